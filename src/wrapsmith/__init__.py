@@ -1,0 +1,1 @@
+"""Learn web scrapers from examples."""

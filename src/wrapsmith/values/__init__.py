@@ -1,0 +1,1 @@
+"""Types, patterns and shapes of values. It knows no page."""

@@ -1,0 +1,1 @@
+"""XPaths as data: rendering, parsing, alignment and merging. It knows no page."""
