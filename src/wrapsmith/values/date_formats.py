@@ -1,0 +1,76 @@
+"""Date formats, written as for `strptime`, as regular expressions that ignore the process's locale."""
+
+import re
+from functools import lru_cache
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.values.clock import MERIDIEM, OFFSET
+
+_WORD = r"(?<![^\W\d_])[^\W\d_]+"
+_ORDINAL = r"(?:(?:st|nd|rd|th|er|e|[º°ª]|\.º|:[ae]|-?го)(?![^\W\d_]))?"
+_NOT_BETWEEN_DIGITS = r"(?:(?<!\d)|(?!\d))"
+# What a space in a format matches. It may be empty.
+_GAP = r"(?:[\s,.'’/-]|\b(?:of|del?|the|at)\b|\bd['’]){0,8}" + _NOT_BETWEEN_DIGITS
+
+_DIRECTIVES = {
+    "Y": r"(?P<year>\d{4})",
+    "y": r"(?P<year>\d\d)",
+    "m": r"(?P<month>\d\d?)",
+    "B": rf"(?P<month>{_WORD})\.?",
+    "b": rf"(?P<month>{_WORD})\.?",
+    "d": rf"(?P<day>\d\d?){_ORDINAL}",
+    "A": rf"{_WORD}(?:-feira)?\.?",
+    "a": rf"{_WORD}\.?",
+    "H": r"(?P<hour>\d\d?)",
+    "I": r"(?P<hour>\d\d?)",
+    "M": r"(?P<minute>\d\d)",
+    "S": r"(?P<second>\d\d)",
+    "f": r"(?P<fraction>\d+)",
+    "p": rf"(?P<meridiem>{MERIDIEM})",
+    "z": rf"(?P<offset>{OFFSET})",
+    "Z": r"(?:(?P<offset>UTC|GMT)|[A-Z]{2,5})",
+    "%": "%",
+}
+
+# The formats that learning chooses from. Each holds a whole date; a time of day is found without one.
+USUAL_FORMATS = (
+    *(mark.join(order) for order in (("%Y", "%m", "%d"), ("%d", "%m", "%Y"), ("%m", "%d", "%Y")) for mark in "-/."),
+    *("%d %B %Y", "%B %d %Y", "%Y %B %d", "%Y年%m月%d日", "%Y년%m월%d일", "%Y%m%d", "%d %B %y", "%B %d %y"),
+    *(mark.join(order) for order in (("%d", "%m", "%y"), ("%m", "%d", "%y")) for mark in "-/."),
+)
+# These fit nearly every text that day-first formats fit, so they count only where no usual format does.
+RARE_FORMATS = ("%y-%m-%d", "%y/%m/%d", "%y.%m.%d")
+
+
+class BadDateFormat(WrapsmithError):
+    """A date format cannot be used."""
+
+
+@lru_cache(maxsize=256)
+def date_pattern(date_format: str) -> re.Pattern[str]:
+    """A pattern that finds a date of this format in a text, with a group for each part."""
+    tokens = re.findall(r"%-?.?|\s+|.", date_format.strip())
+    pieces = []
+    for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        if token.isspace():
+            pieces.append(_GAP)
+        elif token[0] != "%":
+            pieces.append(r"\s?" * bool(previous) + re.escape(token) + r"\s?" * bool(following))
+        elif len(token) == 1 or token[-1] not in _DIRECTIVES:
+            known = " ".join(f"%{letter}" for letter in _DIRECTIVES)
+            raise BadDateFormat(f"The date format {date_format!r} has the unknown code {token}. Use {known}.")
+        elif any(re.fullmatch("%[YymdHIMS]", neighbour) for neighbour in (previous, following)):
+            # With nothing between two numbers, only their widths tell where one ends.
+            pieces.append(_DIRECTIVES[token[-1]].replace(r"\d\d?)", r"\d\d)", 1))
+        else:
+            pieces.append(_DIRECTIVES[token[-1]])
+    try:
+        pattern = re.compile(_NOT_BETWEEN_DIGITS + "".join(pieces) + _NOT_BETWEEN_DIGITS, re.IGNORECASE)
+    except re.error as error:
+        raise BadDateFormat(f"The date format {date_format!r} gives one part twice. Remove one.") from error
+    if "year" not in pattern.groupindex:
+        raise BadDateFormat(
+            f"The date format {date_format!r} has no year, and none is taken from today's date. "
+            "Add %Y or %y, as in %d/%m/%Y, or leave the field as text."
+        )
+    return pattern

@@ -1,0 +1,148 @@
+"""Find how a page spells a number or a date that the user gave in another form."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime
+from decimal import Decimal
+from functools import lru_cache
+
+from wrapsmith.values.affixes import (
+    BRACKET_AFTER,
+    BRACKET_BEFORE,
+    CURRENCY_BEFORE,
+    MINUS_BEFORE,
+    WORD_AFTER,
+    power_of_ten,
+)
+from wrapsmith.values.clock import TIME
+from wrapsmith.values.date_formats import RARE_FORMATS, USUAL_FORMATS, date_pattern
+from wrapsmith.values.dates import DATE_TYPES, read_date
+from wrapsmith.values.numbers import NUMBER_TYPES, read_number
+from wrapsmith.values.numerals import DECIMAL_MARKS, NUMERAL, read_numeral
+
+Span = tuple[int, int]
+
+_PLAIN_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_ROUNDED = re.compile(r"-?\d(?:[.,](\d+))?[eE]\+(\d{1,3})")
+_SIGN_REACH = 8
+_TIME_REACH = 16  # the most that may part a date from its time, such as " at " or ", Thursday, "
+
+
+def spellings(type: str, example: str, text: str) -> list[Span]:
+    """The spans of `text` that could spell `example`, which is in converted form or as a spreadsheet respelt it.
+
+    >>> spellings("price", "1299", "Now $1,299.00"), spellings("date", "2025-04-03", "On 3 April 2025")
+    ([(5, 13)], [(3, 15)])
+    """
+    if type in NUMBER_TYPES:
+        return _number_spans(example.strip(), text)
+    if type in DATE_TYPES:
+        return _date_spans(type, example.strip(), text)
+    return []
+
+
+def is_converted_form(type: str, example: str) -> bool:
+    """Whether `example` is written as wrapsmith writes values: `-1299.5`, or ISO 8601."""
+    if type in NUMBER_TYPES:
+        return _PLAIN_NUMBER.fullmatch(example) is not None
+    with suppress(ValueError):
+        return bool(datetime.fromisoformat(example))
+    return False
+
+
+def same_value(found: object, meant: object) -> bool:
+    """Equality, except that an example may leave out an offset, and a date has no time to compare."""
+    if isinstance(meant, datetime) and isinstance(found, datetime):
+        return found == meant if meant.tzinfo else found.replace(tzinfo=None) == meant
+    return found == (meant.date() if isinstance(meant, datetime) else meant)
+
+
+def _number_spans(example: str, text: str) -> list[Span]:
+    ranges, first_digits = _number_ranges(example)
+    spans = []
+    for start, end in _numerals(text) if ranges else ():
+        if text[start].isascii() and text[start:end].lstrip("0.,")[:1] not in first_digits:
+            continue
+        for a, b in _extents(text, start, end):
+            if any(low <= value <= high for value in _number_readings(text[a:b]) for low, high in ranges):
+                spans.append((a, b))
+                break
+    return spans
+
+
+@lru_cache(maxsize=256)
+def _number_ranges(example: str) -> tuple[list[tuple[Decimal, Decimal]], set[str]]:
+    """The bounds of each value that `example` may mean, and their first digits, which rule most numerals out."""
+    values = [Decimal(example)] if _PLAIN_NUMBER.fullmatch(example) else _number_readings(example)
+    # A spreadsheet rounds a long number to 9.78E+12.
+    rounded = _ROUNDED.fullmatch(example)
+    slack = Decimal(f"0.5e{int(rounded[2]) - len(rounded[1] or '')}") if rounded else None
+    ranges = [(value - slack, value + slack) if slack else (value, value) for value in values]
+    return ranges, {f"{bound:f}".lstrip("-0.")[:1] for bounds in ranges for bound in bounds}
+
+
+def _number_readings(text: str) -> list[Decimal]:
+    readings = []
+    for mark in DECIMAL_MARKS:
+        with suppress(ValueError):
+            readings.append(Decimal(read_number(text, type="number", decimal=mark)))
+    return readings
+
+
+def _numerals(text: str) -> Iterator[Span]:
+    for run in NUMERAL.finditer(text):
+        words = list(re.finditer(r"\S+", run[0]))
+        if len(words) == 1 or any(read_numeral(run[0], mark) is not None for mark in DECIMAL_MARKS):
+            yield run.span()
+        else:  # neighbours, as in "9.99 12.99"
+            yield from ((run.start() + word.start(), run.start() + word.end()) for word in words)
+
+
+def _extents(text: str, start: int, end: int) -> Iterator[Span]:
+    """The numeral with its sign and multiplier, then with as much more as it may need to convert by itself."""
+
+    def reaching(pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return pattern.search(text, max(start - _SIGN_REACH, 0), start)
+
+    minus, currency, opening = reaching(MINUS_BEFORE), reaching(CURRENCY_BEFORE), reaching(BRACKET_BEFORE)
+    closing, word = BRACKET_AFTER.match(text, end), WORD_AFTER.match(text, end)
+    with suppress(ValueError):
+        if word and power_of_ten(currency[0] if currency else "", word[0], price=False):
+            end = word.end()
+    yield minus.start() if minus else start, end
+    if currency and not minus:
+        yield currency.start(), end
+    if opening and closing:
+        yield opening.start(), closing.end()
+
+
+def _date_spans(type: str, example: str, text: str) -> list[Span]:
+    meant, years = _date_readings(type, example)
+    if not any(year in text for year in years):
+        return []
+    spans = set()
+    for date_format in USUAL_FORMATS + RARE_FORMATS:
+        for found in date_pattern(date_format).finditer(text):
+            for start, end in _with_times(text, *found.span()) if type == "datetime" else [found.span()]:
+                with suppress(ValueError):
+                    value = read_date(text[start:end], type=type, date_format=date_format)
+                    if any(same_value(value, one) for one in meant):
+                        spans.add((start, end))
+    return sorted(spans)
+
+
+@lru_cache(maxsize=256)
+def _date_readings(type: str, example: str) -> tuple[list[date], set[str]]:
+    """Each date that `example` may mean, and the last digits of their years, which rule most texts out."""
+    readings = []
+    for date_format in (None, *USUAL_FORMATS):
+        with suppress(ValueError):
+            readings.append(read_date(example, type=type, date_format=date_format))
+    return readings, {f"{reading.year % 100:02}" for reading in readings}
+
+
+def _with_times(text: str, start: int, end: int) -> Iterator[Span]:
+    for clock in TIME.finditer(text):
+        if start - _TIME_REACH <= clock.end() and clock.start() <= end + _TIME_REACH:
+            yield min(start, clock.start()), max(end, clock.end())
