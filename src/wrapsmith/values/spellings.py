@@ -118,8 +118,8 @@ def _extents(text: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _date_spans(type: str, example: str, text: str) -> list[Span]:
-    meant, years = _date_readings(type, example)
-    if not any(year in text for year in years):
+    meant, clues = _date_readings(type, example)
+    if not any(year in text and day.search(text) for year, day in clues):
         return []
     spans = set()
     for date_format in USUAL_FORMATS + RARE_FORMATS:
@@ -133,13 +133,14 @@ def _date_spans(type: str, example: str, text: str) -> list[Span]:
 
 
 @lru_cache(maxsize=256)
-def _date_readings(type: str, example: str) -> tuple[list[date], set[str]]:
-    """Each date that `example` may mean, and the last digits of their years, which rule most texts out."""
+def _date_readings(type: str, example: str) -> tuple[list[date], set[tuple[str, re.Pattern[str]]]]:
+    """Each date that `example` may mean, and the digits of its year and day, which rule most texts out."""
     readings = []
     for date_format in (None, *USUAL_FORMATS):
         with suppress(ValueError):
             readings.append(read_date(example, type=type, date_format=date_format))
-    return readings, {f"{reading.year % 100:02}" for reading in readings}
+    clues = {(f"{one.year % 100:02}", re.compile(rf"(?<!\d)0?{one.day}(?!\d)|{one:%Y%m%d}")) for one in readings}
+    return readings, clues
 
 
 def _with_times(text: str, start: int, end: int) -> Iterator[Span]:

@@ -1,0 +1,1 @@
+"""The papers' experiments and the speed benchmarks. Run them with `python -m bench`."""
