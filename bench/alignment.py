@@ -61,7 +61,7 @@ def _table_1(documents: list[Document], random: Random) -> None:
 def _cost_sweep(trials: list[Trial]) -> None:
     scores = {costs: _score(trials, Costs(0, *costs)) for costs in product(range(5), repeat=3)}
     ranked = sorted(scores, key=lambda costs: -scores[costs].recall)
-    groups = {
+    groups: dict[str, list[tuple[int, ...]]] = {
         "Best recall": ranked[:1],
         "Default": [(1, 1, 2)],
         "Worst recall": ranked[-1:],
