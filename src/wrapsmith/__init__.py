@@ -1,1 +1,44 @@
-"""Learn web scrapers from examples."""
+"""Learn web scrapers from examples.
+
+What `__all__` names is offered, and stays. Every submodule is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from wrapsmith.errors import SuspectWarning, WrapsmithError
+from wrapsmith.page import Page
+from wrapsmith.wrapper.question import Question
+from wrapsmith.wrapper.report import Report
+from wrapsmith.wrapper.wrapper import Wrapper, load
+
+if TYPE_CHECKING:
+    from wrapsmith.learner.learning import learn
+    from wrapsmith.learner.repairing import repair
+    from wrapsmith.xpath.merge import merge
+
+__all__ = [
+    "Page",
+    "Question",
+    "Report",
+    "SuspectWarning",
+    "Wrapper",
+    "WrapsmithError",
+    "learn",
+    "load",
+    "merge",
+    "repair",
+]
+
+# Extracting must not wait for the learner to load.
+_LAZY = {"learn": "learner.learning", "merge": "xpath.merge", "repair": "learner.repairing"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'wrapsmith' has no attribute {name!r}")
+    return getattr(import_module(f"wrapsmith.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

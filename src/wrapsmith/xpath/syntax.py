@@ -15,6 +15,7 @@ _MAY_PRECEDE_BRACKET = re.compile(
     "|string|concat|starts-with|contains|substring-before|substring-after|substring|string-length|normalize-space"
     "|translate|boolean|not|true|false|lang|number|sum|floor|ceiling|round"
 )
+_NUMERIC_START = re.compile(r"[\d.]*\d[\d.]*|[-(]|count|number|sum|floor|ceiling|round|string-length")
 
 
 def beyond_xpath_1(xpath: str) -> str | None:
@@ -33,6 +34,20 @@ def beyond_xpath_1(xpath: str) -> str | None:
             if ":" in token:
                 return str(token)
     return None
+
+
+def is_positional(predicate: str) -> bool:
+    """Whether `predicate` may depend on where a node stands among the others, as any that gives a number does.
+
+    >>> is_positional("last() - 1"), is_positional("count(td)"), is_positional("count(td) > 2")
+    (True, True, False)
+    """
+    if re.search(r"\b(?:position|last)\s*\(", predicate):
+        return True
+    outer = [token[0] for token in _outermost(predicate)]
+    if not outer or {"=", "<", ">", "and", "or"}.intersection(outer):
+        return False
+    return bool(_NUMERIC_START.fullmatch(outer[0]) or {"+", "-", "*", "div", "mod"}.intersection(outer[1:]))
 
 
 def split_steps(xpath: str) -> list[str]:

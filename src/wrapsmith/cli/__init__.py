@@ -1,0 +1,52 @@
+"""The command line. Each command is a module that parses, calls the library and renders."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from wrapsmith.cli.terminal import say
+from wrapsmith.errors import WrapsmithError
+
+COMMANDS = ("learn", "extract", "check", "repair", "studio", "crawl", "digest", "export", "merge")
+
+
+class _Commands(click.Group):
+    """Imports only the command that is run, and turns errors into exit codes."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"wrapsmith.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WrapsmithError as error:
+            say(f"Error: {error}")
+            ctx.exit(error.exit_code)
+        except KeyboardInterrupt:
+            say("Interrupted.")
+            ctx.exit(130)
+        except BrokenPipeError:
+            # Python would complain when it flushes stdout on the way out.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(0)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="wrapsmith")
+def main() -> None:
+    """Learn a web scraper from examples, and run it.
+
+    \b
+    Example:
+      wrapsmith learn examples/shop/page-1.html -o books.toml --list -f title=Dune -f title=Emma
+      wrapsmith extract books.toml examples/shop/page-2.html
+    """

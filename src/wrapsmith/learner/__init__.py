@@ -1,0 +1,1 @@
+"""Find examples on their pages, propose locators, rank them, and repair."""

@@ -1,0 +1,22 @@
+"""Which attributes hold links, and their absolute form."""
+
+import re
+from contextlib import suppress
+from urllib.parse import urljoin
+
+LINK_ATTRIBUTES = frozenset({"href", "src", "action", "poster", "cite", "xlink:href"})
+LAZY_SOURCE = re.compile(r"data-(?:[\w-]*src|original|lazy|echo|lazyload)")
+_DATA_LINK = re.compile(rf"{LAZY_SOURCE.pattern}|data-[\w-]*(?:href|url|link)")
+_LINE_BREAKS = dict.fromkeys(map(ord, "\t\n\r"))  # a browser drops these from a link
+
+
+def holds_link(attribute: str) -> bool:
+    return attribute in LINK_ATTRIBUTES or _DATA_LINK.fullmatch(attribute) is not None
+
+
+def absolute(link: str, base: str | None) -> str:
+    link = link.strip().translate(_LINE_BREAKS)
+    if base and link and not link.startswith(("https://", "http://")):
+        with suppress(ValueError):  # a link such as `//[bad` stays as it is written
+            return urljoin(base, link)
+    return link

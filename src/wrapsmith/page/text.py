@@ -1,0 +1,55 @@
+"""The text of a node, as a person reading the page would copy it."""
+
+import copy
+from collections.abc import Container
+
+from turbohtml import Element, Node, Text, XPath
+
+from wrapsmith.page.links import LINK_ATTRIBUTES, absolute
+
+BREAK = "\0"  # marks a line break; the parser never leaves this character in a text
+
+NOT_TEXT = frozenset({"script", "style", "noscript", "template", "iframe", "noembed", "noframes"})
+BLOCKS = frozenset(
+    """address article aside blockquote body br button caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr legend li main menu nav ol optgroup option
+    p pre section select summary table tbody td tfoot th thead title tr ul""".split()  # noqa: SIM905
+)
+_NOT_INLINE = BLOCKS | NOT_TEXT
+_DESCENDANTS = XPath("descendant::*")
+
+
+def text_of(node: Node, without: Container[object] = ()) -> str:
+    """The text in `node`, leaving out the elements in `without`, with `BREAK` at each line break."""
+    if isinstance(node, Element) and node.tag == "pre":
+        return _walk(node, without).replace("\n", BREAK)
+    if not without:
+        inner: list[Element] = _DESCENDANTS(node)  # type: ignore[assignment]
+        if not inner or _NOT_INLINE.isdisjoint([element.tag for element in inner]):
+            return node.text
+    return _walk(node, without)
+
+
+def _walk(node: Node, without: Container[object]) -> str:
+    parts = []
+    for child in node:
+        if isinstance(child, Text):
+            parts.append(child.data)
+        elif isinstance(child, Element) and (tag := child.tag) not in NOT_TEXT:
+            inner = "" if child in without else _walk(child, without)
+            if tag == "pre":
+                inner = inner.replace("\n", BREAK)
+            parts.append(f"{BREAK}{inner}{BREAK}" if tag in BLOCKS else inner)
+    return "".join(parts)
+
+
+def html_of(element: Element, base: str | None, without: Container[object] = ()) -> str:
+    """The markup of `element`, with its links made absolute so that it can stand on another page."""
+    duplicate = copy.deepcopy(element)
+    pairs = list(zip(element.iter_elements(include_self=True), duplicate.iter_elements(include_self=True), strict=True))
+    for original, twin in pairs:
+        if original in without:
+            twin.extract()
+        for name in LINK_ATTRIBUTES.intersection(twin.attrs):
+            twin.attrs[name] = absolute(twin.attr(name) or "", base)
+    return duplicate.html

@@ -1,0 +1,44 @@
+"""A value's shape: the kinds of token in it."""
+
+import re
+from collections.abc import Collection
+
+_DIGIT = re.compile(r"\d")
+_LETTER = re.compile(r"[^\W\d_]")
+_MONEY = re.compile(r"[$¢-¥\u20a0-\u20bf]")
+_LINK = re.compile(r"(?:https?://|\.{0,2}/)\S+$")
+_PROSE_LENGTH = 40
+_VARIED = 4  # a field that has shown this many shapes may hold anything
+
+
+def shape_of(text: str) -> str:
+    """
+    >>> shape_of("£9.99"), shape_of("412 pages"), shape_of("Dune")
+    ('money number', 'number word', 'word')
+    """
+    if _LINK.match(text):
+        return "link"
+    if len(text) > _PROSE_LENGTH and _LETTER.search(text):
+        return "word"  # a sentence is one whether or not it mentions a number
+    kinds = (("money", _MONEY), ("number", _DIGIT), ("word", _LETTER))
+    return " ".join(kind for kind, pattern in kinds if pattern.search(text)) or "sign"
+
+
+def is_odd(text: str, seen: Collection[str]) -> bool:
+    """Whether `text` lacks a kind of token that every value had, or is of a kind that none was."""
+    shape = shape_of(text)
+    if shape in seen or not seen or len(seen) >= _VARIED:
+        return False
+    kinds, known = set(shape.split()), [set(other.split()) for other in seen]
+    always, ever = set.intersection(*known), set.union(*known)
+    if "link" in kinds | ever:
+        return "link" not in ever or " " in text
+    if "number" in always:
+        if "word" in ever:
+            return "number" not in kinds and len(text) <= _PROSE_LENGTH and not _is_wordy(text, ever)
+        return "number" not in kinds or ("money" in kinds) != ("money" in ever) or _is_wordy(text, ever)
+    return "word" not in kinds and not kinds <= ever
+
+
+def _is_wordy(text: str, ever: set[str]) -> bool:
+    return "money" not in ever and len(text.split()) >= 3

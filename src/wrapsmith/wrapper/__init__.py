@@ -1,0 +1,1 @@
+"""A wrapper: its model and its file, and running it on a page."""

@@ -1,0 +1,118 @@
+"""Read and write a wrapper's TOML."""
+
+import tomllib
+from typing import Any
+
+import msgspec
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.wrapper.model import FORMAT, Spec
+from wrapsmith.wrapper.validation import validate
+
+_LEARNED_NOTE = "Backups and statistics. A rule that you edit above is obeyed as it stands."
+_ONE_A_LINE = ("alternatives", "backups", "frame", "content")
+
+
+def parse(text: str, name: str) -> Spec:
+    try:
+        data = tomllib.loads(text)
+        _check_format(data.get("format"))
+        spec = msgspec.convert(data, Spec)
+        validate(spec)
+    except tomllib.TOMLDecodeError as error:
+        raise WrapsmithError(f"{name} is not valid TOML: {error}.") from error
+    except msgspec.ValidationError as error:
+        raise WrapsmithError(f"{name}: {_explain(error, data)}. See docs/wrapper-file.md.") from error
+    except RecursionError as error:
+        raise WrapsmithError(f"{name} nests too deeply to be a wrapper.") from error
+    except WrapsmithError as error:
+        raise WrapsmithError(f"{name}: {error}") from error
+    return spec
+
+
+def _check_format(number: object) -> None:
+    if type(number) is not int or number < 1:
+        raise WrapsmithError(f"a wrapper starts with the line `format = {FORMAT}`.")
+    if number > FORMAT:
+        raise WrapsmithError(
+            f"it has format {number}, and this version reads up to format {FORMAT}. Upgrade wrapsmith."
+        )
+
+
+def _explain(error: msgspec.ValidationError, data: dict[str, Any]) -> str:
+    """msgspec writes `[...]` for the name of a field, so find which field it meant."""
+    from wrapsmith.wrapper.model import Field
+
+    message = str(error)
+    fields = data.get("fields")
+    if "`$.fields[...]" in message and isinstance(fields, dict):
+        for name, field in fields.items():
+            try:
+                msgspec.convert(field, Field)
+            except msgspec.ValidationError:
+                message = message.replace("[...]", f".{name}", 1)
+                break
+    for theirs, ours in (("Object contains unknown field", "unknown key"), ("Object missing required field", "no key")):
+        message = message.replace(theirs, ours)
+    return message.replace(" - at `$.", " in `")
+
+
+def render(spec: Spec, earlier: str = "") -> str:
+    """The TOML for `spec`. What is the same in the `earlier` text stays as it is written, comments included."""
+    import tomlkit
+
+    document = tomlkit.parse(earlier)
+    was = _plain(msgspec.convert(document.unwrap(), Spec)) if earlier else {}
+    _update(document, was, _plain(spec))
+    text = tomlkit.dumps(document)
+    return text if earlier else text.replace("\n[learned]\n", f"\n[learned]  # {_LEARNED_NOTE}\n", 1)
+
+
+def _plain(spec: Spec) -> dict[str, Any]:
+    data: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(spec))
+    return data
+
+
+def _update(table: Any, was: dict[str, Any], now: dict[str, Any]) -> None:
+    for key in was.keys() - now.keys():
+        del table[key]
+    for key, value in now.items():
+        old = was.get(key)
+        if isinstance(old, dict) and isinstance(value, dict):
+            _update(table[key], old, value)
+            if key == "fields":
+                _reorder(table[key], list(value))
+        elif key == "templates" and old and len(old) == len(value):
+            for inner, old_template, template in zip(table[key], old, value, strict=True):
+                _update(inner, old_template, template)
+        elif old != value:
+            table[key] = _item(key, value, inline=_is_inline(table))
+
+
+def _reorder(table: Any, names: list[str]) -> None:
+    if list(table) != names:
+        for name, item in [(name, table.pop(name)) for name in names]:
+            table[name] = item
+
+
+def _is_inline(table: Any) -> bool:
+    from tomlkit.items import InlineTable
+
+    return isinstance(table, InlineTable)
+
+
+def _item(key: str, value: Any, *, inline: bool = False) -> Any:
+    import tomlkit
+
+    if isinstance(value, dict):
+        table = tomlkit.inline_table() if inline else tomlkit.table()
+        for name, inner in value.items():
+            table[name] = _item(name, inner, inline=inline)
+        return table
+    if isinstance(value, list):
+        items = [_item("", inner, inline=inline or key != "templates") for inner in value]
+        array: Any = tomlkit.aot() if key == "templates" and not inline else tomlkit.array()
+        for item in items:
+            array.append(item)
+        return array.multiline(True) if key in _ONE_A_LINE and not inline else array
+    return value

@@ -1,0 +1,161 @@
+"""Run a wrapper on a page, and keep every decision with its reason."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from msgspec.structs import replace
+
+from wrapsmith.page import Element, Page
+from wrapsmith.values.shapes import is_odd
+from wrapsmith.wrapper.listing import decide_records
+from wrapsmith.wrapper.model import Field, Knowledge, Learned, Locator, Records, Spec, knowledge_of
+from wrapsmith.wrapper.reading import locate, read
+from wrapsmith.wrapper.recognition import Familiarity
+from wrapsmith.wrapper.scope import Scope
+from wrapsmith.wrapper.selection import select
+from wrapsmith.wrapper.verdict import Row, Verdict, worst
+from wrapsmith.wrapper.voting import by_rule, decide
+from wrapsmith.xpath.syntax import split_steps
+
+_USUALLY = 0.8  # a field filled this often is expected
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """The rules of one template, and what was learned about them that still applies."""
+
+    records: Records | None
+    fields: dict[str, Field]
+    learned: Learned | None
+
+
+@dataclass(slots=True)
+class Inspection:
+    template: int
+    """0 for the main rules, 1 for the first of `templates`, and so on."""
+    rows: list[Row]
+    listing: Verdict
+    """How the records were found."""
+    doubt: str | None
+    """Why this is not the site's kind of page."""
+
+
+class Inspector:
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+        learned = spec.learned.templates if spec.learned else ()
+        self.layouts = [_layout(spec.records, spec.fields, spec.learned)] + [
+            _layout(template.records, template.fields, learned[number] if number < len(learned) else None)
+            for number, template in enumerate(spec.templates)
+        ]
+
+    def inspect(self, page: Page) -> Inspection:
+        scope = Scope.of(page)
+        number = next((n for n, template in enumerate(self.spec.templates, 1) if select(template.when, scope)), 0)
+        layout = self.layouts[number]
+        familiarity = Familiarity(layout.learned, scope)
+        known = layout.learned.fields if layout.learned else {}
+        if layout.records is None:
+            listing = Verdict([scope])
+            rows = _rows(layout.fields, known, [scope], familiarity)
+        else:
+            knowledge = layout.learned.records if layout.learned else None
+            listing = decide_records(layout.records, knowledge, scope, partial(_completeness, layout.fields, known))
+            rows = _filled(_rows(layout.fields, known, listing.value, familiarity))
+        if not rows and layout.records is not None:
+            doubt = familiarity.doubt_emptiness(_container_is_empty(layout.records, scope))
+        else:
+            doubt = familiarity.doubt(*_coverage(rows, known))
+        return Inspection(number, rows, listing, doubt)
+
+
+def _layout(records: Records | None, fields: dict[str, Field], learned: Learned | None) -> Layout:
+    if learned:
+        about_records = knowledge_of(records, learned.records) if records else None
+        learned = replace(learned, records=about_records, fields=_current(fields, learned.fields))
+    return Layout(records, fields, learned)
+
+
+def _current(fields: dict[str, Field], known: dict[str, Knowledge]) -> dict[str, Knowledge]:
+    return {
+        name: replace(knowledge, fields=_current(field.fields, knowledge.fields))
+        for name, field in fields.items()
+        if (knowledge := knowledge_of(field, known.get(name)))
+    }
+
+
+def _rows(
+    fields: dict[str, Field], known: Mapping[str, Knowledge], scopes: Sequence[Scope], page: Familiarity
+) -> list[Row]:
+    columns = [
+        [_sub_records(field, known.get(name), scope, page) for scope in scopes]
+        if field.fields
+        else decide(field, known.get(name), scopes, page)
+        for name, field in fields.items()
+    ]
+    return [Row(scope, dict(zip(fields, cells, strict=True))) for scope, *cells in zip(scopes, *columns, strict=True)]
+
+
+def _filled(rows: list[Row]) -> list[Row]:
+    """A spacer or an advert between records has no value at all, and is no record."""
+    return [row for row in rows if any(cell.value is not None for cell in row.cells.values())]
+
+
+def _sub_records(field: Field, knowledge: Knowledge | None, scope: Scope, page: Familiarity) -> Verdict:
+    known = knowledge.fields if knowledge else {}
+    listing = decide_records(field, knowledge, scope, partial(_completeness, field.fields, known))
+    rows = _filled(_rows(field.fields, known, listing.value, page))
+    if not rows:
+        changed = knowledge and knowledge.fill >= _USUALLY and not page.is_as_learned
+        return Verdict(None, "suspect" if changed else "missing", f"Nothing is at {field.xpath}.")
+    verdict = worst([listing, *(cell for row in rows for cell in row.cells.values())])
+    return Verdict(rows, verdict.status, verdict.reason, listing.locator)
+
+
+def _expected(known: Mapping[str, Knowledge]) -> list[str]:
+    return [name for name, knowledge in known.items() if knowledge.fill >= _USUALLY] or list(known)
+
+
+def _completeness(fields: dict[str, Field], known: Mapping[str, Knowledge], scope: Scope) -> float:
+    names = _expected(known) or list(fields)
+    return sum(_has(fields[name], known.get(name), scope) for name in names) / len(names)
+
+
+def _has(field: Field, knowledge: Knowledge | None, scope: Scope) -> float:
+    """1 if the rule finds a fitting value, a little less if only a backup does."""
+    backups: Sequence[Locator] = knowledge.backups if knowledge else ()
+    if field.fields:
+        return any(locate(locator, scope) for locator in (*field.locators, *backups))
+
+    def fits(value: object) -> bool:
+        return value is not None and not (knowledge and isinstance(value, str) and is_odd(value, knowledge.shapes))
+
+    if fits(by_rule(field, scope).value):
+        return 1.0
+    return 0.8 * any(fits(read(backup, scope, field.many)) for backup in backups)
+
+
+def _coverage(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> tuple[float, float]:
+    """The share of the expected cells that have a value, and the share that have one which is not suspect."""
+    cells = [row.cells[name] for name in _expected(known) for row in rows]
+    filled = [cell for cell in cells if cell.value is not None]
+    if not cells:
+        return 1.0, 1.0
+    return len(filled) / len(cells), sum(cell.status != "suspect" for cell in filled) / len(cells)
+
+
+def _container_is_empty(rule: Records, scope: Scope) -> bool:
+    """Whether no list is left to be missed: where the records were, or failing that anywhere in the page's middle."""
+    path = "/".join(split_steps(rule.xpath)[:-1]).rstrip("/").removesuffix("/tbody")
+    containers = [node for node in select(path, scope) if isinstance(node, Element)] if path.strip("./") else []
+    inside = [element for container in containers for element in container.iter_elements()]
+    if containers:
+        return sum(1 for element in inside if element.tag not in ("th", "tr", "thead") and element.text.strip()) < 4
+    return not select(_REPEATED_CONTENT, scope)
+
+
+_REPEATED_CONTENT = (
+    "//body//*[*[2][*[2]]][name(*[last()]) = name(*[last() - 1])][*[last()]/*[2]][not(self::body)]"
+    "[not(ancestor-or-self::*[self::nav or self::header or self::footer or self::aside])]"
+)

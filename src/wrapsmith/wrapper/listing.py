@@ -1,0 +1,73 @@
+"""Decide which nodes are the records."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from wrapsmith.page import Node
+from wrapsmith.wrapper.model import Knowledge, Locator, Rule
+from wrapsmith.wrapper.reading import records
+from wrapsmith.wrapper.scope import Scope
+from wrapsmith.wrapper.verdict import Verdict
+
+_TRIED = 12  # records that are read to tell whether a list is the right one
+_COMPLETE = 0.75
+
+
+@dataclass
+class _Listing:
+    scopes: list[Scope]
+    locator: Locator
+    votes: dict[str, float] = field(default_factory=dict)
+
+
+def decide_records(
+    rule: Rule, knowledge: Knowledge | None, scope: Scope, completeness: Callable[[Scope], float]
+) -> Verdict:
+    """`completeness` is the share of the expected fields that a would-be record has."""
+    first = _by_rule(rule, scope)
+    if knowledge is None or not knowledge.backups:
+        return first
+    anchors = _anchors(first.value)
+    witness = next((b for b in knowledge.backups if b.evidence != knowledge.evidence), knowledge.backups[0])
+    if anchors and _anchors(records(witness, scope)) == anchors:
+        return first
+
+    listings: dict[tuple[Node, ...], _Listing] = {}
+    for backup in knowledge.backups:
+        if scopes := records(backup, scope):
+            votes = listings.setdefault(_anchors(scopes), _Listing(scopes, backup)).votes
+            votes[backup.evidence] = max(backup.weight, votes.get(backup.evidence, 0))
+    own = listings.pop(anchors, None)
+
+    def quality(scopes: Sequence[Scope]) -> float:
+        tried = scopes[:: len(scopes) // _TRIED + 1]
+        return sum(map(completeness, tried)) / len(tried) if tried else 0.0
+
+    rivals = [(quality(listing.scopes), listing) for listing in listings.values()]
+    rivals = sorted((r for r in rivals if r[0] >= 0.5), key=lambda r: -r[0] * (1 + sum(r[1].votes.values())))
+    if anchors and (quality(first.value) >= 0.5 or not rivals):
+        support = knowledge.weight + (sum(own.votes.values()) if own else 0)
+        for _, rival in rivals:
+            known = set(anchors)
+            extra = [record for record in rival.scopes if record.node not in known]
+            wider = known.issubset(_anchors(rival.scopes)) and sum(rival.votes.values()) >= support
+            if wider and len(rival.votes) > 1 and (count := sum(completeness(r) == 1 for r in extra[:_TRIED])):
+                reason = f"{rule.xpath} finds {len(anchors)} records, but its backups find at least {count} more."
+                return Verdict(first.value, "suspect", reason, first.locator)
+        return first
+    if not rivals:
+        return first
+    fit, best = rivals[0]
+    reason = f"{rule.xpath} no longer finds the records; {best.locator.xpath} finds {len(best.scopes)}."
+    return Verdict(best.scopes, "recovered" if fit >= _COMPLETE else "suspect", reason, best.locator)
+
+
+def _by_rule(rule: Rule, scope: Scope) -> Verdict:
+    for locator in rule.locators:
+        if scopes := records(locator, scope):
+            return Verdict(scopes, "ok", "", locator)
+    return Verdict([], "missing")
+
+
+def _anchors(scopes: Sequence[Scope]) -> tuple[Node, ...]:
+    return tuple(scope.node for scope in scopes)

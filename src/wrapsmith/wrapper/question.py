@@ -1,0 +1,42 @@
+"""What `learn` asks when the examples leave it a choice."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from wrapsmith.values.text import quoted
+
+
+@dataclass(frozen=True)
+class Question:
+    """Two rules fit the examples, and differ on one record."""
+
+    field: str | None
+    """`None` if they differ on whether it is a record at all. A sub-record's field is `parent.field`."""
+    page: str
+    record: dict[str, Any]
+    """The record's other values, by which to know it."""
+    chosen: Any
+    rival: Any
+    """The values that the wrapper and the other rule give. For a record, whether each takes it."""
+    page_number: int = 0
+    """The page's place among the taught pages and then the samples, from 0."""
+    anchor: int | None = None
+    """The number of the record's element on its page."""
+
+    @property
+    def example(self) -> dict[str, Any]:
+        """The example to add if the rival is right."""
+        return dict(self.record) if self.field is None else {**self.record, self.field: self.rival}
+
+    def __str__(self) -> str:
+        known = ", ".join(f"{name}={quoted(value, 40)}" for name, value in list(self.record.items())[:2])
+        where = f"the record with {known} in {self.page}" if known and self.anchor is not None else self.page
+        if self.field is None and self.chosen:
+            return f"Does {where} belong to the list? It was taken. If it does not, add the list's last record."
+        if self.field is None:
+            return f"Does {where} belong to the list? It was left out. If it does, add it as an example."
+        chosen, rival = ("nothing" if value is None else quoted(value) for value in (self.chosen, self.rival))
+        return (
+            f"In {where}, is {self.field} {chosen} or {rival}? The wrapper gives {chosen}. "
+            f"If that is wrong, add that record as an example, with {self.field}={'' if self.rival is None else rival}."
+        )

@@ -1,0 +1,144 @@
+"""Is this the site's kind of page, and how much of its template is still there?"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from wrapsmith.page import Page
+from wrapsmith.page.text import BREAK, text_of
+from wrapsmith.values.text import collapse, fold, quoted
+from wrapsmith.wrapper.model import Learned
+from wrapsmith.wrapper.scope import Scope
+from wrapsmith.wrapper.selection import select
+
+_GLANCE = 3  # if this many landmarks of a kind are there, the rest are not looked for
+_MOST = 0.6
+_WALL = re.compile(
+    r"\b(?:(?:sign|log)[ -]?(?:in|on)|access denied|forbidden|unauthori[sz]ed|captcha|robot|are you (?:a )?human"
+    r"|just a moment|attention required|checking your browser|verify(?:ing)? you|unusual traffic|security check"
+    r"|too many requests|rate limit|(?:page|file) not found|^not found|error|bad gateway|unavailable|maintenance"
+    r"|went wrong|time[d -]*out|blocked|enable javascript|session (?:has )?expired|^(?:40[134]|429|50[0234])"
+    r"|anmelden|seite nicht gefunden|fehler|connexion|page introuvable|erreur|iniciar sesión|no encontrada)\b",
+    re.IGNORECASE,
+)
+_NO_RESULTS = re.compile(
+    r"\b(?:(?:no|0|zero) (?:\w+ ){0,2}(?:results?|match(?:es|ing)?|items?|products?|records?|found|hits|entries)"
+    r"|nothing (?:was )?(?:found|match|here|to show)|(?:not|n.t) (?:find|match|return) any|is empty|there are no"
+    r"|keine (?:\w+ )?(?:ergebnisse|treffer)|aucun résultat|sin resultados|nessun risultato|geen resultaten)",
+    re.IGNORECASE,
+)
+
+
+def site_names(page: Page) -> set[str]:
+    """The hosts and the name by which a page says whose it is."""
+    document, names = page.document, set()
+    links = [page.url, *(link.attr("href") for link in document.select("link[rel=canonical]"))]
+    links += [meta.attr("content") for meta in document.select('meta[property="og:url"]')]
+    for link in filter(None, links):
+        with suppress(ValueError):
+            names.add(re.sub(r"^(?:www\d?|m)\.", "", urlsplit(link.strip()).hostname or ""))
+    names.update(collapse(meta.attr("content") or "") for meta in document.select('meta[property="og:site_name"]'))
+    return names - {""}
+
+
+def wall_sign(page: Page) -> str | None:
+    """Why the page looks like a login, a bot check or an error, if it does."""
+    for heading in page.document.select("title, h1")[:4]:
+        text = collapse(heading.text)
+        if len(text) < 100 and _WALL.search(text):
+            return f"it is headed {quoted(text)}"
+    return None
+
+
+class Familiarity:
+    """How a page compares with those that a wrapper was learned on. Nothing is worked out until it is asked for."""
+
+    def __init__(self, learned: Learned | None, scope: Scope) -> None:
+        self.learned = learned or Learned()
+        self.scope, self.page = scope, scope.visit.page
+
+    @cached_property
+    def frame(self) -> float:
+        """The share that is left of the landmarks away from the data, such as menus."""
+        return self._share(self.learned.frame)
+
+    @cached_property
+    def content(self) -> float:
+        """The same for the landmarks around the data."""
+        return self._share(self.learned.content)
+
+    @cached_property
+    def is_as_learned(self) -> bool:
+        return self.frame >= 0.5 and self.content >= _MOST
+
+    @cached_property
+    def is_same_site(self) -> bool | None:
+        """`None` if this page, or those that were taught, do not say whose they are."""
+        ours, theirs = set(self.learned.site), site_names(self.page)
+        if any(a == b or a.endswith(f".{b}") or b.endswith(f".{a}") for a in ours for b in theirs):
+            return True
+        return False if ours and theirs else None
+
+    @cached_property
+    def text(self) -> str:
+        return fold(self._words)
+
+    @cached_property
+    def _words(self) -> str:
+        return text_of(self.page.document).replace(BREAK, " ")
+
+    def doubt(self, found: float, confirmed: float) -> str | None:
+        """Why this is not the site's kind of page, if it is not.
+
+        `found` is the share of the expected fields that have a value, and `confirmed` of those that are not suspect.
+        """
+        if self.learned == Learned():
+            return None
+        if self._is_cut_off():
+            return "The page is cut off: it ends before its closing tags. Fetch it again."
+        if self.frame > 0.8 and self.content > 0.8 and confirmed > 0.5:
+            return None
+        if (confirmed <= 0.5 or not self.is_as_learned) and (sign := self._wall_sign(confirmed)):
+            return f"This looks like a login, a bot check or an error page: {sign}."
+        if self.is_same_site is False and self.frame <= 0.8:
+            return f"This page is from another site: it is {min(site_names(self.page))}, not {self.learned.site[0]}."
+        if self.is_as_learned and found > 0:
+            return None
+        if self.is_same_site or (self.frame >= 0.5 and self.learned.frame):
+            enough = confirmed >= 1 / 3
+        else:
+            enough = confirmed > 0.5 and self.frame + self.content >= 0.4
+        return None if enough else "This is not the kind of page that was taught: little of its template is there."
+
+    def doubt_emptiness(self, container_is_empty: bool) -> str | None:
+        """Why a list page with no records is not simply a search with no results, if it is not."""
+        if self.learned == Learned():
+            return None
+        if self._is_cut_off():
+            return self.doubt(0, 0)
+        says_so = _NO_RESULTS.search(collapse(self._words)) is not None
+        if not says_so and (sign := self._wall_sign(0)):
+            return f"This looks like a login, a bot check or an error page: {sign}."
+        ours = self.is_same_site or (self.frame >= 0.5 and (self.is_same_site is None or self.frame > 0.8))
+        if ours and (says_so or (container_is_empty and self.frame >= 0.5)):
+            return None
+        if ours:
+            return "No record was found, and the page does not say that there are none. The list may have changed."
+        return "No record was found, and this is not the kind of page that was taught."
+
+    def _wall_sign(self, confirmed: float) -> str | None:
+        if sign := wall_sign(self.page):
+            return sign
+        asks = confirmed <= 0.5 and self.page.document.select("input[type=password]")
+        return "it asks for a password" if asks and not self.is_as_learned else None
+
+    def _is_cut_off(self) -> bool:
+        return not self.page.is_closed and (self.learned.closed or self.page.ends_inside_a_tag)
+
+    def _share(self, landmarks: Sequence[str]) -> float:
+        present = sum(bool(select(landmark, self.scope)) for landmark in landmarks[:_GLANCE])
+        if present == min(_GLANCE, len(landmarks)):
+            return 1.0
+        return (present + sum(bool(select(landmark, self.scope)) for landmark in landmarks[_GLANCE:])) / len(landmarks)

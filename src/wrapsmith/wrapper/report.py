@@ -1,0 +1,96 @@
+"""The result of a check: typed records, and a status with a reason for the page and each field."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from wrapsmith.page.links import absolute
+from wrapsmith.values.text import quoted
+from wrapsmith.values.types import converter
+from wrapsmith.wrapper.inspection import Inspection
+from wrapsmith.wrapper.model import Field, Spec
+from wrapsmith.wrapper.reading import read
+from wrapsmith.wrapper.verdict import Row, Status, Verdict, worst
+
+Record: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class FieldReport:
+    status: Status
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    records: list[Record]
+    suspects: list[list[str]]
+    """For each record, the names of its doubted fields."""
+    status: Status
+    reason: str
+    fields: dict[str, FieldReport]
+
+
+def report(spec: Spec, inspection: Inspection) -> Report:
+    """Convert the values, and hold them to the wrapper's demands. A cell that fails is marked suspect in place."""
+    rows = inspection.rows
+    template = spec.templates[inspection.template - 1] if inspection.template else spec
+    records = [_record(row, spec.fields, template.fields) for row in rows]
+    doubt = inspection.doubt or _shortfall(spec, inspection)
+    listing = Verdict(None, "suspect", doubt) if doubt else inspection.listing
+    if listing.status in ("suspect", "recovered"):
+        for cell in (cell for row in rows for cell in row.cells.values()):
+            if doubt or (cell.value is not None and worst([cell, listing]) is listing):
+                cell.status, cell.reason = listing.status, listing.reason
+
+    columns = {name: worst([row.cells[name] for row in rows] or [listing]) for name in spec.fields}
+    if not rows and not doubt:
+        columns = dict.fromkeys(spec.fields, Verdict(None, "missing", "The page has no records."))
+    page = listing if doubt else worst(columns.values())
+    name = next((name for name, column in columns.items() if column is page and column.reason != listing.reason), None)
+    return Report(
+        records,
+        [[name for name in spec.fields if row.cells[name].status == "suspect"] for row in rows],
+        page.status,
+        f"{name}: {page.reason}" if name and page.reason and page.status != "missing" else page.reason,
+        {name: FieldReport(column.status, column.reason) for name, column in columns.items()},
+    )
+
+
+def _shortfall(spec: Spec, inspection: Inspection) -> str | None:
+    least, count = spec.records.min if spec.records else 0, len(inspection.rows)
+    return f"The page has {count} records, and the wrapper asks for at least {least}." if count < least else None
+
+
+def _record(row: Row, fields: dict[str, Field], own: dict[str, Field]) -> Record:
+    """`own` are the rules of the page's template, which may spell numbers and dates its own way."""
+    record: Record = {}
+    for name, field in fields.items():
+        cell = row.cells.get(name) or row.cells.setdefault(name, Verdict(None, "missing"))
+        if cell.value is None:
+            record[name] = None
+            if field.required:
+                cell.status, cell.reason = "suspect", f"It is required, and has no value. {cell.reason}".strip()
+        elif field.fields:
+            record[name] = [_record(inner, field.fields, own[name].fields) for inner in cell.value]
+            verdict = worst([cell, *(each for inner in cell.value for each in inner.cells.values())])
+            cell.status, cell.reason = verdict.status, verdict.reason
+        elif field.type == "text":
+            record[name] = list(cell.value) if field.many else cell.value
+        else:
+            record[name] = _typed(cell, own[name] if own[name].type == field.type else field, row)
+    return record
+
+
+def _typed(cell: Verdict, field: Field, row: Row) -> Any:
+    value = cell.value
+    if cell.locator and (field.type == "html" or field.type == "lines"):
+        value = read(cell.locator, row.scope, field.many, field.type)
+    convert = converter(field.type, decimal=field.decimal, date_format=field.date_format)
+    converted: list[object] = []
+    for text in value if field.many else [value]:
+        try:
+            converted.append(absolute(text, row.scope.visit.page.base) if field.type == "url" else convert(text))
+        except ValueError as error:
+            converted.append(None)
+            cell.status, cell.reason = "suspect", f"{quoted(text)} is not of type {field.type}: {error}."
+    return converted if field.many else converted[0]

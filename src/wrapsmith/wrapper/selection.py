@@ -1,0 +1,149 @@
+"""Run an XPath in a scope.
+
+The result is always what the XPath itself selects, but for the limit that a run of siblings sets. Some forms get a
+quicker plan, because run once a record they would take quadratic time, or because they would scan the whole page.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from wrapsmith.page import Element, Item, Node
+from wrapsmith.page.dom import compiled
+from wrapsmith.wrapper.scope import Scope
+from wrapsmith.xpath.steps import ANYWHERE, Route, Step
+from wrapsmith.xpath.syntax import is_positional, parse_route
+
+Plan: TypeAlias = Callable[[Scope], list[Item]]
+
+_UPWARD = ("parent", "ancestor", "ancestor-or-self")
+_SIDEWAYS = ("preceding-sibling", "following-sibling", "preceding", "following")
+_ATTRIBUTE_TEST = re.compile(
+    r"@(?P<name>[a-z][a-z0-9-]*)='(?P<equal>[\w /:.-]+)'"
+    r"|contains\((?:@class|concat\(' ', normalize-space\(@class\), ' '\)), ' ?(?P<part>[\w-]+) ?'\)"
+)
+
+
+def select(xpath: str, scope: Scope) -> list[Item]:
+    return (_page_plan if scope.is_page else _record_plan)(xpath)(scope)
+
+
+def _direct(xpath: str) -> Plan:
+    query = compiled(xpath)
+    return lambda scope: query(scope.node)
+
+
+@lru_cache(maxsize=4096)
+def _page_plan(xpath: str) -> Plan:
+    """Start `//tag[...]` from the parser's index of tags, which CSS selectors use and XPaths do not."""
+    route = parse_route(xpath)
+    if not route or len(route.steps) < 2 or route.steps[0] != ANYWHERE:
+        return _direct(xpath)
+    head, *rest = route.steps[1:]
+    if head.axis != "child" or not re.fullmatch(r"[a-z][a-z0-9-]*", head.test) or not _only_tests(head.predicates):
+        return _direct(xpath)
+    css = head.test
+    if head.predicates and (test := _ATTRIBUTE_TEST.fullmatch(str(head.predicates[0]))):
+        css += f'[{test["name"]}="{test["equal"]}"]' if test["name"] else f'[class*="{test["part"]}"]'
+    query = compiled("$heads" + str(Route((head.along("self"), *rest), absolute=True)))
+    return lambda scope: query(scope.node, heads=heads) if (heads := scope.node.select(css)) else []
+
+
+@lru_cache(maxsize=4096)
+def _record_plan(xpath: str) -> Plan:
+    route = parse_route(xpath)
+    if not route or not route.steps:
+        return _direct(xpath)
+    if route.absolute:
+        query = compiled(xpath)
+        return lambda scope: query(scope.node) if scope.in_json else scope.visit.once(xpath, query, scope.node)
+    first, rest = route.steps[0], Route(route.steps[1:])
+    if first.axis in _UPWARD and first.predicates[-1:] in ((), (1,)) and (first.axis == "parent" or first.predicates):
+        return _through_ancestor(first, str(rest))
+    plan = _direct(xpath)
+    if first.axis in _SIDEWAYS and first.test not in ("text()", "node()", "comment()"):
+        *tests, position = first.predicates or (None,)
+        if isinstance(position, int) and position > 0 and _only_tests(tests):
+            plan = _through_neighbour(Step(first.test, tuple(tests), first.axis), position, str(rest))
+    return _within_run(first, str(rest), plan) if first.axis == "following-sibling" else plan
+
+
+def _only_tests(predicates: Sequence[int | str | None]) -> bool:
+    return all(isinstance(predicate, str) and not is_positional(predicate) for predicate in predicates)
+
+
+def _onward(nodes: Sequence[Item], rest: str, scope: Scope) -> list[Item]:
+    """Run `rest` from each node. Many records lead to the same node, so the result is kept."""
+    found: list[Item] = []
+    for node in nodes:
+        if not isinstance(node, str):
+            found += scope.visit.once((node, rest), select, rest, Scope(scope.visit, node, in_json=scope.in_json))
+    return found
+
+
+def _through_ancestor(step: Step, rest: str) -> Plan:
+    climb = compiled(str(step))
+    return lambda scope: _onward(climb(scope.node), rest, scope)
+
+
+def _through_neighbour(step: Step, position: int, rest: str) -> Plan:
+    """Find the nth match before or after a node by bisection, among all the matches of its parent or its tree."""
+    among_siblings = step.axis.endswith("sibling")
+    everything = compiled("*" if among_siblings else "descendant::*")
+    matching = compiled(str(step.along("child" if among_siblings else "descendant")))
+    direct = compiled(str(Route((step.where(position),))))
+
+    def survey(root: Node) -> tuple[dict[Item, int], list[Item], list[int]]:
+        order = {node: number for number, node in enumerate(everything(root))}
+        matches = matching(root)
+        return order, matches, [order[match] for match in matches]
+
+    def plan(scope: Scope) -> list[Item]:
+        node = scope.node
+        if not isinstance(node, Element) or node.parent is None or scope.in_json:
+            return _onward(direct(node), rest, scope)
+        root = node.parent if among_siblings else scope.visit.page.document
+        order, matches, numbers = scope.visit.once((root, step), survey, root)
+        if step.axis.startswith("preceding"):
+            places = range(bisect_left(numbers, order[node]) - 1, -1, -1)
+        else:
+            places = range(bisect_right(numbers, order[node]), len(numbers))
+        apart = (matches[place] for place in places if among_siblings or not _is_kin(matches[place], node))
+        chosen = next((match for count, match in enumerate(apart, 1) if count == position), None)
+        return [] if chosen is None else _onward([chosen], rest, scope)
+
+    return plan
+
+
+def _is_kin(one: Any, other: Any) -> bool:
+    return one in other.ancestors or other in one.ancestors
+
+
+def _within_run(step: Step, rest: str, otherwise: Plan) -> Plan:
+    onward = compiled(rest)
+    is_kind = compiled(f"self::{step.test}")
+    filters = [_filter(predicate) for predicate in step.predicates]
+
+    def plan(scope: Scope) -> list[Item]:
+        if scope.run is None:
+            return otherwise(scope)
+        nodes = [node for node in scope.run if is_kind(node)]
+        for keep in filters:
+            nodes = keep(nodes) if nodes else nodes
+        return list(nodes) if rest == "." else [item for node in nodes for item in onward(node)]
+
+    return plan
+
+
+def _filter(predicate: int | str) -> Callable[[list[Any]], list[Any]]:
+    if isinstance(predicate, int):
+        return lambda nodes: nodes[predicate - 1 : predicate]
+    if predicate == "last()":
+        return lambda nodes: nodes[-1:]
+    if is_positional(predicate):
+        among = compiled(f"$nodes[{predicate}]")
+        return lambda nodes: among(nodes[0], nodes=[node for node in nodes if isinstance(node, Element)])
+    holds = compiled(f"self::node()[{predicate}]")
+    return lambda nodes: [node for node in nodes if holds(node)]

@@ -1,0 +1,119 @@
+"""What makes a wrapper valid, beyond the types of its keys."""
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.page import Page
+from wrapsmith.page.dom import BadXPath, compiled
+from wrapsmith.values.types import converter
+from wrapsmith.wrapper.model import Field, Knowledge, Learned, Locator, Records, Rule, Spec
+from wrapsmith.xpath.syntax import beyond_xpath_1
+
+MAX_NESTING = 8
+_VALUE_KEYS = ("without", "after", "before", "shape", "split", "join")
+
+
+class InvalidKey(WrapsmithError):
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(key, problem)
+        self.key, self.problem = key, problem
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.problem}"
+
+
+def validate(spec: Spec) -> None:
+    check_xpath("next_page", spec.next_page)
+    check_xpath("wait_for", spec.wait_for)
+    _check_layout("", spec.records, spec.fields)
+    for number, template in enumerate(spec.templates, 1):
+        key = f"templates[{number}]."
+        check_xpath(f"{key}when", template.when)
+        _check_layout(key, template.records, template.fields)
+        for name, field in template.fields.items():
+            main = spec.fields.get(name)
+            if not main or (main.many, list(main.fields)) != (field.many, list(field.fields)):
+                raise InvalidKey(f"{key}fields.{name}", "[fields] must have this field too, of the same form.")
+    if spec.learned:
+        _check_learned(spec.learned)
+
+
+def check_name(name: object) -> None:
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise WrapsmithError(f"{name!r} cannot name a field. Use some printable text.")
+    if name.startswith("_"):
+        raise WrapsmithError(f"The field name {name!r} starts with '_', which is kept for columns such as _source.")
+
+
+def check_xpath(key: str, xpath: str | None) -> None:
+    if xpath is None:
+        return
+    if foreign := beyond_xpath_1(xpath):
+        raise InvalidKey(key, f"{xpath!r} uses {foreign}, which is not part of plain XPath 1.0.")
+    try:
+        compiled(xpath)(Page("<p>").document)
+    except BadXPath as error:
+        raise InvalidKey(key, str(error)) from error
+
+
+def _check_layout(prefix: str, records: Records | None, fields: dict[str, Field]) -> None:
+    if records:
+        _check_rule(f"{prefix}records", records, selects_records=True)
+    if not fields:
+        raise InvalidKey(f"{prefix}fields", "a wrapper needs at least one field.")
+    _check_fields(f"{prefix}fields", fields, 1)
+
+
+def _check_fields(prefix: str, fields: dict[str, Field], depth: int) -> None:
+    for name, field in fields.items():
+        check_name(name)
+        key = f"{prefix}.{name}"
+        if depth > MAX_NESTING:
+            raise InvalidKey(key, f"sub-records nest deeper than the limit, {MAX_NESTING}.")
+        _check_rule(key, field, selects_records=bool(field.fields))
+        if field.fields and field.type != "text":
+            raise InvalidKey(key, "sub-records have no type. Give it to one of their fields.")
+        if field.decimal and field.type not in ("integer", "number", "price"):
+            raise InvalidKey(key, "`decimal` needs the type integer, number or price.")
+        if field.date_format and field.type not in ("date", "datetime"):
+            raise InvalidKey(key, "`date_format` needs the type date or datetime.")
+        if not field.many and any(locator.split for locator in field.locators):
+            raise InvalidKey(key, "`split` gives several values, so it needs `many = true`.")
+        try:
+            converter(field.type, decimal=field.decimal, date_format=field.date_format)
+        except (ValueError, WrapsmithError) as error:
+            raise InvalidKey(key, str(error)) from error
+        _check_fields(f"{key}.fields", field.fields, depth + 1)
+
+
+def _check_rule(key: str, rule: Rule, *, selects_records: bool) -> None:
+    for locator in rule.locators:
+        _check_locator(key, locator)
+        if not selects_records and locator.span:
+            raise InvalidKey(key, "`span` is for records and sub-records.")
+        for name in _VALUE_KEYS if selects_records else ():
+            if getattr(locator, name):
+                raise InvalidKey(key, f"`{name}` is for a value, and this selects records.")
+
+
+def _check_locator(key: str, locator: Locator) -> None:
+    for name in ("xpath", "json", "without"):
+        check_xpath(f"{key}.{name}", getattr(locator, name))
+    if locator.occurrence == 0:
+        raise InvalidKey(key, "`occurrence` counts from 1, or from -1 at the end.")
+    if locator.column and locator.row:
+        raise InvalidKey(key, "give `column` or `row`, not both.")
+
+
+def _check_learned(learned: Learned) -> None:
+    for landmark in learned.frame + learned.content:
+        check_xpath("learned", landmark)
+    _check_knowledge("learned.fields", learned.fields)
+    _check_knowledge("learned", {"records": learned.records} if learned.records else {})
+    for template in learned.templates:
+        _check_learned(template)
+
+
+def _check_knowledge(prefix: str, entries: dict[str, Knowledge]) -> None:
+    for name, knowledge in entries.items():
+        for backup in knowledge.backups:
+            _check_locator(f"{prefix}.{name}.backups", backup)
+        _check_knowledge(f"{prefix}.{name}.fields", knowledge.fields)

@@ -1,0 +1,33 @@
+"""What was decided about one value."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from wrapsmith.wrapper.model import Locator
+from wrapsmith.wrapper.scope import Scope
+
+Status: TypeAlias = Literal["ok", "recovered", "suspect", "missing"]
+
+_SEVERITY = {"missing": 0, "ok": 1, "recovered": 2, "suspect": 3}
+
+
+@dataclass(slots=True)
+class Verdict:
+    value: Any
+    """A text, a tuple of texts, a list of scopes or of rows, or `None`."""
+    status: Status = "ok"
+    reason: str = ""
+    locator: Locator | None = None
+    """The one that gave the value."""
+
+
+@dataclass(slots=True)
+class Row:
+    scope: Scope
+    cells: dict[str, Verdict]
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """The first of those most in need of a look. `missing` only if all are."""
+    return max(verdicts, key=lambda verdict: _SEVERITY[verdict.status], default=Verdict(None, "missing"))

@@ -1,0 +1,90 @@
+"""The wrapper as users hold it."""
+
+import os
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from wrapsmith.errors import SuspectWarning, WrapsmithError
+from wrapsmith.files import write_text
+from wrapsmith.page import Page, PageLike, as_page
+from wrapsmith.page.links import absolute
+from wrapsmith.wrapper import file
+from wrapsmith.wrapper.inspection import Inspector
+from wrapsmith.wrapper.model import Locator, Spec
+from wrapsmith.wrapper.question import Question
+from wrapsmith.wrapper.reading import read
+from wrapsmith.wrapper.report import Record, Report, report
+from wrapsmith.wrapper.scope import Scope
+
+MAX_FILE_BYTES = 10 * 1024 * 1024
+
+
+class Wrapper:
+    """Locators for a site's records and fields. Get one from `learn` or `load`; it never changes."""
+
+    def __init__(self, spec: Spec, text: str = "", questions: Sequence[Question] = ()) -> None:
+        self.spec = spec
+        self.questions = list(questions)
+        """Where the examples left `learn` unsure. They are not saved."""
+        self._text = text
+        self._inspector = Inspector(spec)
+
+    def extract(self, page: PageLike) -> list[Record]:
+        """The page's records in page order, each with every field. Warns with `SuspectWarning` on a suspect page."""
+        page = as_page(page)
+        result = self.check(page)
+        if result.status == "suspect":
+            warnings.warn(SuspectWarning(f"{page.name}: {result.reason}"), stacklevel=2)
+        return result.records
+
+    def check(self, page: PageLike) -> Report:
+        """The page's records, and how far each field can be trusted."""
+        return report(self.spec, self._inspector.inspect(as_page(page)))
+
+    def next_page(self, page: PageLike) -> str | None:
+        """The link to the list's next page, if the wrapper knows where to look and this page has one."""
+        return _link(self.spec.next_page, as_page(page)) if self.spec.next_page else None
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_text(Path(path), self.to_toml())
+
+    def to_toml(self) -> str:
+        return file.render(self.spec, self._text)
+
+    def revised(self, spec: Spec, questions: Sequence[Question] = ()) -> "Wrapper":
+        """Another wrapper, whose file keeps this one's comments and spelling."""
+        return Wrapper(spec, self._text, questions)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Wrapper) and self.spec == other.spec
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.spec.fields))
+
+    def __repr__(self) -> str:
+        return f"<Wrapper of {'a list' if self.spec.records else 'a detail page'}: {', '.join(self.spec.fields)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Wrapper, (self.spec, self._text)
+
+
+def _link(xpath: str, page: Page) -> str | None:
+    link = read(Locator(xpath=xpath), Scope.of(page))
+    return absolute(link, page.base) if isinstance(link, str) else None
+
+
+def load(path: str | os.PathLike[str]) -> Wrapper:
+    """Read a wrapper file. Nothing in it is run, and nothing is fetched."""
+    try:
+        with Path(path).open("rb") as stream:
+            content = stream.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise WrapsmithError(f"{path} is larger than the limit for a wrapper, {MAX_FILE_BYTES >> 20} MB.")
+        text = content.decode("utf-8-sig")
+    except OSError as error:
+        raise WrapsmithError(f"Cannot read the wrapper {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise WrapsmithError(f"{path} is not UTF-8 text, as a wrapper must be. Save it as UTF-8.") from error
+    return Wrapper(file.parse(text, str(path)), text)
