@@ -1,0 +1,100 @@
+"""Real parts that tests share: the installed command, a web server and a browser."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sysconfig
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+SCRIPTS = sysconfig.get_path("scripts")
+
+
+@pytest.fixture(scope="session")
+def examples():
+    """The folder of example sites. Do not write in it."""
+    return EXAMPLES
+
+
+@pytest.fixture(scope="session")
+def environment():
+    """Environment variables under which `wrapsmith` and `python` are the ones being tested."""
+    inherited = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "FORCE_COLOR")}
+    return inherited | {"PATH": SCRIPTS + os.pathsep + os.environ["PATH"], "PYTHONUTF8": "1"}
+
+
+@pytest.fixture
+def run(tmp_path, environment):
+    """`run("learn", page, ...)` runs the installed command in `tmp_path`, and returns the `CompletedProcess`.
+
+    It takes `input=` (text), `cwd=` and `env=` (variables to add). A traceback fails the test.
+    """
+
+    def run(*arguments, input="", cwd=tmp_path, env=None):
+        result = subprocess.run(
+            [Path(SCRIPTS, "wrapsmith"), *map(str, arguments)],
+            input=input,
+            cwd=cwd,
+            env=environment | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        assert "Traceback (most recent call last)" not in result.stderr, result.stderr
+        return result
+
+    return run
+
+
+class _Files(SimpleHTTPRequestHandler):
+    def log_message(self, format, *arguments):
+        pass
+
+
+@pytest.fixture
+def serve():
+    """`serve(folder)` or `serve(handler_class)` starts a server on loopback, and returns `http://127.0.0.1:PORT`."""
+    servers = []
+
+    def serve(site):
+        handler = site if callable(site) else partial(_Files, directory=str(site))
+        server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+        servers.append(server)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        return f"http://127.0.0.1:{server.server_port}"
+
+    yield serve
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """A Playwright `Browser`, shared by every test. Close the pages that you open."""
+    from playwright.sync_api import sync_playwright
+
+    installed = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=installed)
+        yield browser
+        browser.close()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Playwright's loop counts as running between its calls, which would break `asyncio.run` in other tests."""
+    if "chromium" in item.fixturenames:
+        return (yield)
+    loop = asyncio._get_running_loop()
+    asyncio._set_running_loop(None)
+    try:
+        return (yield)
+    finally:
+        asyncio._set_running_loop(loop)
