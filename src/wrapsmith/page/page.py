@@ -120,4 +120,13 @@ def _from_response(response: Any) -> Page:
     # httpx and requests would decode without looking at <meta charset>.
     header = Message()
     header["content-type"] = response.headers.get("content-type", "")
-    return Page(response.content, response.url, header.get_content_charset())
+    return Page(response.content, response.url, known_encoding(header.get_content_charset()))
+
+
+def known_encoding(label: str | None) -> str | None:
+    """The charset that a server named, unless it is one that browsers do not know and so ignore."""
+    try:
+        turbohtml.parse(b"", encoding=label)
+    except (LookupError, ValueError):
+        return None
+    return label

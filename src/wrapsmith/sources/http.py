@@ -1,0 +1,50 @@
+"""Fetch one page from the web."""
+
+import re
+from dataclasses import dataclass
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.page.page import MAX_BYTES, Page
+
+_CREDENTIALS = re.compile(r"(?<=://)[^/?#]*@")
+
+
+@dataclass(frozen=True)
+class Fetched:
+    content: bytes
+    url: str
+    """The address after any redirects."""
+    encoding: str | None
+
+    def page(self) -> Page:
+        return Page(self.content, self.url, self.encoding)
+
+
+class FetchError(WrapsmithError):
+    def __init__(self, url: str, cause: str, status: int | None = None) -> None:
+        super().__init__(without_credentials(url), cause, status)
+        self.url, self.cause, self.status = without_credentials(url), cause, status
+
+    def __str__(self) -> str:
+        return f"Cannot fetch {self.url}: {self.cause}."
+
+
+def is_url(text: str) -> bool:
+    return text.lstrip().lower().startswith(("http://", "https://"))
+
+
+def without_credentials(url: str) -> str:
+    """
+    >>> without_credentials("https://ann:secret@shop.example/books?to=a@b")
+    'https://shop.example/books?to=a@b'
+    """
+    return _CREDENTIALS.sub("", url, count=1)
+
+
+def fetch(url: str, *, render: bool = False, wait_for: str | None = None, max_bytes: int = MAX_BYTES) -> Fetched:
+    """Get a page that the user named, as their browser would: wherever it redirects, and without asking robots.txt."""
+    from wrapsmith.sources.client import Manners, connect
+    from wrapsmith.sources.hosts import Hosts
+
+    with connect(Hosts([url], allowed=["*"]), Manners(max_bytes=max_bytes)) as submit:
+        return submit(url, render, wait_for).result()
