@@ -20,3 +20,9 @@ def absolute(link: str, base: str | None) -> str:
         with suppress(ValueError):  # a link such as `//[bad` stays as it is written
             return urljoin(base, link)
     return link
+
+
+def leads_away(link: str, url: str | None) -> bool:
+    """Whether `link`, on the page at `url`, names another page: not this one, a place in it, or a script."""
+    target = absolute(link, url).partition("#")[0]
+    return bool(target) and target != (url or "").partition("#")[0] and not target.lower().startswith("javascript:")

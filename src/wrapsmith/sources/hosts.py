@@ -30,7 +30,7 @@ def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
 
 
 def parse_headers(lines: Iterable[str]) -> dict[str, str]:
-    headers = {}
+    headers: dict[str, str] = {}
     for number, line in enumerate(lines, 1):
         if not (match := _HEADER.fullmatch(line)):
             # The text may be a secret, so it is not repeated.

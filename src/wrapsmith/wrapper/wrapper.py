@@ -9,7 +9,7 @@ from typing import Any
 from wrapsmith.errors import SuspectWarning, WrapsmithError
 from wrapsmith.files import write_text
 from wrapsmith.page import Page, PageLike, as_page
-from wrapsmith.page.links import absolute
+from wrapsmith.page.links import absolute, leads_away
 from wrapsmith.wrapper import file
 from wrapsmith.wrapper.inspection import Inspector
 from wrapsmith.wrapper.model import Locator, Spec
@@ -72,7 +72,7 @@ class Wrapper:
 
 def _link(xpath: str, page: Page) -> str | None:
     link = read(Locator(xpath=xpath), Scope.of(page))
-    return absolute(link, page.base) if isinstance(link, str) else None
+    return absolute(link, page.base) if isinstance(link, str) and leads_away(link, page.url) else None
 
 
 def load(path: str | os.PathLike[str]) -> Wrapper:
