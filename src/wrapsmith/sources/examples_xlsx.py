@@ -1,0 +1,42 @@
+"""Read the cells of a workbook as the text that a person would type for them."""
+
+import io
+import warnings
+import zipfile
+from datetime import datetime, time
+from decimal import Decimal
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.sources.examples_csv import Line
+
+_MAX_UNPACKED = 200 * 1024 * 1024
+
+
+def sheet_lines(content: bytes) -> list[Line]:
+    """The rows of the first sheet that has any."""
+    try:
+        import openpyxl
+    except ImportError as error:
+        raise WrapsmithError("reading a workbook needs the extra `xlsx`. Install it, or save as CSV.") from error
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED:
+                raise ValueError(f"it unpacks to more than {_MAX_UNPACKED >> 20} MB")
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no values
+            for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs state a wrong size
+                rows = enumerate(sheet.iter_rows(values_only=True), 1)
+                lines = [Line(number, list(map(_text, row))) for number, row in rows]
+                if any(line.filled for line in lines):
+                    return lines
+    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
+        raise WrapsmithError(f"it cannot be read as an XLSX workbook ({error}). Save it as CSV.") from error
+    return []
+
+
+def _text(value: object) -> str:
+    if isinstance(value, datetime):
+        return (value.date() if value.time() == time() else value).isoformat()
+    if isinstance(value, float):
+        return f"{Decimal(f'{value:.15g}'):f}"  # a sheet keeps 15 digits
+    return "" if value is None else str(value)
