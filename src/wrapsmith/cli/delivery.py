@@ -1,0 +1,120 @@
+"""Send a run's rows where the user said, and tell them how it went."""
+
+import io
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any, NoReturn
+
+from wrapsmith.cli.progress import Progress
+from wrapsmith.cli.terminal import printable, say
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.run.delivery import Output, Producer, to_file, to_stream
+from wrapsmith.run.results import Summary, counted
+from wrapsmith.sinks.columns import Columns, Row
+from wrapsmith.sinks.format import format_for
+from wrapsmith.sinks.text import TextFormat
+
+_TABLE_ROWS = 1000  # a table needs its rows to settle its widths, so a long one is printed in parts
+
+
+def deliver(
+    produce: Producer,
+    columns: Columns,
+    output: Output,
+    *,
+    job: Mapping[str, str],
+    total: int | None = None,
+    remarks: Callable[[], list[str]] = list,
+) -> NoReturn:
+    """Run `produce` to its end, with progress, messages, a summary and the exit code.
+
+    `job` is as for `run.delivery.to_file`, `total` the number of pages if known, and `remarks` adds to the summary.
+    """
+    started = time.monotonic()
+    if output.path and not _is_device(output.path):
+        if output.format == "table":
+            raise WrapsmithError("--format table is for a terminal. Leave out -o, or choose another format.")
+        try:
+            with Progress(total) as progress:
+                summary = to_file(produce, columns, output, job, watch=progress.add)
+        except KeyboardInterrupt:
+            say("To go on from here, run the same command with --resume.")
+            raise
+    else:
+        if output.resume or output.append:
+            raise WrapsmithError("--resume, --append and --key need a file. Give one with -o.")
+        with _opened(output.path) as stream, Progress(total, bar=not stream.isatty()) as progress:
+            summary = to_stream(produce, _writer(stream, columns, output), strict=output.strict, watch=progress.add)
+    for note in (*summary.notes, *_withheld(summary)):
+        say(note)
+    say(_one_line(summary, remarks(), time.monotonic() - started))
+    sys.exit(summary.exit_code)
+
+
+def _is_device(path: Path) -> bool:
+    """Such as /dev/null, /dev/stdout or a named pipe, which is written to and never replaced."""
+    try:
+        return path.is_char_device() or path.is_fifo() or str(path) == "/dev/stdout"
+    except OSError as error:
+        raise WrapsmithError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+@contextmanager
+def _opened(device: Path | None) -> Iterator[IO[bytes]]:
+    try:
+        # Our own buffer: what a failed write leaves in it is not tried again when Python exits.
+        raw = io.FileIO(device, "a") if device else io.FileIO(sys.stdout.fileno(), "w", closefd=False)
+    except OSError as error:
+        raise WrapsmithError(f"Cannot write {device or 'to standard output'}: {error.strerror}.") from error
+    stream = _Terminal(raw) if raw.isatty() else io.BufferedWriter(raw)
+    try:
+        yield stream
+    finally:
+        with suppress(OSError):  # a write that failed fails again
+            stream.close()
+
+
+class _Terminal(io.BufferedWriter):
+    def write(self, data: Any) -> int:
+        super().write(printable(bytes(data).decode().replace("\r\n", "\n")).encode())
+        self.flush()
+        return len(data)
+
+
+def _writer(stream: IO[bytes], columns: Columns, output: Output) -> Callable[[Iterator[Row]], None]:
+    name = output.format or ("table" if stream.isatty() else "jsonl")
+    format = None if name == "table" else format_for(Path("-"), columns, name)
+    if format and not isinstance(format, TextFormat):
+        raise WrapsmithError(f"--format {name} needs a file. Give one with -o.")
+
+    def write(rows: Iterator[Row]) -> None:
+        if isinstance(format, TextFormat):
+            format.emit(stream, rows)
+        else:
+            from wrapsmith.cli.table import table
+
+            while part := list(islice(rows, _TABLE_ROWS)):
+                stream.write(f"{table(list(columns), part)}\n".encode())
+        stream.flush()
+
+    return write
+
+
+def _withheld(summary: Summary) -> list[str]:
+    doubts = ", ".join(f"{name} in {count:,}" for name, count in summary.doubts.most_common())
+    return [f"--strict kept out {counted(summary.withheld, 'row')} with a suspect field: {doubts}."] if doubts else []
+
+
+def _one_line(summary: Summary, remarks: list[str], seconds: float) -> str:
+    parts = [f"{counted(summary.rows, 'row')} from {counted(summary.pages.total(), 'page')} in {seconds:.1f} s"]
+    if summary.history:
+        parts.append(", ".join(f"{count:,} {outcome}" for outcome, count in summary.history.items()))
+    statuses = [status for status in ("failed", "suspect", "recovered") if summary.pages[status]]
+    parts += [f"{counted(summary.pages[status], 'page')} {status}" for status in statuses]
+    if summary.resumed:
+        parts.append(f"resumed after {counted(summary.resumed, 'page')}")
+    return "; ".join([*parts, *remarks]) + "."

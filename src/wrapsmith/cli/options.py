@@ -1,0 +1,86 @@
+"""Options that several commands share, so that one flag means one thing everywhere."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from wrapsmith.run.delivery import Output
+from wrapsmith.sinks.format import FORMATS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _check_address(context: click.Context, option: click.Parameter, url: str | None) -> str | None:
+    if url is not None and not url.lower().startswith(("http://", "https://")):
+        raise click.BadParameter(f"{url!r} does not start with https:// or http://.")
+    return url
+
+
+def _check_xpath(context: click.Context, option: click.Parameter, xpath: str | None) -> str | None:
+    from wrapsmith.wrapper.validation import check_xpath
+
+    check_xpath("--wait-for", xpath)
+    return xpath
+
+
+base_url_option = click.option(
+    "--base-url",
+    metavar="URL",
+    callback=_check_address,
+    help="The address of saved pages, which makes their links absolute.",
+)
+render_option = click.option("--render", is_flag=True, help="Load URLs in a browser, for pages built by scripts.")
+wait_for_option = click.option(
+    "--wait-for",
+    metavar="XPATH",
+    callback=_check_xpath,
+    help="Load URLs in a browser, and wait until this selects something.",
+)
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def page_options(command: Command) -> Command:
+    """Gives the command `base_url`, `render` and `wait_for`, as `open_page` takes them."""
+    return together(base_url_option, render_option, wait_for_option)(command)
+
+
+def output_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command one argument, `output`, for `cli.delivery.deliver`."""
+
+    @click.option(
+        "-o",
+        "--output",
+        "path",
+        metavar="FILE",
+        help="Write here, in the format of the extension. Default: a table on a terminal, JSON Lines in a pipe.",
+    )
+    @click.option("--format", type=click.Choice(["table", *FORMATS], case_sensitive=False), help="Write this format.")
+    @click.option("--resume", is_flag=True, help="Go on where a run to this file stopped, or start if none did.")
+    @click.option("--append", is_flag=True, help="Add to the file, and give each row a _fetched time.")
+    @click.option(
+        "--key",
+        metavar="FIELD",
+        multiple=True,
+        help="Append only the rows that are new or changed, telling them apart by this field. Repeatable.",
+    )
+    @click.option("--strict", is_flag=True, help="Keep suspect rows out of the output.")
+    @functools.wraps(command)
+    def with_output(
+        path: str | None,
+        format: str | None,
+        resume: bool,
+        append: bool,
+        key: tuple[str, ...],
+        strict: bool,
+        **rest: Any,
+    ) -> None:
+        file = None if path in (None, "-") else Path(path)
+        command(output=Output(file, format, resume, append or bool(key), key, strict), **rest)
+
+    return with_output

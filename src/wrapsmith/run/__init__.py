@@ -1,0 +1,1 @@
+"""Run a wrapper on many pages."""

@@ -1,0 +1,139 @@
+"""The journal beside an output: every finished page's result, until the output is written from them.
+
+It is JSON Lines: a header, a line for each page, and perhaps a last line that says the output is being written.
+A kill can only tear the last line, which is then dropped.
+"""
+
+import glob
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.run.results import PageResult
+from wrapsmith.sinks.columns import Columns, row_type
+
+FORMAT = 1
+_START_OVER = "Run the command without --resume to start over."
+
+
+class _Header(msgspec.Struct):
+    format: int
+    job: dict[str, str] = {}
+
+
+class _Closing(msgspec.Struct):
+    earlier_rows: int
+
+
+class Journal:
+    """Only one run at a time holds an output's journal."""
+
+    def __init__(self, output: Path, columns: Columns, job: Mapping[str, str], *, resume: bool) -> None:
+        self._output, target = output, output.resolve()
+        self.path = target.with_name(f".{target.name}.journal")
+        typed = msgspec.defstruct("Entry", [("rows", list[row_type(columns)], [])], bases=(PageResult,))  # type: ignore[misc]
+        self._decode = msgspec.json.Decoder(typed).decode
+        self.pages = 0
+        self.closed_at: int | None = None
+        """How many rows the output had when an earlier run began to write it, if one got so far."""
+        self._stream = self._locked()
+        try:
+            end = self._resumed(job) if resume else 0
+            self._stream.truncate(end)
+            if not end:
+                self._write(_Header(FORMAT, dict(job)))
+            for draft in target.parent.glob(f".{glob.escape(target.name)}.[0-9]*.tmp*"):  # left by a killed run
+                draft.unlink(missing_ok=True)
+        except BaseException:
+            self.close()
+            raise
+
+    def _locked(self) -> IO[bytes]:
+        while True:
+            stream = self.path.open("ab")
+            if sys.platform == "win32":
+                return stream
+            import fcntl
+
+            try:
+                fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                stream.close()
+                raise WrapsmithError(f"Another run is writing {self._output}. Wait for it to end.") from None
+            except OSError:  # a file system without locks
+                return stream
+            if os.fstat(stream.fileno()).st_nlink:  # or else the run that held it has just removed it
+                return stream
+            stream.close()
+
+    def _resumed(self, job: Mapping[str, str]) -> int:
+        """Count the whole lines, and return where they end."""
+        with self.path.open("rb") as lines:
+            first = lines.readline()
+            if not first.endswith(b"\n"):
+                return 0
+            self._check(first, job)
+            end = len(first)
+            for line in lines:
+                if not line.endswith(b"\n"):
+                    break
+                try:
+                    self._decode(line)
+                except ValueError:
+                    with suppress(ValueError):
+                        self.closed_at = msgspec.json.decode(line, type=_Closing).earlier_rows
+                        end += len(line)
+                    break
+                self.pages += 1
+                end += len(line)
+        return end
+
+    def _check(self, line: bytes, job: Mapping[str, str]) -> None:
+        problem = f"Cannot resume {self._output}:"
+        try:
+            header = msgspec.json.decode(line, type=_Header)
+        except ValueError as error:
+            raise WrapsmithError(f"{problem} {self.path} is damaged. {_START_OVER}") from error
+        if header.format > FORMAT:
+            raise WrapsmithError(f"{problem} a newer wrapsmith began it. Upgrade. {_START_OVER}")
+        if changed := [name for name in {**job, **header.job} if job.get(name) != header.job.get(name)]:
+            raise WrapsmithError(f"{problem} the {' and the '.join(changed)} changed since it began. {_START_OVER}")
+
+    def add(self, result: PageResult) -> None:
+        self._write(result)
+        self.pages += 1
+
+    def results(self) -> Iterator[PageResult]:
+        """The pages that are in the journal now."""
+        return self._results(self.pages)
+
+    def _results(self, count: int) -> Iterator[PageResult]:
+        with self.path.open("rb") as lines:
+            lines.readline()
+            for _ in range(count):
+                yield self._decode(lines.readline())  # type: ignore[misc]
+
+    def mark_closing(self, earlier_rows: int) -> None:
+        """Lets a resumed run tell whether its rows were added, if this one is killed before `remove`."""
+        if self.closed_at is None:
+            self._write(_Closing(earlier_rows))
+            os.fsync(self._stream.fileno())
+
+    def remove(self) -> None:
+        if sys.platform == "win32":  # cannot remove an open file
+            self.close()
+        self.path.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        with suppress(OSError):  # on a full disk, the line that failed fails again
+            self._stream.close()
+
+    def _write(self, entry: Any) -> None:
+        self._stream.write(msgspec.json.encode(entry) + b"\n")
+        self._stream.flush()

@@ -1,0 +1,62 @@
+"""What a run knows about each page, and its totals."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.sinks.columns import Row, rows_of
+from wrapsmith.wrapper.report import FieldReport, Report
+
+
+class Stopped(WrapsmithError):
+    """A run could not go on. An earlier output is untouched."""
+
+    exit_code = 3
+
+
+class PageResult(Struct, omit_defaults=True):
+    source: str
+    status: Literal["ok", "recovered", "suspect", "missing", "failed"]
+    reason: str = ""
+    """For a page that failed, this names the page too."""
+    rows: list[Row] = []
+    flagged: dict[str, FieldReport] = {}
+    """The fields that are recovered or suspect."""
+    memo: Any = None
+    """JSON that the producer of the results wants back when the run is resumed."""
+
+
+def result_of(report: Report, source: str) -> PageResult:
+    flagged = {name: each for name, each in report.fields.items() if each.status in ("recovered", "suspect")}
+    return PageResult(source, report.status, report.reason, rows_of(report, source), flagged)
+
+
+def failure(source: str, reason: str) -> PageResult:
+    return PageResult(source, "failed", reason)
+
+
+@dataclass
+class Summary:
+    pages: Counter[str] = field(default_factory=Counter)
+    """By status."""
+    rows: int = 0
+    """Found, and not held back by `strict`."""
+    resumed: int = 0
+    withheld: int = 0
+    doubts: Counter[str] = field(default_factory=Counter)
+    """For each field, the rows that were held back because of it."""
+    history: dict[str, int] = field(default_factory=dict)
+    """With a key: how many rows were new, changed and unchanged."""
+    notes: list[str] = field(default_factory=list)
+    needs_a_look: bool = False
+
+    @property
+    def exit_code(self) -> int:
+        return int(self.needs_a_look or bool(self.pages["failed"] or self.pages["suspect"] or self.withheld))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

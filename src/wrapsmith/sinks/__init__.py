@@ -1,0 +1,1 @@
+"""Write rows as JSON Lines, JSON, CSV, SQLite, Parquet or XLSX, and read them back."""

@@ -1,0 +1,183 @@
+"""SQLite: the table `records`, and a child table for each list. A database's other tables are left alone."""
+
+import json
+import math
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.sinks.columns import Column, Columns, Row
+from wrapsmith.sinks.format import Format
+from wrapsmith.sinks.limits import fit_rows, fits_64_bits
+from wrapsmith.sinks.text import iso, to_json
+
+_MAIN = "records"
+_TYPES = {str: "TEXT", int: "INTEGER", Decimal: "REAL", date: "DATE", datetime: "DATETIME"}
+_MAX_COLUMNS = 1997  # SQLite's 2,000, less our own three
+_WAIT_SECONDS = 60  # for another program's lock
+
+
+class _Table:
+    def __init__(self, name: str, columns: Columns, parent: "_Table | None" = None) -> None:
+        self.name, self.parent = name, parent
+        self.own = {key: column for key, column in columns.items() if not column.is_list or key == "_suspect"}
+        self.children = {
+            key: _Table(f"{name}_{key}", column.columns or {"_value": Column(column.type)}, self)
+            for key, column in columns.items()
+            if key not in self.own
+        }
+        # A field's name never starts with `_`, so `_value` marks a list of plain values.
+        self.is_plain = "_value" in self.own
+        self.types = {"value" if self.is_plain else key: _TYPES[column.type] for key, column in self.own.items()}
+        names = [*(("_parent", "_position") if parent else ()), *map(_quoted, self.types)]
+        self._insert = f"INSERT INTO {_quoted(name)} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+
+    def family(self) -> list["_Table"]:
+        return [self, *(table for child in self.children.values() for table in child.family())]
+
+    def create(self, database: sqlite3.Connection) -> None:
+        columns = ["_id INTEGER PRIMARY KEY", *(f"{_quoted(key)} {kind}" for key, kind in self.types.items())]
+        if self.parent:
+            reference = f"REFERENCES {_quoted(self.parent.name)} (_id) ON DELETE CASCADE"
+            columns[1:1] = [f"_parent INTEGER NOT NULL {reference}", "_position INTEGER NOT NULL"]
+        database.execute(f"CREATE TABLE {_quoted(self.name)} ({', '.join(columns)})")
+        if self.parent:
+            database.execute(f"CREATE INDEX {_quoted(f'_parent_of_{self.name}')} ON {_quoted(self.name)} (_parent)")
+
+    def insert(self, database: sqlite3.Connection, row: Any, place: tuple[int | None, ...] = ()) -> None:
+        values = [row] if self.is_plain else [row[key] for key in self.own]
+        number = database.execute(self._insert, (*place, *map(_stored, values))).lastrowid
+        for key, child in self.children.items():
+            for position, item in enumerate(row[key] or (), 1):
+                child.insert(database, item, (number, position))
+
+    def select(self, database: sqlite3.Connection, *parent: int) -> Iterator[Any]:
+        names = ", ".join(["_id", *map(_quoted, self.types)])
+        query = f"SELECT {names} FROM {_quoted(self.name)} {'WHERE _parent = ?' if parent else ''} ORDER BY _id"
+        for number, *values in database.execute(query, parent):
+            lists = {key: list(child.select(database, number)) or None for key, child in self.children.items()}
+            yield values[0] if self.is_plain else dict(zip(self.own, values, strict=True)) | lists
+
+
+class Sqlite(Format):
+    def __init__(self, path: Path, columns: Columns) -> None:
+        super().__init__(path, columns)
+        self._table = _Table(_MAIN, columns)
+        tables = self._table.family()
+        for names in ([table.name for table in tables], *(list(table.types) for table in tables)):
+            name, count = Counter(name.encode().lower() for name in names).most_common(1)[0] if names else (b"", 0)
+            if count > 1:
+                raise WrapsmithError(f"SQLite ignores case, and two fields would be {name.decode()!r}. Rename one.")
+            if len(names) > _MAX_COLUMNS:
+                raise WrapsmithError(f"SQLite holds at most {_MAX_COLUMNS} fields in a table. Use another format.")
+        if super().exists():
+            self._check_database({table.name.lower() for table in tables})
+
+    def _check_database(self, wanted: set[str]) -> None:
+        try:
+            with _connected(self.path) as database:
+                names = {name.lower() for (name,) in database.execute("SELECT name FROM sqlite_master")}
+                foreign = (wanted & names) - {name.lower() for name in _our_tables(database)}
+        except OSError as error:
+            raise WrapsmithError(f"Cannot write to {self.path}: {error}.") from error
+        if foreign:
+            raise WrapsmithError(f"{self.path} has a table {min(foreign)!r} that wrapsmith did not write. Rename it.")
+
+    def exists(self) -> bool:
+        if not super().exists():
+            return False
+        with _connected(self.path) as database:
+            return bool(_our_tables(database))
+
+    def fitted(self, rows: Iterable[Row]) -> Iterable[Row]:
+        return fit_rows(rows, self.columns, {int: self._integer, Decimal: self._number})
+
+    def _integer(self, number: int, name: str) -> int | None:
+        if fits_64_bits(number):
+            return number
+        self.losses[f"{name}: SQLite holds integers of up to 64 bits, so a larger one is left empty"] += 1
+        return None
+
+    def _number(self, number: Decimal, name: str) -> Decimal | None:
+        nearest = Decimal(repr(float(number))) if math.isfinite(float(number)) else None
+        if nearest != number:
+            self.losses[f"{name}: SQLite holds numbers of about 15 digits, so a longer one is rounded"] += 1
+        return nearest
+
+    def save(self, rows: Iterable[Row], *, append: bool = False) -> None:
+        # A database may have other tables, readers and a write-ahead log, so a transaction changes it in place.
+        if super().exists():
+            self.write(self.path, rows, append=append and self.exists())
+        else:
+            super().save(rows)
+
+    def write(self, draft: Path, rows: Iterable[Row], *, append: bool) -> None:
+        with _connected(draft) as database:
+            database.execute("BEGIN IMMEDIATE")
+            if not append:
+                for name in _our_tables(database):
+                    database.execute(f"DROP TABLE {_quoted(name)}")
+                for table in self._table.family():
+                    table.create(database)
+            for row in rows:
+                self._table.insert(database, row)
+            database.execute("COMMIT")
+
+    def read(self) -> Iterator[dict[str, Any]]:
+        with _connected(self.path) as database:
+            lists = [name.removeprefix(f"{_MAIN}_") for name in _children(database, _MAIN)]
+            self.expect([*_types(database, _MAIN), *lists])
+            for table in self._table.family():
+                if _types(database, table.name) != table.types:
+                    raise ValueError(f"the table {table.name} has other columns or types")
+            for row in self._table.select(database):
+                yield row | {"_suspect": json.loads(row["_suspect"] or "[]")}
+
+    def has_rows(self) -> bool:
+        with _connected(self.path) as database:
+            return database.execute(f"SELECT 1 FROM {_MAIN} LIMIT 1").fetchone() is not None
+
+
+@contextmanager
+def _connected(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(path.absolute(), _WAIT_SECONDS, isolation_level=None)) as database:
+            yield database
+    except sqlite3.Error as error:
+        raise OSError(str(error)) from error
+
+
+def _our_tables(database: sqlite3.Connection) -> list[str]:
+    tables = [_MAIN] if {"_source", "_suspect"} <= _types(database, _MAIN).keys() else []
+    for table in tables:
+        tables += _children(database, table)
+    return tables
+
+
+def _children(database: sqlite3.Connection, table: str) -> list[str]:
+    query = """SELECT child.name FROM sqlite_master AS child, pragma_foreign_key_list(child.name) AS reference
+               WHERE child.type = 'table' AND reference."table" = ? AND reference."from" = '_parent'"""
+    return [name for (name,) in database.execute(query, [table]) if name.startswith(f"{table}_")]
+
+
+def _types(database: sqlite3.Connection, table: str) -> dict[str, str]:
+    query = "SELECT name, type FROM pragma_table_info(?) WHERE name NOT IN ('_id', '_parent', '_position')"
+    return dict(database.execute(query, [table]))
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _stored(value: object) -> object:
+    if isinstance(value, Decimal):
+        return float(value)
+    if isinstance(value, list):
+        return to_json(value).decode()
+    return iso(value) if isinstance(value, date) else value

@@ -1,0 +1,157 @@
+"""The formats that are text, and so can also go to a pipe: JSON Lines, JSON and CSV."""
+
+import codecs
+import csv
+import io
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from datetime import date
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from wrapsmith.sinks.columns import Row
+from wrapsmith.sinks.format import Format
+
+to_json = msgspec.json.Encoder(decimal_format="number").encode
+_from_json = msgspec.json.Decoder(float_hook=Decimal).decode
+
+# Text that already has quotes before such a sign gets one more, so that taking one off always restores it.
+_FORMULA = re.compile(r"(?!-\Z)'*[=+\-@\t\r]")
+
+
+class TextFormat(Format):
+    def emit(self, stream: IO[bytes], rows: Iterable[Row]) -> None:
+        """Write a whole document."""
+        raise NotImplementedError
+
+    def extend(self, stream: IO[bytes], rows: Iterable[Row]) -> None:
+        """Add to the document in `stream`, which is at its end."""
+        raise NotImplementedError
+
+    def write(self, draft: Path, rows: Iterable[Row], *, append: bool) -> None:
+        if append:
+            shutil.copyfile(self.path, draft)
+        with draft.open("rb+" if append else "wb") as stream:
+            stream.seek(0, os.SEEK_END)
+            (self.extend if append else self.emit)(stream, rows)
+
+    def _head(self) -> bytes:
+        with self.path.open("rb") as stream:
+            return stream.read(1 << 20).removeprefix(codecs.BOM_UTF8)
+
+    def _checked(self, rows: Iterable[Any]) -> Iterator[dict[str, Any]]:
+        for row in rows:
+            if not isinstance(row, dict):
+                raise ValueError("it holds something other than rows")
+            self.expect(row)
+            yield row
+
+
+class JsonLines(TextFormat):
+    def emit(self, stream: IO[bytes], rows: Iterable[Row]) -> None:
+        for row in rows:
+            stream.write(to_json(row) + b"\n")
+
+    def extend(self, stream: IO[bytes], rows: Iterable[Row]) -> None:
+        _end_line(stream, b"\n")
+        self.emit(stream, rows)
+
+    def read(self) -> Iterator[dict[str, Any]]:
+        with self.path.open(encoding="utf-8-sig") as lines:
+            yield from self._checked(_from_json(line) for line in lines if line.strip())
+
+    def has_rows(self) -> bool:
+        return bool(self._head().strip())
+
+
+class Json(TextFormat):
+    def emit(self, stream: IO[bytes], rows: Iterable[Row]) -> None:
+        stream.write(b"[")
+        self._items(stream, rows, b"\n")
+
+    def extend(self, stream: IO[bytes], rows: Iterable[Row]) -> None:
+        start = stream.seek(max(0, stream.tell() - 65536))
+        kept = stream.read().rstrip().removesuffix(b"]").rstrip()
+        stream.seek(start + len(kept))
+        stream.truncate()
+        self._items(stream, rows, b"\n" if kept.endswith(b"[") else b",\n")
+
+    def _items(self, stream: IO[bytes], rows: Iterable[Row], separator: bytes) -> None:
+        for row in rows:
+            stream.write(separator + to_json(row))
+            separator = b",\n"
+        stream.write(b"\n]\n")
+
+    def read(self) -> Iterator[dict[str, Any]]:
+        items = msgspec.json.decode(self.path.read_text("utf-8-sig"), type=list[msgspec.Raw])
+        return self._checked(map(_from_json, items))
+
+    def has_rows(self) -> bool:
+        return b"".join(self._head().split()) not in (b"", b"[]")
+
+
+class Csv(TextFormat):
+    def emit(self, stream: IO[bytes], rows: Iterable[Row]) -> None:
+        self._write(stream, [{name: name for name in self.columns}], list(self.columns))
+        self._write(stream, rows, list(self.columns))
+
+    def extend(self, stream: IO[bytes], rows: Iterable[Row]) -> None:
+        _end_line(stream, b"\r\n")
+        self._write(stream, rows, next(self._lines()))
+
+    def _write(self, stream: IO[bytes], rows: Iterable[Row], names: list[str]) -> None:
+        csv.writer(codecs.getwriter("utf-8")(stream)).writerows([_cell(row[name]) for name in names] for row in rows)
+
+    def read(self) -> Iterator[dict[str, Any]]:
+        lines = self._lines()
+        names = next(lines, [])
+        self.expect(names)
+        lists = [name for name in names if self.columns[name].is_list]
+        for number, cells in enumerate(lines, 2):
+            if len(cells) != len(names):
+                raise ValueError(f"row {number} has {len(cells)} cells, and the header {len(names)}")
+            row: dict[str, Any] = {name: cell or None for name, cell in zip(names, cells, strict=True)}
+            yield row | {name: _from_json(row[name]) for name in lists if row[name]}
+
+    def _lines(self) -> Iterator[list[str]]:
+        csv.field_size_limit(2**31 - 1)
+        with self.path.open(encoding="utf-8-sig", newline="") as stream:
+            try:
+                yield from ([_unguarded(cell) for cell in cells] for cells in csv.reader(stream) if any(cells))
+            except csv.Error as error:
+                raise ValueError(error) from error
+
+    def has_rows(self) -> bool:
+        return len(list(islice(filter(bytes.strip, io.BytesIO(self._head())), 2))) > 1
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    if isinstance(value, list):
+        return to_json(value).decode()
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return iso(value) if isinstance(value, date) else value
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def iso(moment: date) -> str:
+    """Spelled as in the JSON formats."""
+    return to_json(moment)[1:-1].decode()
+
+
+def _end_line(stream: IO[bytes], ending: bytes) -> None:
+    """An editor may have saved the file without its last line break."""
+    stream.seek(-1, os.SEEK_END)
+    if stream.read(1) != b"\n":
+        stream.write(ending)

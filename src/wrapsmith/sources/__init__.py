@@ -1,0 +1,1 @@
+"""Where pages and examples come from: files, archives and the web."""
