@@ -46,7 +46,7 @@ def next_page_xpath(page: Page) -> str | None:
     """An XPath for the address of the next page, which also holds on the list's later pages."""
     links = [link for link in page.document.select("a[href]") if leads_away(_address(link), page.url)]
     # A pager is seldom above its list, and the budget must not be spent on the records.
-    links = sorted(reversed(links), key=lambda link: not _PAGED_URL.search(_address(link)))
+    links = sorted(links[::-1], key=lambda link: not _PAGED_URL.search(_address(link)))
     labelled = [(link, " ".join(link.text.split())) for link in links]
     tried = set()
     for xpath in _proposals(page, labelled):
@@ -101,8 +101,8 @@ def _by_words(link: Element, text: str) -> list[str]:
 def _by_class(link: Element, text: str) -> list[str]:
     for holder in (link, link.parent):
         if isinstance(holder, Element) and (test := _name_test(holder, _NEXT_NAME)) and _is_paged(link):
-            if text.isdecimal() or text.lower().startswith("last"):
-                return []
+            if re.match(r"\d+$|last", text.lower()) or (len(text) > 3 and not _PAGED_URL.search(_address(link))):
+                return []  # "Last" and "Show all" are often styled as "Next" is
             return _scoped(link, f"a[{test}]") if holder == link else _scoped(holder, f"{_tag(holder)}[{test}]/a")
     return []
 

@@ -25,12 +25,17 @@ _DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, parse_
 
 def json_tree(text: str) -> turbohtml.Document | None:
     """The tree of the JSON in `text`, which may be a script that assigns it. Several values stand side by side."""
+    markup = json_as_xml(text)
+    return turbohtml.parse_xml(markup) if markup else None
+
+
+def json_as_xml(text: str) -> str | None:
     values = list(_values(text))
     if not values:
         return None
     body = "".join(_content(value, 0) for value in values)
     kind = _type_attribute(values[0])
-    return turbohtml.parse_xml(_NOT_XML.sub(" ", f"<json{kind}>{body}</json>"))
+    return _NOT_XML.sub(" ", f"<json{kind}>{body}</json>")
 
 
 def _values(text: str) -> Iterator[object]:

@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 import httpx
@@ -62,6 +63,15 @@ class Hosts:
                 own["authorization"] = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()
             if url.scheme == "http":
                 self._in_the_clear.add(host_of(url))
+
+    @staticmethod
+    def of_any(named: Iterable[str]) -> "Hosts":
+        """For pages that the user named one by one. A bad URL fails when it is fetched, and spoils no other."""
+        valid = []
+        for url in named:
+            with suppress(FetchError):
+                valid.append(str(parse_url(url)))
+        return Hosts(valid, allowed=["*"])
 
     def allows(self, url: httpx.URL) -> bool:
         host = host_of(url)

@@ -46,5 +46,5 @@ def fetch(url: str, *, render: bool = False, wait_for: str | None = None, max_by
     from wrapsmith.sources.client import Manners, connect
     from wrapsmith.sources.hosts import Hosts
 
-    with connect(Hosts([url], allowed=["*"]), Manners(max_bytes=max_bytes)) as submit:
+    with connect(Hosts.of_any([url]), Manners(max_bytes=max_bytes)) as submit:
         return submit(url, render, wait_for).result()

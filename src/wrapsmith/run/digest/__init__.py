@@ -1,0 +1,1 @@
+"""Gather parts of several sites into one page."""

@@ -1,0 +1,74 @@
+"""Run each source's wrapper. A source that fails is a result too."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.run.digest.config import Source
+from wrapsmith.sources.client import Manners, Submit, connect
+from wrapsmith.sources.hosts import Hosts
+from wrapsmith.sources.http import Fetched, without_credentials
+from wrapsmith.sources.pages import open_page
+from wrapsmith.wrapper.model import Field
+from wrapsmith.wrapper.report import Report
+from wrapsmith.wrapper.wrapper import Wrapper, load
+
+
+@dataclass(frozen=True)
+class Content:
+    report: Report
+    fields: dict[str, Field]
+    is_list: bool
+    base: str | None
+
+
+@dataclass(frozen=True)
+class Section:
+    source: Source
+    time: datetime
+    """When the page was fetched, or the file was saved."""
+    content: Content | None
+    error: str = ""
+
+    @property
+    def problem(self) -> tuple[str, str] | None:
+        """A word for what is wrong, and the reason."""
+        if self.content is None:
+            return "Failed", self.error
+        return ("Suspect", self.content.report.reason) if self.content.report.status == "suspect" else None
+
+
+def gather(sources: Sequence[Source], folder: Path) -> list[Section]:
+    """Paths are relative to `folder`. All the URLs are fetched at once."""
+    with connect(Hosts.of_any(source.url for source in sources if source.url), Manners()) as submit:
+        started = [_start(source, folder, submit) for source in sources]
+        return [finish() for finish in started]
+
+
+def _start(source: Source, folder: Path, submit: Submit) -> Callable[[], Section]:
+    try:
+        wrapper = load(folder / source.wrapper)
+    except WrapsmithError as error:
+        failed = Section(source, datetime.now(), None, str(error))
+        return lambda: failed
+    fetching = (
+        submit(source.url, wrapper.spec.render, wrapper.spec.wait_for) if source.url and not source.file else None
+    )
+    return lambda: _finish(source, wrapper, folder, fetching)
+
+
+def _finish(source: Source, wrapper: Wrapper, folder: Path, fetching: Future[Fetched] | None) -> Section:
+    try:
+        if fetching:
+            page, time = fetching.result().page(), datetime.now()
+        else:
+            path = folder / (source.file or "")
+            page = open_page(str(path), base_url=source.url and without_credentials(source.url))
+            time = datetime.fromtimestamp(path.stat().st_mtime)
+        spec = wrapper.spec
+        return Section(source, time, Content(wrapper.check(page), spec.fields, spec.records is not None, page.base))
+    except WrapsmithError as error:
+        return Section(source, datetime.now(), None, str(error))

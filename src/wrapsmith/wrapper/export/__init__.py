@@ -1,0 +1,1 @@
+"""Write a wrapper as Python that needs only parsel."""
