@@ -12,3 +12,9 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
+
+
+def show(result: str) -> None:
+    """Print to stdout. A character that its encoding lacks is escaped."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(printable(result).encode(encoding, "backslashreplace").decode(encoding), flush=True)
