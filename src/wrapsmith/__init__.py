@@ -15,6 +15,7 @@ from wrapsmith.wrapper.wrapper import Wrapper, load
 if TYPE_CHECKING:
     from wrapsmith.learner.learning import learn
     from wrapsmith.learner.repairing import repair
+    from wrapsmith.run.extraction import extract_many
     from wrapsmith.xpath.merge import merge
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "SuspectWarning",
     "Wrapper",
     "WrapsmithError",
+    "extract_many",
     "learn",
     "load",
     "merge",
@@ -31,7 +33,12 @@ __all__ = [
 ]
 
 # Extracting must not wait for the learner to load.
-_LAZY = {"learn": "learner.learning", "merge": "xpath.merge", "repair": "learner.repairing"}
+_LAZY = {
+    "extract_many": "run.extraction",
+    "learn": "learner.learning",
+    "merge": "xpath.merge",
+    "repair": "learner.repairing",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,7 +13,7 @@ from wrapsmith.cli.progress import Progress
 from wrapsmith.cli.terminal import printable, say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.delivery import Output, Producer, to_file, to_stream
-from wrapsmith.run.results import Summary, counted
+from wrapsmith.run.results import Summary, counted, troubles
 from wrapsmith.sinks.columns import Columns, Row
 from wrapsmith.sinks.format import format_for
 from wrapsmith.sinks.text import TextFormat
@@ -113,8 +113,7 @@ def _one_line(summary: Summary, remarks: list[str], seconds: float) -> str:
     parts = [f"{counted(summary.rows, 'row')} from {counted(summary.pages.total(), 'page')} in {seconds:.1f} s"]
     if summary.history:
         parts.append(", ".join(f"{count:,} {outcome}" for outcome, count in summary.history.items()))
-    statuses = [status for status in ("failed", "suspect", "recovered") if summary.pages[status]]
-    parts += [f"{counted(summary.pages[status], 'page')} {status}" for status in statuses]
+    parts += troubles(summary.pages)
     if summary.resumed:
         parts.append(f"resumed after {counted(summary.resumed, 'page')}")
     return "; ".join([*parts, *remarks]) + "."

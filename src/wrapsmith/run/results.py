@@ -25,6 +25,8 @@ class PageResult(Struct, omit_defaults=True):
     rows: list[Row] = []
     flagged: dict[str, FieldReport] = {}
     """The fields that are recovered or suspect."""
+    base: str | None = None
+    """The address against which the page's links were resolved."""
     memo: Any = None
     """JSON that the producer of the results wants back when the run is resumed."""
 
@@ -60,3 +62,8 @@ class Summary:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def troubles(pages: Counter[str]) -> list[str]:
+    """Such as "2 pages suspect", for a summary."""
+    return [f"{counted(pages[each], 'page')} {each}" for each in ("failed", "suspect", "recovered") if pages[each]]

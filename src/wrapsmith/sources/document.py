@@ -1,6 +1,7 @@
 """A page before it is parsed: where it is, or its bytes. It is cheap to send to a worker."""
 
 import io
+import os
 import zlib
 from pathlib import Path
 from typing import IO
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Page
+from wrapsmith.page.page import known_encoding
 from wrapsmith.sources.kinds import HEAD, is_binary, is_mhtml
 
 _GZIP = b"\x1f\x8b"
@@ -30,6 +32,11 @@ class Document(Struct, frozen=True):
     @property
     def is_remote(self) -> bool:
         return self.path is None and self.content is None and self.error is None
+
+
+def name_of(path: str) -> str:
+    r"""`path` as text that any output can hold: a byte that is not UTF-8 is written as `\xe9`."""
+    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
 
 
 def unreadable(name: str, cause: object) -> Document:
@@ -76,7 +83,7 @@ def parse(document: Document, *, base_url: str | None, max_bytes: int) -> Page:
     if document.error:
         raise WrapsmithError(document.error)
     try:
-        page = Page(content, document.url or base_url, document.encoding)
+        page = Page(content, document.url or base_url, document.encoding and known_encoding(document.encoding))
     except WrapsmithError as error:
         raise WrapsmithError(f"{document.name}: {error}") from error
     page.name = document.name

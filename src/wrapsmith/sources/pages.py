@@ -2,13 +2,13 @@
 
 import os
 import sys
-from pathlib import Path
+from collections.abc import Callable
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Page
 from wrapsmith.page.page import MAX_BYTES
-from wrapsmith.sources.document import Document, from_stream, parse
-from wrapsmith.sources.http import fetch, is_url, without_credentials
+from wrapsmith.sources.document import Document, from_stream, name_of, parse
+from wrapsmith.sources.http import Fetched, fetch, is_url, without_credentials
 from wrapsmith.sources.kinds import kind_of
 
 
@@ -17,18 +17,18 @@ def open_page(location: str, *, base_url: str | None = None, render: bool = Fals
     if location == "-":
         document = from_standard_input(MAX_BYTES)
     elif is_url(location):
-        document = fetched(location, render=render, wait_for=wait_for, max_bytes=MAX_BYTES)
+        document = fetched(location, lambda url: fetch(url, render=render, wait_for=wait_for))
     elif os.path.isdir(location) or kind_of(location) not in ("page", None):  # noqa: PTH112
         raise WrapsmithError(f"{location} is a folder or an archive, and one page is needed here. Name a page in it.")
     else:
-        document = Document(name_of(location), path=str(Path(location)))
+        document = Document(name_of(location), path=location)
     return parse(document, base_url=base_url, max_bytes=MAX_BYTES)
 
 
-def fetched(url: str, *, render: bool, wait_for: str | None, max_bytes: int) -> Document:
+def fetched(url: str, get: Callable[[str], Fetched]) -> Document:
     name = without_credentials(url)
     try:
-        response = fetch(url, render=render, wait_for=wait_for, max_bytes=max_bytes)
+        response = get(url)
     except WrapsmithError as error:
         return Document(name, error=str(error))
     content = response.content
@@ -39,8 +39,3 @@ def from_standard_input(max_bytes: int) -> Document:
     if sys.stdin is None or sys.stdin.isatty():
         raise WrapsmithError("`-` reads a page from standard input, and nothing is piped in.")
     return from_stream("-", sys.stdin.buffer, max_bytes)
-
-
-def name_of(path: str) -> str:
-    r"""`path` as text that any output can hold: a byte that is not UTF-8 is written as `\xe9`."""
-    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")

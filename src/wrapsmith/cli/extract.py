@@ -1,0 +1,36 @@
+"""`wrapsmith extract`: run a wrapper on pages, and write their rows."""
+
+from functools import partial
+
+import click
+
+from wrapsmith.cli.delivery import deliver
+from wrapsmith.cli.options import output_options
+from wrapsmith.cli.sources import extraction_options, passed_over
+from wrapsmith.run.delivery import Output
+from wrapsmith.run.extraction import Extraction
+from wrapsmith.sinks.columns import columns_of
+
+
+@click.command()
+@output_options
+@extraction_options
+def extract(extraction: Extraction, output: Output) -> None:
+    """Run a wrapper on pages, and write their rows.
+
+    A SOURCE is a page, a URL, a folder, a glob, a zip, tar or WARC file, or - for HTML on standard input.
+    It exits with 1 if a page failed or is suspect, and with 3 if it had to stop.
+
+    \b
+    Example:
+      wrapsmith learn examples/shop/page-1.html -o books.toml --examples examples/books.csv
+      wrapsmith extract books.toml 'examples/shop/page-*.html' -o rows.csv
+    """
+    deliver(
+        extraction.results,
+        columns_of(extraction.wrapper.spec.fields),
+        output,
+        job=extraction.fingerprints,
+        total=extraction.pages.count,
+        remarks=partial(passed_over, extraction),
+    )

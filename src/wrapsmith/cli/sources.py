@@ -1,0 +1,55 @@
+"""The arguments and options that `extract` and `check` share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from wrapsmith.cli.options import page_options
+from wrapsmith.page.page import MAX_BYTES
+from wrapsmith.run.extraction import MAX_JOBS, TIMEOUT, Extraction, Settings
+from wrapsmith.run.results import counted
+from wrapsmith.wrapper.wrapper import load
+
+
+def extraction_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command one argument, `extraction`."""
+
+    @click.argument("wrapper")
+    @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+    @click.option(
+        "--jobs",
+        metavar="N",
+        type=click.IntRange(1, MAX_JOBS),
+        help="Use N worker processes. Default: every core for a large job, none for a small one.",
+    )
+    @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is here.")
+    @click.option(
+        "--page-timeout",
+        metavar="SECONDS",
+        type=click.FloatRange(0, 86_400, min_open=True),
+        help=f"Give up on a page after this long. It needs a worker, so giving it starts one. Default: {TIMEOUT:g}.",
+    )
+    @click.option(
+        "--max-page-size",
+        metavar="MB",
+        type=click.IntRange(min=1),
+        default=MAX_BYTES >> 20,
+        help=f"Refuse a page that unpacks to more than this. Default: {MAX_BYTES >> 20}.",
+    )
+    @page_options
+    @functools.wraps(command)
+    def with_extraction(
+        wrapper: str, sources: tuple[str, ...], page_timeout: float | None, max_page_size: int, **rest: Any
+    ) -> None:
+        shared = {name: rest.pop(name) for name in ("jobs", "scheduler", "base_url", "render", "wait_for")}
+        settings = Settings(timeout=page_timeout, max_bytes=max_page_size << 20, **shared)
+        command(extraction=Extraction(load(wrapper), sources, settings), **rest)
+
+    return with_extraction
+
+
+def passed_over(extraction: Extraction) -> list[str]:
+    count = extraction.pages.passed_over
+    return [f"{counted(count, 'other file')} passed over"] if count else []

@@ -1,0 +1,134 @@
+"""Run a wrapper over many sources, as a stream of results in the sources' order."""
+
+import os
+import warnings
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import islice
+
+import msgspec
+
+from wrapsmith.errors import SuspectWarning, WrapsmithError
+from wrapsmith.extras import require
+from wrapsmith.page.page import MAX_BYTES
+from wrapsmith.run.job import Job
+from wrapsmith.run.results import PageResult
+from wrapsmith.sinks.columns import Row
+from wrapsmith.sources.collection import Collection
+from wrapsmith.sources.document import Document
+from wrapsmith.sources.pages import fetched
+from wrapsmith.wrapper.wrapper import Wrapper
+
+TIMEOUT = 30.0
+MAX_JOBS = 512
+_LARGE_JOB = 20 << 20  # bytes: about where workers win back the time that they take to start
+
+
+@dataclass(frozen=True)
+class Settings:
+    jobs: int | None = None
+    scheduler: str | None = None
+    timeout: float | None = None
+    max_bytes: int = MAX_BYTES
+    base_url: str | None = None
+    render: bool = False
+    wait_for: str | None = None
+
+
+class Extraction:
+    """Making one refuses whatever can be refused before the work starts."""
+
+    def __init__(self, wrapper: Wrapper, sources: Sequence[str], settings: Settings) -> None:
+        if settings.scheduler is not None:
+            if settings.jobs is not None:
+                raise WrapsmithError("Give jobs or a scheduler, not both: a cluster has its own number of workers.")
+            require("distributed", extra="cluster", purpose="Running on a cluster")
+        if settings.jobs is not None and not 1 <= settings.jobs <= MAX_JOBS:
+            raise WrapsmithError(f"jobs must be from 1 to {MAX_JOBS}, not {settings.jobs}.")
+        self.wrapper, self._settings = wrapper, settings
+        self.pages = Collection(sources, max_bytes=settings.max_bytes)
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        """What decides the rows, and so must be the same for a run to be resumed."""
+        settings = self._settings
+        parts = {"wrapper": self.wrapper.spec, "options": (settings.base_url, settings.render, settings.wait_for)}
+        digests = {name: blake2b(msgspec.json.encode(part), digest_size=16).hexdigest() for name, part in parts.items()}
+        return digests | {"sources": self.pages.fingerprint}
+
+    def results(self, earlier: Iterable[PageResult] = ()) -> Generator[PageResult, None, None]:
+        """A result for each page after the `earlier` ones."""
+        settings, jobs = self._settings, self._jobs()
+        job = Job(self.wrapper, settings.base_url, settings.max_bytes)
+        with closing(self._documents(sum(1 for _ in earlier))) as documents:
+            if not jobs and settings.scheduler is None:
+                yield from map(job.run, documents)
+                return
+            from wrapsmith.run.pools import in_processes, on_cluster
+
+            timeout = settings.timeout or TIMEOUT
+            if settings.scheduler is None:
+                yield from in_processes(job, documents, jobs=jobs, timeout=timeout)
+            else:
+                yield from on_cluster(job, documents, scheduler=settings.scheduler, timeout=timeout)
+
+    def _jobs(self) -> int:
+        if self._settings.jobs:
+            return self._settings.jobs
+        if self.pages.weight < _LARGE_JOB:
+            return 1 if self._settings.timeout else 0
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+    def _documents(self, skip: int) -> Generator[Document, None, None]:
+        with closing(self.pages.documents()) as documents:
+            rest = islice(documents, skip, None)
+            yield from self._fetching(rest) if self.pages.urls else rest
+
+    def _fetching(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """URLs are fetched here and one at a time, so that more workers are never more load on a site."""
+        from wrapsmith.sources.client import Manners, connect
+        from wrapsmith.sources.hosts import Hosts
+
+        settings, spec = self._settings, self.wrapper.spec
+        render, wait_for = settings.render or spec.render, settings.wait_for or spec.wait_for
+        if render or wait_for:
+            require("playwright", extra="render", purpose="Rendering")
+        with connect(Hosts(self.pages.urls, allowed=["*"]), Manners(max_bytes=settings.max_bytes)) as submit:
+            for document in documents:
+                if document.url and document.is_remote:
+                    yield fetched(document.url, lambda url: submit(url, render, wait_for).result())
+                else:
+                    yield document
+
+
+def extract_many(
+    wrapper: Wrapper,
+    sources: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    base_url: str | None = None,
+) -> Generator[Row, None, None]:
+    """Yield the rows of every page in `sources`, in their order, each with `_source` and `_suspect`.
+
+    Sources and options are those of `wrapsmith extract`. A wrong source raises at once. A page that is suspect, or
+    cannot be read, gives a `SuspectWarning`, and the run goes on.
+    """
+    if not isinstance(wrapper, Wrapper):
+        raise WrapsmithError(f"extract_many takes a Wrapper, from `load` or `learn`, not {type(wrapper).__name__}.")
+    given = list(sources) if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
+    if any(not isinstance(each, str | os.PathLike) or str(each).lstrip().startswith("<") for each in given):
+        raise WrapsmithError("A source is a path, a glob or a URL. For a page that you hold, use `wrapper.extract`.")
+    settings = Settings(jobs=jobs, scheduler=scheduler, base_url=base_url)
+    return _rows(Extraction(wrapper, [os.fspath(each) for each in given], settings))
+
+
+def _rows(extraction: Extraction) -> Generator[Row, None, None]:
+    with closing(extraction.results()) as results:
+        for result in results:
+            if result.status in ("failed", "suspect"):
+                message = result.reason if result.status == "failed" else f"{result.source}: {result.reason}"
+                warnings.warn(SuspectWarning(message), stacklevel=2)
+            yield from result.rows

@@ -1,0 +1,102 @@
+"""How a wrapper fares over many pages: each field's statuses and fill rate, and the worst pages."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+
+from wrapsmith.run.results import PageResult
+from wrapsmith.wrapper.model import Spec, knowledge_of
+
+WORST_PAGES = 10
+_SEVERITY = {"failed": 3, "suspect": 2, "recovered": 1}
+_FAR_BELOW = 0.5  # of the learned fill rate
+_CHANCE = 0.05
+
+
+@dataclass
+class FieldHealth:
+    learned_fill: float | None
+    learned_from: int
+    """How many records the learned fill rate rests on."""
+    pages: Counter[str] = field(default_factory=Counter)
+    records: int = 0
+    filled: int = 0
+    reasons: dict[str, str] = field(default_factory=dict)
+    """For each status, the first reason given."""
+
+    @property
+    def fill(self) -> float | None:
+        return self.filled / self.records if self.records else None
+
+    @property
+    def is_low(self) -> bool:
+        """Under half the learned rate, and by more than chance would explain on so few records."""
+        if self.fill is None or self.learned_fill is None or self.fill >= _FAR_BELOW * self.learned_fill:
+            return False
+        learned = round(self.learned_fill * self.learned_from)
+        return chance_of_so_few(self.filled, self.records, learned, self.learned_from) < _CHANCE
+
+    @property
+    def status(self) -> str:
+        return next((status for status in ("suspect", "recovered", "ok") if self.pages[status]), "missing")
+
+    @property
+    def reason(self) -> str:
+        if self.is_low and self.status in ("ok", "missing"):
+            return f"It has a value in {self.fill:.0%} of the records, and had in {self.learned_fill:.0%} when learned."
+        return self.reasons.get(self.status, "")
+
+
+class Health:
+    """Takes results one by one, and keeps none but the worst."""
+
+    def __init__(self, spec: Spec) -> None:
+        known = spec.learned.fields if spec.learned else {}
+        learned = {name: knowledge_of(rule, known.get(name)) for name, rule in spec.fields.items()}
+        self.fields = {
+            name: FieldHealth(knowledge.fill, knowledge.seen) if knowledge else FieldHealth(None, 0)
+            for name, knowledge in learned.items()
+        }
+        self.pages: Counter[str] = Counter()
+        self.records = 0
+        self.worst: list[PageResult] = []
+
+    def add(self, result: PageResult) -> None:
+        self.pages[result.status] += 1
+        self.records += len(result.rows)
+        if result.status in _SEVERITY:
+            self.worst.append(result)
+            self.worst.sort(key=lambda page: (-_SEVERITY[page.status], -len(page.flagged)))
+            del self.worst[WORST_PAGES:]
+        for name, health in self.fields.items() if result.status != "failed" else ():
+            filled = sum(row[name] is not None for row in result.rows)
+            health.records += len(result.rows)
+            health.filled += filled
+            flag = result.flagged.get(name)
+            health.pages[flag.status if flag else "ok" if filled else "missing"] += 1
+            if flag:
+                health.reasons.setdefault(flag.status, flag.reason)
+
+    @property
+    def needs_a_look(self) -> bool:
+        return bool(self.worst) or any(health.is_low for health in self.fields.values())
+
+
+def chance_of_so_few(filled: int, records: int, learned_filled: int, learned_records: int) -> float:
+    """Fisher's exact test, one-sided: how likely at most `filled` is, if both samples have one fill rate.
+
+    >>> round(chance_of_so_few(0, 3, 1, 1), 2), round(chance_of_so_few(0, 20, 20, 20), 6)
+    (0.25, 0.0)
+    """
+    total, total_filled = records + learned_records, filled + learned_filled
+    ways = _log_choose(total, learned_records)
+    return sum(
+        math.exp(_log_choose(total_filled, count) + _log_choose(total - total_filled, learned_records - count) - ways)
+        for count in range(learned_filled, min(learned_records, total_filled) + 1)
+    )
+
+
+def _log_choose(total: int, chosen: int) -> float:
+    if not 0 <= chosen <= total:
+        return -math.inf
+    return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)

@@ -1,0 +1,103 @@
+"""Spread documents over workers, here or on a Dask cluster, and give their results back in order."""
+
+import pickle
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.run.crew import Crew
+from wrapsmith.run.job import Job
+from wrapsmith.run.results import PageResult, Stopped
+from wrapsmith.sources.document import Document, loaded
+
+# A batch is about a tenth of a second's work, since handing over a task costs up to 10 ms on a cluster.
+_BATCH_PAGES, _BATCH_BYTES = 100, 4 << 20
+_BATCHES_A_WORKER = 3
+_CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
+
+_resident = Crew()  # in a Dask worker, shared by its tasks
+
+
+def in_processes(
+    job: Job, documents: Iterable[Document], *, jobs: int, timeout: float
+) -> Generator[PageResult, None, None]:
+    crew, threads = Crew(), ThreadPoolExecutor(jobs)
+    try:
+        task = partial(crew.run, pickle.dumps(job), timeout=timeout)
+        yield from _in_order(lambda batch: threads.submit(task, batch), _batches(documents), lambda: jobs)
+    finally:
+        crew.abort()
+        threads.shutdown(cancel_futures=True)
+        crew.dismiss_idle()
+
+
+def on_cluster(
+    job: Job, documents: Iterable[Document], *, scheduler: str, timeout: float
+) -> Generator[PageResult, None, None]:
+    from distributed import Client
+
+    try:
+        client: Any = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, TypeError) as error:
+        raise WrapsmithError(f"Cannot reach the Dask scheduler at {scheduler}: {error}. Is it running?") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+        except TimeoutError as error:
+            raise WrapsmithError(f"The scheduler has no workers. Start one: dask worker {scheduler}") from error
+        task = partial(_on_worker, pickle.dumps(job), timeout)
+        # As bytes, so that Dask does not search through a batch for tasks of its own.
+        batches = map(pickle.dumps, _batches(loaded(document, job.max_bytes) for document in documents))
+        try:
+            yield from _in_order(
+                lambda batch: client.submit(task, batch, pure=False), batches, lambda: sum(client.nthreads().values())
+            )
+        except WrapsmithError:
+            raise
+        except (Exception, CancelledError) as error:  # Dask passes on whatever was raised, anywhere
+            raise Stopped(
+                f"The cluster at {scheduler} failed: {error!r}. Its workers need this version of wrapsmith."
+            ) from error
+        finally:
+            with suppress(Exception):
+                if client.status == "running":
+                    client.run(_dismiss, on_error="ignore")
+
+
+def _on_worker(job: bytes, timeout: float, batch: bytes) -> list[PageResult]:
+    return _resident.run(job, pickle.loads(batch), timeout)
+
+
+def _dismiss() -> None:
+    _resident.dismiss_idle()
+
+
+def _in_order(submit: Callable[[Any], Any], batches: Iterable[Any], workers: Callable[[], int]) -> Iterator[PageResult]:
+    """Keeps only a few batches for each worker under way, so memory does not grow with the job."""
+    pending: deque[Any] = deque()
+    for number, batch in enumerate(batches):
+        if number % 100 == 0:  # a cluster grows and shrinks
+            room = _BATCHES_A_WORKER * max(1, workers())
+        pending.append(submit(batch))
+        while pending and (len(pending) >= room or pending[0].done()):
+            yield from pending.popleft().result()
+    while pending:
+        yield from pending.popleft().result()
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """The first are small, so that a short job is shared too, and a slow source shows its first rows soon."""
+    batch: list[Document] = []
+    size, most = 0, 1
+    for document in documents:
+        batch.append(document)
+        size += document.size
+        if len(batch) >= most or size >= _BATCH_BYTES:
+            yield batch
+            batch, size, most = [], 0, min(most + 1, _BATCH_PAGES)
+    if batch:
+        yield batch

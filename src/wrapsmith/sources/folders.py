@@ -1,0 +1,81 @@
+"""Find the pages and archives that a path or a glob stands for, in sorted order."""
+
+# ruff: noqa: PTH112, PTH113, PTH116, PTH118, PTH123, PTH206, PTH207, PTH208
+# Paths stay strings here: a row's _source is spelt as it was given, and a million Path objects are slow.
+
+import glob
+import os
+import stat
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.sources.kinds import HEAD, Kind, is_hidden, kind_of, may_be_a_page, starts_as_html
+
+
+class File(NamedTuple):
+    path: str
+    kind: Kind | None
+    """`None` for a file that is passed over. One that cannot be opened counts as a page, so that it is reported."""
+    size: int = 0
+    modified: int = 0
+
+
+def files_of(source: str) -> Iterator[File]:
+    if os.path.isdir(source):
+        yield from _walk(source, ())
+    elif os.path.lexists(source):
+        yield _file(source, named=True)
+    elif any(sign in source for sign in "*?["):
+        paths = sorted(glob.iglob(source, recursive=True), key=lambda path: path.split(os.sep))
+        if not paths:
+            raise WrapsmithError(f"No file matches {source}.")
+        for path in paths:
+            if not os.path.isdir(path):
+                yield _file(path)
+            elif not source.rstrip("/").endswith("**"):  # which has matched the folder's files too
+                yield from _walk(path, ())
+    else:
+        hint = " A URL starts with https://." if source.startswith("www.") or "://" in source else ""
+        raise WrapsmithError(f"Cannot read {source}: there is no such file or folder.{hint}")
+
+
+def _walk(folder: str, above: tuple[str, ...]) -> Iterator[File]:
+    real = os.path.realpath(folder)
+    if real in above:  # a link that leads back up
+        return
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        yield File(folder, "page")
+        return
+    for name in names:
+        path = os.path.join(folder, name)
+        if is_hidden(name):
+            continue
+        if not os.path.isdir(path):
+            yield _file(path)
+        elif _belongs_to_a_saved_page(path):
+            yield from (File(file.path, None) for file in _walk(path, (*above, real)))
+        else:
+            yield from _walk(path, (*above, real))
+
+
+def _belongs_to_a_saved_page(folder: str) -> bool:
+    """A browser saves Dune.html with its images and frames in Dune_files."""
+    stem = folder.removesuffix("_files")
+    return stem != folder and any(os.path.isfile(stem + ending) for ending in (".html", ".htm"))
+
+
+def _file(path: str, *, named: bool = False) -> File:
+    kind = kind_of(path)
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            return File(path, None)
+        if kind is None:
+            with open(path, "rb") as stream:
+                kind = "page" if (may_be_a_page if named else starts_as_html)(stream.read(HEAD)) else None
+    except OSError:
+        return File(path, kind or ("page" if named else None))
+    return File(path, kind, status.st_size, status.st_mtime_ns)

@@ -1,0 +1,82 @@
+"""Read the pages in a WARC file, each with its URL and charset."""
+
+import io
+from collections.abc import Iterator
+from email.message import Message
+from pathlib import Path
+
+from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
+from msgspec.structs import replace
+
+from wrapsmith.sources.document import Document, from_stream, name_of, too_large, unreadable
+from wrapsmith.sources.kinds import HEAD, starts_as_html
+
+_HTML = ("text/html", "application/xhtml+xml")
+_PACKING = ("Content-Encoding", "Transfer-Encoding")
+_DAMAGED = "the WARC file is cut off or damaged"
+
+
+def read_warc(path: str, max_bytes: int) -> Iterator[Document | None]:
+    """Yields `None` for a response that is not a page. Nothing after a break in the file can be read."""
+    name = name_of(path)
+    try:
+        with Path(path).open("rb") as stream:
+            for record in ArchiveIterator(stream, parse_http=False):
+                if record.headers.get("Content-Length") is None:
+                    raise OSError("a record has no length")
+                if record.record_type not in (WarcRecordType.response, WarcRecordType.resource):
+                    _skip(record, record.content_length)
+                    continue
+                # WARC 1.0 put the address in angle brackets, and wget still does.
+                url = (record.headers.get("WARC-Target-URI") or "").strip("<>")
+                name = f"{url} in {name_of(path)}"
+                yield _document(record, url, max_bytes)
+                name = name_of(path)
+    except (OSError, ValueError) as error:
+        yield unreadable(name, error if getattr(error, "strerror", None) else f"{_DAMAGED} ({error})")
+
+
+def _document(record: WarcRecord, url: str, max_bytes: int) -> Document | None:
+    headers, status = record.headers, 200
+    if record.is_http:
+        record.parse_http(auto_decode="none")
+        headers, status = record.http_headers, record.http_headers.status_code or 0
+    declared = Message()
+    declared["Content-Type"] = headers.get("Content-Type") or ""
+    length = record.content_length
+    is_page = (
+        200 <= status < 300 and length > 0 and (declared.get_content_type() in _HTML or not declared["Content-Type"])
+    )
+    if not is_page or length > max_bytes:
+        _skip(record, length)
+        return too_large(url, max_bytes) if is_page else None
+    content = record.reader.read(length)
+    _skip(record, length - len(content))
+    document = Document(url, content=content, size=length)
+    if packing := "".join(f"{name}: {headers[name]}\r\n" for name in _PACKING if headers.get(name)):
+        document = _unpacked(document, packing, max_bytes)
+    if not declared["Content-Type"] and not starts_as_html((document.content or b"")[:HEAD]):
+        return None
+    if cause := record.headers.get("WARC-Truncated"):
+        return unreadable(url, f"the crawler saved only part of it (WARC-Truncated: {cause})")
+    return replace(document, url=url, encoding=declared.get_content_charset())
+
+
+def _skip(record: WarcRecord, length: int) -> None:
+    """fastwarc gives a record that is cut off without an error."""
+    if record.consume() < length:
+        raise OSError("a record is shorter than it says")
+
+
+def _unpacked(document: Document, packing: str, max_bytes: int) -> Document:
+    """Decode in a record of its own, because a fault in decoding would end fastwarc's reading of the file."""
+    content = document.content or b""
+    if starts_as_html(content[:HEAD]):  # some crawlers store the decoded body under the headers as they came
+        return document
+    block = f"HTTP/1.1 200 OK\r\n{packing}\r\n".encode() + content
+    header = b"WARC/1.1\r\nWARC-Type: response\r\nContent-Type: application/http\r\nContent-Length: %d\r\n\r\n"
+    try:
+        record = next(ArchiveIterator(io.BytesIO(header % len(block) + block), auto_decode="all"))
+        return from_stream(document.name, record.reader, max_bytes)  # type: ignore[arg-type]
+    except (OSError, ValueError) as error:
+        return unreadable(document.name, f"its body cannot be decoded ({error})")
