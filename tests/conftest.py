@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 import subprocess
 import sysconfig
 import threading
@@ -80,9 +79,10 @@ def chromium():
     """A Playwright `Browser`, shared by every test. Close the pages that you open."""
     from playwright.sync_api import sync_playwright
 
-    installed = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    from wrapsmith.sources.browser import installed_browser
+
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=installed)
+        browser = playwright.chromium.launch(executable_path=installed_browser())
         yield browser
         browser.close()
 

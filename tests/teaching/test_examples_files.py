@@ -48,6 +48,7 @@ SAVED = {
     "title with a comma": "Books, as of May\n\n" + CLEAN.replace(",", ";"),
     "title from a sheet": "My books,\n,\n" + CLEAN,
     "comment": "# books, two of them\n" + CLEAN,
+    "fenced": f"```csv\n{CLEAN}```\n",
     "empty rows": "\n" + CLEAN.replace("\n", "\n,\n\n"),
     "empty columns": ",title,,price,\n,Dune,,£9.99,\n,Café Europa,,£4.50,\n",
     "padding": ' title , price \n Dune , "£9.99" \n"Café Europa",£4.50\u00a0\n',

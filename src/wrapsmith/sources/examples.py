@@ -20,7 +20,8 @@ MAX_FILE_BYTES = 50 * 1024 * 1024
 
 _STARTS_AS_JSON = re.compile(r"\s*(?:\{|\[\s*[\[\]{\"])")
 _STARTS_AS_LIST = re.compile(r'\[\s*(?:\{|["“].*\]\Z)', re.DOTALL)
-_GUARDED_FORMULA = re.compile(r"'(?='*[-=+@\t\r])")
+_GUARDED_FORMULA = re.compile(r"'(?!-\Z)(?='*[-=+@\t\r])")  # as the CSV output writes it
+_FENCE = re.compile(r"\A```\w*(?=[\r\n])|(?<=\n)```\s*\Z")  # around a table that was copied from Markdown
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -130,7 +131,7 @@ def _text(content: bytes) -> str:
         raise WrapsmithError("it is not text in UTF-8, UTF-16 with its mark, or Windows-1252. Save it as CSV in UTF-8.")
     if re.match(r"\s*<(?:!doctype|html|\?xml)", text, re.IGNORECASE):
         raise WrapsmithError("it is a page, not a table of values. Give CSV, XLSX, JSON or JSON Lines.")
-    return text.rstrip("\x1a")
+    return _FENCE.sub("", text.rstrip("\x1a"))
 
 
 def _table_rows(lines: list[Line], fields: Mapping[str, Field]) -> list[Example]:

@@ -1,0 +1,134 @@
+"""`wrapsmith learn`: write a wrapper from examples, or change one."""
+
+import os
+from pathlib import Path
+
+import click
+
+from wrapsmith.cli.learn_examples import Teaching, assignments, from_file, from_flags
+from wrapsmith.cli.learn_settings import Settings
+from wrapsmith.cli.learn_summary import summarize
+from wrapsmith.cli.options import page_options
+from wrapsmith.cli.wrapper_output import check_output
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.page import Page
+from wrapsmith.sources.pages import open_page
+from wrapsmith.wrapper.wrapper import Wrapper, load
+
+METHODS = ("robust", "align", "absolute", "anchored")
+_FILE = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("locations", metavar="PAGE...", nargs=-1)
+@click.option("-o", "--output", metavar="WRAPPER", type=_FILE, help="The wrapper file to write.")
+@click.option(
+    "-f",
+    "--field",
+    "values",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=assignments,
+    help="A value on the first page. Repeat a name for several values. NAME= says that there is none.",
+)
+@click.option("--examples", metavar="FILE", type=_FILE, help="Values from a CSV, XLSX, JSON or JSON Lines file.")
+@click.option("--list", "as_list", is_flag=True, help="The page is a list: each name's nth value is the nth record's.")
+@click.option(
+    "--type",
+    "types",
+    metavar="NAME=TYPE[:FORMAT]",
+    multiple=True,
+    callback=assignments,
+    help="Convert a field: text, integer, number, price, date, datetime, url, html or lines.",
+)
+@click.option(
+    "--method", type=click.Choice(METHODS), default="robust", help="All but robust, the default, are for comparison."
+)
+@click.option("--update", metavar="WRAPPER", type=_FILE, help="Change this wrapper, in place unless -o is given.")
+@click.option("--required", metavar="NAME", multiple=True, help="A record without this field is suspect.")
+@click.option("--min-records", metavar="N", type=click.IntRange(0), help="A page with fewer records is suspect.")
+@click.option("--next-page", metavar="XPATH", help="The link to the list's next page, if the one found is wrong.")
+@click.option("--no-next-page", is_flag=True, help="Keep no link to a next page.")
+@page_options
+def learn(
+    locations: tuple[str, ...],
+    output: Path | None,
+    values: list[tuple[str, str]],
+    examples: Path | None,
+    as_list: bool,
+    types: list[tuple[str, str]],
+    method: str,
+    update: Path | None,
+    required: tuple[str, ...],
+    min_records: int | None,
+    next_page: str | None,
+    no_next_page: bool,
+    base_url: str | None,
+    render: bool,
+    wait_for: str | None,
+) -> None:
+    """Learn a wrapper from values that you copy from a page.
+
+    A PAGE is a file or a URL. Give the values of one page, or of two records of a list. Pages without values are
+    samples, which show what varies.
+
+    \b
+    Examples:
+      wrapsmith learn examples/shop/page-1.html -o books.toml --list \\
+        -f title=Dune -f price=£9.99 -f title=Emma -f price=£4.50
+      wrapsmith learn examples/shop/page-1.html --update books.toml -f 'author=Frank Herbert'
+    """
+    settings = Settings(required, min_records, next_page, no_next_page, render, wait_for)
+    if not (output := output or update):
+        raise click.UsageError("Name the wrapper file to write, as in -o books.toml.")
+    if values and examples:
+        raise click.UsageError("Give the values either with -f or with --examples.")
+    if not locations and (values or examples or not update):
+        raise click.UsageError("Name the PAGE that the values are on: a file or a URL.")
+    if not (values or examples or (update and (types or settings != Settings()))):
+        raise click.UsageError("Give some values from the page, with -f NAME=VALUE or --examples FILE.")
+    if values and (word := next((each for each in locations if _is_a_word(each)), None)):
+        raise click.UsageError(f"There is no page {word!r}. If a value has spaces, put quotes around it: -f 'a=b c'.")
+    check_output(output, [*locations, *([examples] if examples else [])])
+
+    earlier = load(update) if update else None
+    if earlier and as_list and not earlier.spec.records:
+        raise click.UsageError(f"{update} is for pages that are one record. For a list, learn a new wrapper.")
+    if examples:
+        teaching = from_file(examples, locations, as_list, earlier)
+    else:
+        teaching = from_flags(values, locations, as_list, earlier)
+    wait_for = wait_for or (earlier.spec.wait_for if earlier else None)
+    render = render or bool(wait_for) or bool(earlier and earlier.spec.render)
+    pages = [open_page(location, base_url=base_url, render=render, wait_for=wait_for) for location in locations]
+
+    wrapper = _taught(pages, teaching, method, dict(types), earlier)
+    wrapper = settings.applied(wrapper, pages)
+    wrapper.save(output)
+    summarize(wrapper, earlier, pages, teaching, output)
+
+
+def _is_a_word(location: str) -> bool:
+    return location.isalnum() and not os.path.lexists(location)
+
+
+def _taught(
+    pages: list[Page], teaching: Teaching, method: str, types: dict[str, str], earlier: Wrapper | None
+) -> Wrapper:
+    from wrapsmith.learner.learning import Learner
+    from wrapsmith.learner.lesson import Lesson
+
+    lessons = [
+        Lesson(page, rows if teaching.is_list else rows[0])
+        for page, rows in zip(pages, teaching.rows, strict=True)
+        if rows
+    ]
+    samples = [page for page, rows in zip(pages, teaching.rows, strict=True) if not rows]
+    if earlier and not lessons and not types:
+        return earlier
+    try:
+        return Learner().learn(lessons, samples, method=method, types=types, update=earlier)
+    except WrapsmithError as error:
+        if not teaching.hint:
+            raise
+        raise WrapsmithError(f"{error}\n{teaching.hint}") from error

@@ -1,0 +1,74 @@
+"""The examples that `learn` is given, by `-f` or in a file, as rows for each page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from wrapsmith.cli.terminal import say
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.sources.examples import gathered, read_examples
+from wrapsmith.wrapper.report import Record
+from wrapsmith.wrapper.wrapper import Wrapper
+
+
+@dataclass(frozen=True)
+class Teaching:
+    rows: list[list[Record]]
+    """For each page, its examples. A sample has none."""
+    is_list: bool
+    by_flags: bool
+    hint: str = ""
+    """What else the user may have meant."""
+
+
+def assignments(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> list[tuple[str, str]]:
+    pairs = []
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not equals or not name.strip():
+            raise click.BadParameter(f"{text!r} is not of the form {option.metavar}.")
+        pairs.append((name.strip(), value.strip()))
+    return pairs
+
+
+def from_flags(
+    values: Sequence[tuple[str, str]], locations: Sequence[str], as_list: bool, earlier: Wrapper | None
+) -> Teaching:
+    pairs = [(name, value or None) for name, value in values]
+    counts = Counter(name for name, _ in pairs)
+    equally_often = len(set(counts.values())) == 1
+    if as_list and pairs and not equally_often:
+        (most, often), *_, (least, seldom) = counts.most_common()
+        raise WrapsmithError(
+            f"With --list every name is given once for each record, but {most} has {often} values and {least} has "
+            f"{seldom}. Where a record has none, write -f '{least}='. For several values in a record, use --examples."
+        )
+    on_a_list = bool(earlier and earlier.spec.records)
+    takes_several = earlier and any(field.many for name, field in earlier.spec.fields.items() if name in counts)
+    if as_list or (on_a_list and equally_often and not takes_several):
+        columns = [[value for other, value in pairs if other == name] for name in counts]
+        rows = [dict(zip(counts, row, strict=True)) for row in zip(*columns, strict=True)]
+    else:
+        rows = [gathered(pairs)] if pairs else []
+    is_list = as_list or on_a_list
+    repeated = equally_often and len(pairs) > len(counts) and not is_list
+    hint = "The repeated names were read as several values of one record. If they are records, add --list."
+    return Teaching([rows, *([] for _ in locations[1:])][: len(locations)], is_list, True, hint if repeated else "")
+
+
+def from_file(path: Path, locations: Sequence[str], as_list: bool, earlier: Wrapper | None) -> Teaching:
+    examples = read_examples(path, earlier.spec.fields if earlier else None)
+    pairing = examples.pair(locations, as_list=as_list or bool(earlier and earlier.spec.records))
+    if pairing.strays:
+        stray = pairing.strays[0]
+        problem = f"{path}: {stray.place} is about {stray.source}, which is not among the pages given."
+        if not earlier:
+            raise WrapsmithError(f"{problem} Give that page too, or remove the row.")
+        # An output file covers a whole run, and a correction is to a page or two of it.
+        say(f"Warning: {problem} Rows not used for that reason: {len(pairing.strays)}.")
+    in_order = not examples.names_pages and not pairing.is_list and len(examples.rows) > 1
+    hint = "The rows were paired with the pages in order. If they are all records of the first page, add --list."
+    return Teaching(pairing.rows, pairing.is_list, False, hint if in_order else "")

@@ -1,0 +1,80 @@
+"""`wrapsmith repair`: relearn what a redesign broke, and show each change."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from wrapsmith.cli.options import page_options
+from wrapsmith.cli.terminal import say, show
+from wrapsmith.cli.wrapper_output import check_output
+from wrapsmith.sources.pages import open_page
+from wrapsmith.values.text import quoted
+from wrapsmith.wrapper.wrapper import load
+
+if TYPE_CHECKING:
+    from wrapsmith.learner.repairing import Change
+
+
+@click.command()
+@click.argument("path", metavar="WRAPPER", type=click.Path(path_type=Path))
+@click.argument("locations", metavar="PAGE...", nargs=-1, required=True)
+@click.option(
+    "-o",
+    "--output",
+    metavar="WRAPPER",
+    type=click.Path(path_type=Path),
+    required=True,
+    help="The wrapper file to write, which may be the one that was read.",
+)
+@page_options
+def repair(
+    path: Path, locations: tuple[str, ...], output: Path, base_url: str | None, render: bool, wait_for: str | None
+) -> None:
+    """Mend a wrapper after its site has changed.
+
+    It needs the new pages and no examples. Healthy fields and comments stay as they are. The exit code is 1 if a field
+    cannot be recovered.
+
+    \b
+    Example:
+      wrapsmith learn examples/shop/page-1.html -o books.toml --examples examples/books.csv
+      wrapsmith repair books.toml examples/shop-redesigned/page-1.html -o repaired.toml
+    """
+    from wrapsmith.learner import repairing
+
+    check_output(output, locations)
+    wrapper = load(path)
+    wait_for = wait_for or wrapper.spec.wait_for
+    render = render or wrapper.spec.render or bool(wait_for)
+    pages = [open_page(location, base_url=base_url, render=render, wait_for=wait_for) for location in locations]
+    result = repairing.repair(wrapper, pages)
+    result.wrapper.save(output)
+
+    for change in result.changes:
+        show(_described(change))
+    changed = [_name(change.field) for change in result.changes]
+    outcome = f"Repaired {', '.join(changed)}." if changed else "Nothing was changed."
+    show(f"Wrote {output}. {outcome}")
+    if guesses := [_name(change.field) for change in result.changes if change.guess]:
+        say(f"Warning: check the samples of what was guessed: {', '.join(guesses)}.")
+    if result.unrecovered:
+        say(f"Not recovered, and left as before: {', '.join(map(_name, result.unrecovered))}.")
+        if not result.changes:
+            say(f"{pages[0].name}: {wrapper.check(pages[0]).reason}")
+        say(f"If the value is there, teach it: wrapsmith learn PAGE --update {output} -f NAME=VALUE")
+        click.get_current_context().exit(1)
+
+
+def _name(field: str) -> str:
+    return "(records)" if field == "_records" else field
+
+
+def _described(change: "Change") -> str:
+    return (
+        f"{_name(change.field)}{'  (a guess)' if change.guess else ''}\n"
+        f"  old       {change.old}\n"
+        f"  new       {change.new}\n"
+        f"  evidence  {change.evidence}\n"
+        f"  sample    {quoted(change.sample)}\n"
+    )
