@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
+from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.run.delivery import Output
 from wrapsmith.sinks.format import FORMATS
 
@@ -38,6 +39,13 @@ wait_for_option = click.option(
     metavar="XPATH",
     callback=_check_xpath,
     help="Load URLs in a browser, and wait until this selects something.",
+)
+max_page_size_option = click.option(
+    "--max-page-size",
+    metavar="MB",
+    type=click.IntRange(min=1),
+    default=MAX_BYTES >> 20,
+    help=f"Refuse a page that unpacks to more than this. Default: {MAX_BYTES >> 20}.",
 )
 
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from wrapsmith.cli.options import page_options
-from wrapsmith.page.page import MAX_BYTES
+from wrapsmith.cli.options import max_page_size_option, page_options
 from wrapsmith.run.extraction import MAX_JOBS, TIMEOUT, Extraction, Settings
 from wrapsmith.run.results import counted
 from wrapsmith.wrapper.wrapper import load
@@ -31,13 +30,7 @@ def extraction_options(command: Callable[..., None]) -> Callable[..., None]:
         type=click.FloatRange(0, 86_400, min_open=True),
         help=f"Give up on a page after this long. It needs a worker, so giving it starts one. Default: {TIMEOUT:g}.",
     )
-    @click.option(
-        "--max-page-size",
-        metavar="MB",
-        type=click.IntRange(min=1),
-        default=MAX_BYTES >> 20,
-        help=f"Refuse a page that unpacks to more than this. Default: {MAX_BYTES >> 20}.",
-    )
+    @max_page_size_option
     @page_options
     @functools.wraps(command)
     def with_extraction(

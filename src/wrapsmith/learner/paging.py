@@ -46,7 +46,8 @@ def next_page_xpath(page: Page) -> str | None:
     """An XPath for the address of the next page, which also holds on the list's later pages."""
     links = [link for link in page.document.select("a[href]") if leads_away(_address(link), page.url)]
     # A pager is seldom above its list, and the budget must not be spent on the records.
-    links = sorted(links[::-1], key=lambda link: not _PAGED_URL.search(_address(link)))
+    links.reverse()
+    links.sort(key=lambda link: not _PAGED_URL.search(_address(link)))
     labelled = [(link, " ".join(link.text.split())) for link in links]
     tried = set()
     for xpath in _proposals(page, labelled):
@@ -180,10 +181,10 @@ def _has_class(name: str) -> str:
 
 
 def _enabled(link: Element) -> str:
-    """A pager that disables "Previous" on the first page will disable "Next" on the last, and may keep its address."""
+    """On the last page, a pager that styles its items may disable "Next" and yet keep its address."""
     disabled = "contains(concat(@class, ../@class), 'disabled')"
-    nearby = compiled(f"(.. | ../..)/*[{disabled}]")(link)
-    return f"[not({disabled})]" if nearby and not compiled(f"self::*[{disabled}]")(link) else ""
+    styled = compiled(f"self::*[@class or parent::li/@class][not({disabled})]")(link)
+    return f"[not({disabled})]" if styled else ""
 
 
 def _is_paged(link: Element) -> bool:

@@ -95,7 +95,7 @@ class Extraction:
         render, wait_for = settings.render or spec.render, settings.wait_for or spec.wait_for
         if render or wait_for:
             require("playwright", extra="render", purpose="Rendering")
-        with connect(Hosts(self.pages.urls, allowed=["*"]), Manners(max_bytes=settings.max_bytes)) as submit:
+        with connect(Hosts.of_any(self.pages.urls), Manners(max_bytes=settings.max_bytes)) as submit:
             for document in documents:
                 if document.url and document.is_remote:
                     yield fetched(document.url, lambda url: submit(url, render, wait_for).result())

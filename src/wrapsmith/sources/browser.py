@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 import httpx
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.extras import require
 from wrapsmith.sources.hosts import Hosts
 from wrapsmith.sources.http import FetchError
 from wrapsmith.sources.transfer import Answer
@@ -84,11 +85,11 @@ class Browser:
 
     async def _start(self) -> "BrowserContext":
         try:
-            from playwright.async_api import Error, async_playwright
-        except ImportError as error:
-            raise NoBrowser(
-                "Rendering needs Playwright. In wrapsmith's folder, run: pip install '.[render]'"
-            ) from error
+            require("playwright", extra="render", purpose="Rendering")
+        except WrapsmithError as error:
+            raise NoBrowser(str(error)) from error
+        from playwright.async_api import Error, async_playwright
+
         chromium = (await self._open.enter_async_context(async_playwright())).chromium
         program = installed_browser() or chromium.executable_path
         if not Path(program).exists():

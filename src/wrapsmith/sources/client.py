@@ -147,7 +147,7 @@ class _Client:
             raise FetchError(str(url), f"it is on another host. To go there, add --allow-host {host_of(url)}")
         if not self._manners.robots:
             return
-        address = url.copy_with(raw_path=b"/robots.txt")
+        address = url.copy_with(raw_path=b"/robots.txt", fragment=None)
         async with self._asking_robots[address]:
             expiry, rules = self._robots.get(address, (float("-inf"), ""))
             if expiry < time.monotonic():

@@ -18,7 +18,7 @@ _NOT_THE_USERS = frozenset({"accept-encoding", "connection", "content-length", "
 
 def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
     try:
-        url = (base.join(text.strip()) if base else httpx.URL(text.strip())).copy_with(fragment=None)
+        url = base.join(text.strip()) if base else httpx.URL(text.strip())
         url.raw_host.decode().encode("idna")  # the resolver would raise on an empty or overlong label
         host = url.host
     except (httpx.InvalidURL, ValueError) as error:
@@ -28,6 +28,13 @@ def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
     if not host or (url.port or 0) > 65535:
         raise FetchError(text, "it is not a valid URL")
     return url.copy_with(raw_path=url.raw_path)  # an empty path becomes "/"
+
+
+def normal(url: str) -> str:
+    """`url` as it is spelled once it is fetched."""
+    with suppress(FetchError):
+        return str(parse_url(url).copy_with(username=None, password=None))
+    return url
 
 
 def parse_headers(lines: Iterable[str]) -> dict[str, str]:

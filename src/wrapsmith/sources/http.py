@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.page import MAX_BYTES, Page
+from wrapsmith.sources.document import Document, parse
 
 _CREDENTIALS = re.compile(r"(?<=://)[^/?#]*@")
 
@@ -16,8 +17,9 @@ class Fetched:
     """The address after any redirects."""
     encoding: str | None
 
-    def page(self) -> Page:
-        return Page(self.content, self.url, self.encoding)
+    def page(self, name: str) -> Page:
+        document = Document(name, content=self.content, url=self.url, encoding=self.encoding)
+        return parse(document, base_url=None, max_bytes=MAX_BYTES)
 
 
 class FetchError(WrapsmithError):

@@ -63,7 +63,7 @@ def _start(source: Source, folder: Path, submit: Submit) -> Callable[[], Section
 def _finish(source: Source, wrapper: Wrapper, folder: Path, fetching: Future[Fetched] | None) -> Section:
     try:
         if fetching:
-            page, time = fetching.result().page(), datetime.now()
+            page, time = fetching.result().page(without_credentials(source.url or "")), datetime.now()
         else:
             path = folder / (source.file or "")
             page = open_page(str(path), base_url=source.url and without_credentials(source.url))

@@ -1,0 +1,117 @@
+"""Fetch ahead, and yield pages in an order that never depends on which answer came first."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+import msgspec
+from msgspec.structs import replace
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.run.crawl.following import Follower, Links, joined
+from wrapsmith.run.crawl.frontier import Frontier, Stop, Trace
+from wrapsmith.run.crawl.plan import Plan
+from wrapsmith.run.results import PageResult, counted, failure, result_of
+from wrapsmith.sources.browser import NoBrowser
+from wrapsmith.sources.client import Submit
+from wrapsmith.sources.http import Fetched, without_credentials
+from wrapsmith.sources.recording import Recording
+
+_AHEAD = 64  # pages, and again links, that are asked for before their turn
+
+
+@dataclass
+class _Read:
+    """A page that has been read, and may be waiting for its records' own pages."""
+
+    result: PageResult
+    trace: Trace = field(default_factory=Trace)
+    fetched: Fetched | None = None
+    is_repeat: bool = False
+    links: Links = field(default_factory=list)
+
+    def awaited(self) -> Future[Fetched] | None:
+        return next((linked.pending for *_, linked in reversed(self.links) if linked and linked.pending), None)
+
+
+class Crawler:
+    def __init__(
+        self, plan: Plan, connect: Callable[[], AbstractContextManager[Submit]], recording: Recording | None = None
+    ) -> None:
+        self._plan, self._connect, self._recording = plan, connect, recording
+        self._frontier = Frontier(plan.starts)
+        self._begun = 0
+
+    def results(self, earlier: Iterator[PageResult]) -> Generator[PageResult, None, None]:
+        """The pages that come after `earlier`, which an interrupted run of this plan gave."""
+        trace = Trace()
+        for result in earlier:
+            trace = msgspec.convert(result.memo, Trace)
+            self._frontier.advance(self._frontier.waiting.popleft(), trace)
+            self._begun += 1
+        with self._recording.open(trace.archived) if self._recording else nullcontext(), self._connect() as submit:
+            yield from map(self._finish, self._in_order(submit))
+
+    def remarks(self) -> list[str]:
+        remarks = []
+        if self._frontier.repeats:
+            remarks.append(f"stopped at {counted(self._frontier.repeats, 'repeated page')}")
+        if self._frontier.waiting and self._begun == self._plan.max_pages:
+            remarks.append(f"stopped by --max-pages before {without_credentials(self._frontier.waiting[0].url)}")
+        if self._plan.wrapper.spec.records and not self._plan.wrapper.spec.next_page:
+            remarks.append("the wrapper has no `next_page` to follow")
+        return remarks
+
+    def _in_order(self, submit: Submit) -> Iterator[_Read]:
+        spec, waiting = self._plan.wrapper.spec, self._frontier.waiting
+        follower = Follower(self._plan.follows, submit)
+        fetching: deque[tuple[Stop, Future[Fetched]]] = deque()
+        read: deque[_Read] = deque()
+        limit = self._plan.max_pages or float("inf")
+
+        def ask() -> None:
+            while waiting and len(fetching) < _AHEAD and self._begun < limit:
+                stop = waiting.popleft()
+                fetching.append((stop, submit(stop.url, spec.render, spec.wait_for)))
+                self._begun += 1
+
+        ask()
+        while fetching or read:
+            awaited = read[0].awaited() if read else None
+            has_room = len(read) < 2 or sum(len(each.links) + 1 for each in read) < _AHEAD
+            if read and not (awaited and fetching and has_room):
+                yield read.popleft()
+            elif fetching[0][1].done():
+                page = self._read(*fetching.popleft())
+                ask()  # the list's next page goes before the links on this one
+                page.links = follower.start(page.result.rows, page.trace.url)
+                read.append(page)
+            else:
+                wait(filter(None, [fetching[0][1], awaited]), return_when=FIRST_COMPLETED)
+
+    def _read(self, stop: Stop, fetching: Future[Fetched]) -> _Read:
+        source, wrapper = without_credentials(stop.url), self._plan.wrapper
+        try:
+            fetched = fetching.result()
+            page = fetched.page(source)
+        except NoBrowser:
+            raise
+        except WrapsmithError as error:
+            return _Read(failure(source, str(error)))
+        report = wrapper.check(page)
+        digest = blake2b(msgspec.json.encode(report.records), digest_size=12).hexdigest()
+        trace = Trace(fetched.url, digest, wrapper.next_page(page))
+        if self._frontier.advance(stop, trace):
+            return _Read(result_of(report, source), trace, fetched)
+        return _Read(PageResult(source, "missing", "It repeats an earlier page."), trace, fetched, is_repeat=True)
+
+    def _finish(self, page: _Read) -> PageResult:
+        if not self._recording:
+            return replace(joined(page.result, page.links, lambda *_: None), memo=page.trace)
+        if page.fetched:
+            self._recording.add(page.result.source, page.fetched, is_repeat=page.is_repeat)
+        result = joined(page.result, page.links, self._recording.add)
+        return replace(result, memo=replace(page.trace, archived=self._recording.length))

@@ -1,0 +1,57 @@
+"""The pages still to be fetched, first come first served, and what tells a loop."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from wrapsmith.sources.hosts import normal
+
+
+class Stop(Struct, frozen=True):
+    url: str
+    start: int
+    """Which start URL led here."""
+
+
+class Trace(Struct, frozen=True, omit_defaults=True):
+    """What a page did to the frontier. The journal keeps it, so that a resumed crawl takes the same course."""
+
+    url: str | None = None
+    """After redirects. A page that failed has none."""
+    digest: str = ""
+    """Of its records."""
+    next: str | None = None
+    archived: int = 0
+    """The length of the WARC file with this page in it."""
+
+
+class Frontier:
+    def __init__(self, starts: Iterable[str]) -> None:
+        self.waiting: deque[Stop] = deque()
+        self.repeats = 0
+        self._queued: set[str] = set()
+        self._reached: set[str] = set()
+        self._digests: set[tuple[int, str]] = set()
+        for number, url in enumerate(starts):
+            self._add(Stop(url, number))
+
+    def advance(self, stop: Stop, trace: Trace) -> bool:
+        """Take in the page that was found at `stop`. It is false for one that was seen before."""
+        if trace.url is None:
+            return True
+        # Two lists may well hold the same records, so only the pages of one list are compared.
+        if trace.url in self._reached or (stop.start, trace.digest) in self._digests:
+            self.repeats += 1
+            return False
+        self._reached.add(trace.url)
+        self._digests.add((stop.start, trace.digest))
+        if trace.next:
+            self._add(Stop(trace.next, stop.start))
+        return True
+
+    def _add(self, stop: Stop) -> None:
+        url = normal(stop.url)
+        if url not in self._queued and url not in self._reached:
+            self._queued.add(url)
+            self.waiting.append(stop)
