@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _INVISIBLE = (
     "\u00ad\u061c\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
@@ -30,13 +31,16 @@ def fold(text: str) -> str:
     return "".join(_plain(text).split()).casefold()
 
 
+_fold_character = lru_cache(maxsize=4096)(fold)
+
+
 def _plain(text: str) -> str:
     return _UNTYPABLE.sub(lambda match: _PLAIN[match[0]], text)
 
 
 def occurrences(folded: str, text: str) -> list[tuple[int, int]]:
     """The spans of `text` that fold to `folded`, and cut no word or number in two."""
-    pieces = [fold(char) for char in text]
+    pieces = list(map(_fold_character, text))
     origins = [index for index, piece in enumerate(pieces) for _ in piece]
     spans = [(origins[m.start()], origins[m.end() - 1] + 1) for m in re.finditer(re.escape(folded), "".join(pieces))]
     return [(start, end) for start, end in spans if _is_edge(text, start) and _is_edge(text, end)]

@@ -48,7 +48,11 @@ def read(locator: Locator, scope: Scope, many: bool = False, form: Form = "text"
 
 def hits(locator: Locator, scope: Scope, form: Form = "text") -> Iterator[tuple[Item, str]]:
     """Each text that `locator` finds, with the item that holds it."""
-    for item in locate(locator, scope):
+    return texts_of(locate(locator, scope), locator, scope, form)
+
+
+def texts_of(items: Sequence[Item], locator: Locator, scope: Scope, form: Form = "text") -> Iterator[tuple[Item, str]]:
+    for item in items:
         if not locator.cuts and locator.split is None:
             if text := _whole(item, locator, scope, form):
                 yield item, text

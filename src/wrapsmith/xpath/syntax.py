@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from wrapsmith.xpath.steps import ANYWHERE, PARENT, SELF, Route, Step
 
@@ -73,6 +74,8 @@ def parse_step(text: str) -> Step | None:
     if [token[0] for token in brackets] != ["[", "]"] * (len(brackets) // 2):
         return None
     predicates = [rest[a.end() : b.start()].strip() for a, b in zip(brackets[::2], brackets[1::2], strict=True)]
+    if "" in predicates:
+        return None
     axis = "attribute" if head["at"] else head["axis"] or "child"
     return Step(head["test"], tuple(int(p) if p.isdecimal() else p for p in predicates), axis)
 
@@ -84,6 +87,8 @@ def parse_route(xpath: str) -> Route | None:
     Step(test='li', predicates=(2,), axis='child')
     """
     parts = split_steps(xpath)
+    if any(not one and not other for one, other in pairwise(parts[1:])):
+        return None
     absolute = len(parts) > 1 and not parts[0]
     steps = [parse_step(part) if part else ANYWHERE for part in parts[absolute:]]
     if None in steps or not parts[-1]:
@@ -96,6 +101,6 @@ def _outermost(text: str) -> Iterator[re.Match[str]]:
     depth = 0
     for token in _TOKEN.finditer(text):
         depth -= token[0] in ("]", ")")
-        if depth == 0:
+        if depth <= 0:
             yield token
         depth += token[0] in ("[", "(")

@@ -1,0 +1,145 @@
+"""Labels: short text near a value that says what the value is, and routes that start from them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from wrapsmith.learner.context import Context
+from wrapsmith.learner.hooks import HEADINGS, bare
+from wrapsmith.learner.index import Segment, Spot
+from wrapsmith.learner.names import is_about, words
+from wrapsmith.values.text import collapse
+from wrapsmith.xpath.steps import Step, literal
+
+_LONGEST = 45
+_LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption"})
+_LABEL_CLASSES = frozenset({"label", "key", "term", "lbl", "caption", "heading", "header"})
+_LETTERS = re.compile(r"[^\W\d_]")
+_LOOSE_END = "s:() \u00a0"
+_HEADING_REACH = 60  # text nodes
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    segment: Segment
+    weight: float
+    follows: bool = False
+    """It comes after the value, as a unit does."""
+
+    @property
+    def text(self) -> str:
+        return collapse(self.segment.raw)
+
+
+def key_of(segment: Segment) -> str:
+    """The same for `Author:`, `Authors` and `author(s)`."""
+    return segment.text.rstrip(_LOOSE_END + "：")
+
+
+def is_label_like(segment: Segment) -> bool:
+    text = segment.text
+    return len(text) <= _LONGEST and len(_LETTERS.findall(text)) > len(text) / 2 and not re.search(r"\d\d", text[:-3])
+
+
+def is_marked(segment: Segment) -> bool:
+    """Whether the page itself marks a text as a label."""
+    if segment.text.endswith((":", "：")) or segment.spot.index.text[segment.end : segment.end + 1] == ":":
+        return True
+    for spot in _only_holders(segment):
+        if spot.tag in _LABEL_TAGS or not _LABEL_CLASSES.isdisjoint(words(spot.attributes.get("class", ""))):
+            return True
+        if spot.tag == "td" and spot.place % 2 == 0 and len(spot.namesakes) == 2:
+            return True
+    return False
+
+
+def is_heading(segment: Segment) -> bool:
+    return any(spot.tag in HEADINGS for _, spot in zip(range(3), segment.spot.lineage(), strict=False))
+
+
+def _only_holders(segment: Segment) -> list[Spot]:
+    return [spot for spot in segment.spot.lineage() if spot.size == segment.end - segment.start]
+
+
+class Labels:
+    """The labels of some records. A text that many of them share is constant."""
+
+    def __init__(self, contexts: Sequence[Context], taught: Sequence[str]) -> None:
+        self._taught = set(taught)
+        self._count = len(contexts)
+        self._shared = Counter(
+            key
+            for context in contexts
+            for key in {key_of(segment) for segment in context.index.segments_in(context.anchor.start, context.end)}
+        )
+
+    def strength(self, segment: Segment, field: str = "") -> float:
+        if not is_label_like(segment) or segment.text in self._taught or segment.spot.tag == "title":
+            return 0.0
+        in_link = any(spot.tag == "a" for spot in _only_holders(segment))
+        emphasised = segment.spot.tag in ("b", "strong") or (is_heading(segment) and segment.spot.tag != "h1")
+        strength = 0.92 if is_marked(segment) else 0.7 if emphasised else 0.35 if in_link else 0.5
+        if is_about(segment.raw, field) or key_of(segment) in ("by", "von", "par", "door", "por"):
+            strength = max(strength + 0.08, 0.9)
+        shared = self._shared[key_of(segment)]
+        if self._count > 2 and shared < 2:
+            return strength * (0.9 if strength > 0.9 else 0.4)
+        return max(strength, 0.75) if self._count > 2 and shared >= 0.8 * self._count and not in_link else strength
+
+    def before(self, start: int, context: Context, spot: Spot) -> str | None:
+        """The key of the label right before a place, if that text is one."""
+        index = spot.index
+        number = index.segment_number(start - 1)
+        if number >= 0 and index.segments[number].text == ":":
+            number -= 1
+        if number < 0 or index is not context.index or index.segments[number].start < context.anchor.start:
+            return None
+        return key_of(index.segments[number]) if self.strength(index.segments[number]) >= 0.7 else None
+
+    def near(self, spot: Spot, start: int, end: int, context: Context, field: str) -> Iterator[Label]:
+        index = spot.index
+        if index.source:
+            return
+        number = index.segment_number(start - 1)
+        earlier = [s for s in index.segments[max(number - _HEADING_REACH, 0) : number + 1] if s.end <= start][::-1]
+        earlier = [s for s in earlier if s.start >= context.anchor.start and re.search(r"\w", s.text)]
+        for distance, segment in enumerate(earlier[:3]):
+            if strength := self.strength(segment, field):
+                yield Label(segment, strength * (1, 0.6, 0.45)[distance])
+        heading = next((s for s in earlier if is_heading(s) or (is_about(s.raw, field) and is_label_like(s))), None)
+        if heading and heading not in earlier[:1] and (strength := self.strength(heading, field)):
+            yield Label(heading, strength * (0.85 if is_about(heading.raw, field) else 0.55))
+        for segment in index.segments_in(end, min(end + 1, context.end)):
+            if segment.start == end and not is_marked(segment) and (strength := self.strength(segment, field)):
+                near = segment.spot.meets(spot).size < end - start + 2 * _LONGEST
+                yield Label(segment, min(strength, 0.8) * (1 if near else 0.4), follows=True)
+
+
+def label_steps(label: Label, holder: Spot) -> list[Step]:
+    """Steps that name `holder`, which is the label's element or one around it: exactly, then more loosely."""
+    segment, step = label.segment, bare(holder)
+    shown = _normalised(segment.raw)
+    if holder.size == segment.end - segment.start and holder.tag != "div":
+        whole = _normalised(holder.node.text)
+        loose = f"translate(normalize-space(), {literal(_LOOSE_END)}, '')={literal(_loosened(whole))}"
+        return [step.where(f"normalize-space()={literal(whole)}"), step.where(loose)]
+    if holder is not segment.spot:
+        return []
+    # Comparing the text nodes spares the parser from joining all the text under every `div`.
+    return [step.where(f"text()[{test}]") for test in text_tests(shown)]
+
+
+def text_tests(text: str) -> list[str]:
+    shown = _normalised(text)
+    loose = f"translate(normalize-space(), {literal(_LOOSE_END)}, '')={literal(_loosened(shown))}"
+    return [f"normalize-space()={literal(shown)}", loose]
+
+
+def _normalised(text: str) -> str:
+    """As XPath's `normalize-space` has it, which keeps no-break spaces."""
+    return re.sub(r"[ \t\r\n]+", " ", text).strip(" ")
+
+
+def _loosened(text: str) -> str:
+    return text.translate(dict.fromkeys(map(ord, _LOOSE_END)))

@@ -1,0 +1,161 @@
+"""How much an element and its value look like those of the examples."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from wrapsmith.learner.context import Context
+from wrapsmith.learner.hooks import marks
+from wrapsmith.learner.index import Spot
+from wrapsmith.learner.labels import Labels
+from wrapsmith.page import Element
+from wrapsmith.page.grid import enclosing
+from wrapsmith.values.patterns import token_shape
+from wrapsmith.values.shapes import is_odd, shape_of
+from wrapsmith.wrapper.reading import grid_of
+
+STRUCK = frozenset({"del", "s", "strike"})
+
+_TRAITS = {
+    "tag": 1.0,
+    "marks": 2.5,
+    "marks above": 1.5,
+    "path": 1.0,
+    "places": 0.7,
+    "label": 3.0,
+    "column": 3.0,
+    "neighbours": 0.7,
+    "children": 0.5,
+    "struck": 4.0,
+}
+_LEVELS = 5
+_DECOYS = 12
+
+Traits = dict[str, frozenset[object]]
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """Where an example's value is."""
+
+    context: Context
+    spot: Spot
+    text: str
+
+
+def overlap(one: frozenset[object], other: frozenset[object]) -> float:
+    return len(one & other) / len(one | other) if one or other else 1.0
+
+
+class Likeness:
+    def __init__(self, labels: Labels, targets: Sequence[Target]) -> None:
+        self._labels, self._targets = labels, targets
+        self._traits: dict[tuple[Context, Spot], Traits] = {}
+        self._gains: dict[tuple[Context, Spot], float] = {}
+        self._texts = list(dict.fromkeys(target.text for target in targets))[:8]
+        self._shapes = {shape_of(text) for text in self._texts}
+        self._decoys = [(target.context, decoy) for target in targets[:4] for decoy in self._decoys_of(target)]
+
+    def gain(self, context: Context, spot: Spot | None, text: str) -> float:
+        """Positive if this is likelier to be the field's value than that the record has none."""
+        if spot is None:
+            return 0.35 * self.of_text(text) - 0.2
+        if (context, spot) not in self._gains:
+            near = self.of_place(context, spot)
+            decoy = max((self._compare((context, spot), other) for other in self._decoys), default=0)
+            self._gains[context, spot] = 0.65 * near - (0.45 if decoy > near + 0.04 else 0)
+        return self._gains[context, spot] + 0.35 * self.of_text(text) - 0.42
+
+    def of_place(self, context: Context, spot: Spot) -> float:
+        return max(self._compare((context, spot), (target.context, target.spot)) for target in self._targets[:8])
+
+    def of_kind(self, spot: Spot) -> float:
+        """As one of several values, whose place and neighbours may be any."""
+        return max(
+            0.35 * (spot.tag == known.tag)
+            + 0.5 * overlap(marks(spot), marks(known))
+            + 0.15 * _has_same_children(spot, known)
+            for known in (target.spot for target in self._targets[:8])
+        )
+
+    def of_text(self, text: str) -> float:
+        best = max(_text_likeness(text, example) for example in self._texts)
+        return best - 0.8 * is_odd(text, self._shapes) - 0.4 * self._lacks_their_words(text)
+
+    def _lacks_their_words(self, text: str) -> bool:
+        """Examples that differ and yet start or end alike, as `by Ann` and `by Bo` do, set a pattern."""
+        if len(self._texts) < 2:
+            return False
+        for end in (0, -1):
+            shared = {example.split()[end] for example in self._texts}
+            if len(shared) == 1 and not re.search(r"\d", word := shared.pop()) and word.rstrip("s") not in text:
+                return True
+        return False
+
+    def _decoys_of(self, target: Target) -> list[Spot]:
+        """Elements near an example's value that are known not to be it."""
+        spot, context = target.spot, target.context
+        wanted = [other.spot for other in self._targets]
+        around = spot.index.spots[max(spot.order - 60, 0) : spot.order + 60]
+        others = [
+            other
+            for other in around
+            if other.tag == spot.tag
+            and (context.holds(other) or spot.index is not context.index)
+            and bool(other.size) == bool(spot.size)
+            and not any(other.holds(one) or one.holds(other) for one in wanted)
+            and not (spot.size and other.text == spot.text)
+        ]
+        return sorted(others, key=lambda other: abs(other.order - spot.order))[:_DECOYS]
+
+    def _compare(self, one: tuple[Context, Spot], other: tuple[Context, Spot]) -> float:
+        ours, theirs = self._traits_of(*one), self._traits_of(*other)
+        shared = total = 0.0
+        for name, weight in _TRAITS.items():
+            if ours[name] or theirs[name]:
+                shared += weight * overlap(ours[name], theirs[name])
+                total += weight
+        return shared / total
+
+    def _traits_of(self, context: Context, spot: Spot) -> Traits:
+        if (context, spot) not in self._traits:
+            floor = context.anchor.depth - bool(context.run) if context.holds(spot) else spot.depth - 3
+            line = [
+                each for each in islice(spot.lineage(), _LEVELS) if each.depth > floor and each is not context.anchor
+            ]
+            label = self._labels.before(spot.start, context, spot)
+            around = {offset: spot.sibling(offset) for offset in (-1, 1)}
+            self._traits[context, spot] = {
+                "tag": frozenset([spot.tag]),
+                "marks": marks(spot),
+                "marks above": frozenset(mark for each in line[1:] for mark in marks(each)),
+                "path": frozenset((level, each.tag) for level, each in enumerate(line[1:])),
+                "places": frozenset((level, each.position) for level, each in enumerate(line)),
+                "label": frozenset([label] if label else []),
+                "column": frozenset(_column(spot, context)),
+                "neighbours": frozenset((at, each and (each.tag, marks(each))) for at, each in around.items()),
+                "children": frozenset(child.tag for child in spot.children[:20]),
+                "struck": frozenset([True] if any(each.tag in STRUCK for each in line) else []),
+            }
+        return self._traits[context, spot]
+
+
+def _has_same_children(one: Spot, other: Spot) -> float:
+    return overlap(frozenset(one.by_tag), frozenset(other.by_tag))
+
+
+def _column(spot: Spot, context: Context) -> list[int]:
+    cell = enclosing(spot.node, "td", "th")
+    table = enclosing(cell, "table")
+    if context.anchor.tag != "tr" or cell is None or table is None or table != enclosing(context.anchor.node, "table"):
+        return []
+    assert isinstance(cell, Element)
+    place = grid_of(table, context.scope.visit).place(cell)
+    return [place[1]] if place else []
+
+
+def _text_likeness(text: str, example: str) -> float:
+    ours, theirs = (re.sub(r"a(?:[ ,.'’-]+a)+", "a", token_shape(each[:80])) for each in (text, example))
+    length = (min(len(text), len(example)) + 10) / (max(len(text), len(example)) + 10)
+    return 0.35 * (shape_of(text) == shape_of(example)) + 0.3 * (ours == theirs) + 0.35 * min(1, 1.5 * length)

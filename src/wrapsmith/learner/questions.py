@@ -1,0 +1,73 @@
+"""Find the record on which the best rule and a close rival differ."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from wrapsmith.learner.choice import Choice
+from wrapsmith.learner.context import Context
+from wrapsmith.learner.examples import Form
+from wrapsmith.learner.index import Index, Spot
+from wrapsmith.learner.records import RecordLearner
+from wrapsmith.values.text import fold
+from wrapsmith.wrapper.model import Field
+from wrapsmith.wrapper.question import Question
+from wrapsmith.wrapper.reading import Value
+from wrapsmith.wrapper.scope import Scope
+from wrapsmith.wrapper.voting import by_rule
+
+_CLOSE = 0.12
+_CLOSE_RECORD = 0.17
+
+
+@dataclass(frozen=True)
+class Doubt:
+    field: str | None
+    context: Context
+    chosen: Any
+    rival: Any
+
+
+def doubt_about_field(form: Form, choice: Choice) -> Iterator[Doubt]:
+    best = choice.best
+    for rival in choice.ranked[1:]:
+        if rival.score < best.score - _CLOSE:
+            continue
+        for context in choice.contexts:
+            ours, theirs = (candidate.on(context, form.many).value for candidate in (best, rival))
+            if _folded(ours) != _folded(theirs) and (form.many or form.name not in context.example):
+                yield Doubt(form.path, context, *(list(v) if isinstance(v, tuple) else v for v in (ours, theirs)))
+                return
+
+
+def _folded(value: Value) -> str | None:
+    return fold("".join(value)) if value else None
+
+
+def doubt_about_records(learner: RecordLearner, choice: Choice) -> Iterator[Doubt]:
+    """The element that came nearest to being decided the other way."""
+    taken = {spot for parent in learner.tried for spot in learner.members(choice.best, parent)}
+
+    def margin(spot: Spot) -> float:
+        return learner.gains[spot] if spot in taken else -learner.gains[spot]
+
+    apart = (s for s in learner.gains if s in taken or not any(above in taken for above in s.lineage()))
+    open_ = [
+        spot
+        for spot in apart
+        if not learner.is_blank(spot) and (spot in taken or not any(map(spot.holds, learner.examples)))
+    ]
+    spot = min(open_, key=margin, default=None)
+    if spot is not None and margin(spot) < _CLOSE_RECORD:
+        scope = Scope(spot.index.scope.visit, spot.node, in_json=spot.index.source is not None)
+        yield Doubt(None, Context(scope, spot, {}), spot in taken, spot not in taken)
+
+
+def ask(doubt: Doubt, fields: Mapping[str, Field], indexes: Sequence[Index]) -> Question:
+    context = doubt.context
+    page = context.index.page
+    values = {name: by_rule(field, context.scope).value for name, field in fields.items() if not field.fields}
+    record = {name: value for name, value in values.items() if isinstance(value, str) and name != doubt.field}
+    number = next(number for number, index in enumerate(indexes) if index.page is page)
+    anchor = None if context.is_page or context.index.source else page.elements.index(context.anchor.node)  # type: ignore[arg-type]
+    return Question(doubt.field, page.name, record, doubt.chosen, doubt.rival, number, anchor)

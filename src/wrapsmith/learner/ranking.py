@@ -1,0 +1,134 @@
+"""Rank a field's candidates by what they give where there is no example."""
+
+from collections.abc import Sequence
+
+from wrapsmith.learner.candidate import Candidate, Hit, Result
+from wrapsmith.learner.context import Context
+from wrapsmith.learner.examples import Form, all_values, values_of
+from wrapsmith.learner.extent import Extent, section_of
+from wrapsmith.learner.hooks import marks
+from wrapsmith.learner.index import Segment, Spot
+from wrapsmith.learner.labels import Labels, is_heading, key_of
+from wrapsmith.learner.likeness import Likeness, Target
+from wrapsmith.learner.names import is_about
+from wrapsmith.wrapper.reading import Value
+
+PRIOR = 0.3  # what a candidate's own weight counts for, beside its gain on one record
+
+
+class Ranker:
+    def __init__(self, labels: Labels, form: Form, contexts: Sequence[Context], shown: Sequence[Context]) -> None:
+        self.form, self.contexts, self.shown = form, contexts, shown
+        self.open = [context for context in contexts if form.many or form.name not in context.example]
+        self._labels = labels
+        self._judges: dict[object, Judge] = {}
+        self._judge_of: dict[Candidate, Judge] = {}
+
+    def judge(self, candidate: Candidate) -> "Judge":
+        """Candidates that find the examples in the same places are judged alike."""
+        if candidate not in self._judge_of:
+            targets = []
+            for context in self.shown[:6]:
+                hits = candidate.on(context, self.form.many).hits
+                for value in values_of(context.example, self.form.name)[:4]:
+                    hit = next((hit for hit in hits if value.matches(hit.text)), hits[0])
+                    targets += [Target(context, hit.spot, hit.text)] if hit.spot else []
+            key = tuple(targets)
+            if key not in self._judges:
+                self._judges[key] = Judge(self._labels, self.form, targets)
+            self._judge_of[candidate] = self._judges[key]
+        return self._judge_of[candidate]
+
+    def rank(self, candidates: Sequence[Candidate]) -> list[Candidate]:
+        # A value is worth what its most convincing source makes it, so candidates that agree everywhere tie.
+        gains: dict[tuple[Context, Value], float] = {}
+        voters: dict[tuple[Context, Value], dict[object, float]] = {}
+        for candidate in candidates:
+            judge = self.judge(candidate)
+            for context in self.open:
+                result = candidate.on(context, self.form.many)
+                key = (context, result.value)
+                gain = judge.gain(result, context)
+                gains[key] = max(gain, gains.get(key, gain))
+                if result.value is not None:
+                    votes = voters.setdefault(key, {})
+                    voter = (candidate.evidence, judge.targets[0].spot.start if judge.targets else 0)
+                    votes[voter] = max(candidate.weight, votes.get(voter, 0))
+        support = {key: sum(votes.values()) for key, votes in voters.items()}
+        most: dict[Context, float] = {}
+        for (context, _), weight in support.items():
+            most[context] = max(weight, most.get(context, 0.01))
+        for candidate in candidates:
+            total = 0.0
+            for context in self.open:
+                result = candidate.on(context, self.form.many)
+                key = (context, result.value)
+                total += gains[key] - 0.01 * (result.runner_up is not None)
+                if result.value is not None:
+                    total += (0.4 if self.form.many else 0.25) * (support[key] / most[context] - 1)
+            prior = candidate.weight - 0.15 * candidate.is_loose
+            candidate.score = total / max(len(self.open), 1) ** 0.4 + PRIOR * prior
+        return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
+class Judge:
+    """Says what a result is worth, given where the examples were found."""
+
+    def __init__(self, labels: Labels, form: Form, targets: Sequence[Target]) -> None:
+        self.form, self.targets = form, targets
+        self.likeness = Likeness(labels, targets) if targets else None
+        self._extent = Extent([target.spot for target in targets])
+        self._sections = [section_of(target.spot) for target in targets] if form.many else []
+        self._gains: dict[tuple[Context, Hit], float] = {}
+
+    def gain(self, result: Result, context: Context) -> float:
+        if not self.form.many:
+            return self.gain_of(result.hits[0], context) if result.hits else 0.0
+        # More of the same is better, but not without end.
+        gains = [self.gain_of(hit, context) for hit in result.hits]
+        good, bad = sum(gain for gain in gains if gain > 0), -sum(gain for gain in gains if gain < 0)
+        repeats = len(result.hits) - len({hit.text for hit in result.hits})
+        return float(good**0.5 - bad**0.5 - (1 if repeats * 3 > len(result.hits) > 3 else 0) * repeats**0.5)
+
+    def gain_of(self, hit: Hit, context: Context) -> float:
+        if (context, hit) not in self._gains:
+            self._gains[context, hit] = self._weigh(hit, context)
+        return self._gains[context, hit]
+
+    def _weigh(self, hit: Hit, context: Context) -> float:
+        if self.likeness is None:
+            return 0.0
+        if not self.form.many:
+            # What stays the same from page to page is more often the site's name than a value.
+            constant = context.is_page and all(hit.text == target.text for target in self.targets)
+            return self.likeness.gain(context, hit.spot, hit.text) - 0.2 * constant
+        spot = hit.spot
+        if spot is None:
+            return 0.0
+        own = [target.spot for target in self.targets if target.context is context]
+        if any(target.spot is spot and target.text == hit.text for target in self.targets):
+            return 0.5
+        gain = 0.7 * self.likeness.of_kind(spot) + 0.3 * self.likeness.of_text(hit.text) - 0.45
+        if own and spot.index is own[0].index and spot.order < min(each.order for each in own):
+            gain -= 0.35  # people give the first values
+        return gain - self._extent.distance(spot) - 0.7 * self._is_in_another_section(spot, context)
+
+    def _is_in_another_section(self, spot: Spot, context: Context) -> bool:
+        section, ours = section_of(spot), self._sections[0]
+        if spot.index.source or section is None or ours is None or key_of(section) in map(_key, self._sections):
+            return False
+        name = self.form.name
+        known = next((target.spot for target in self.targets if target.spot.index is spot.index), None)
+        around = list((spot.meets(known) if known and context.holds(known) else spot).lineage())[: 2 if known else 5]
+        if any(is_about(" ".join(marks(each)), name) for each in (spot, *around)):
+            return False
+        if not is_heading(section) or (is_about(ours.raw, name) and section.spot.tag <= ours.spot.tag):
+            return True
+        # Headings part one list into groups only inside an element that holds nothing else.
+        others = [value.form for value in all_values(context.example) if value.name != self.form.path]
+        inside = around[0].text if known and known.parent is not spot.parent else ""
+        return any(len(form) > 8 and form in inside for form in others)
+
+
+def _key(section: Segment | None) -> str | None:
+    return key_of(section) if section else None

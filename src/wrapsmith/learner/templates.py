@@ -1,0 +1,136 @@
+"""Learn one set of rules from pages that share a template, or several sets if they do not."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from wrapsmith.learner.choice import NoRule
+from wrapsmith.learner.context import Context
+from wrapsmith.learner.examples import Example, Form, all_values
+from wrapsmith.learner.index import Index
+from wrapsmith.learner.kit import Kit
+from wrapsmith.learner.landmarks import content_landmarks, frame_landmarks
+from wrapsmith.learner.questions import Doubt
+from wrapsmith.learner.structure import Taught, TaughtList, learn_fields, learn_list
+from wrapsmith.wrapper.model import Field, Learned, Records
+from wrapsmith.wrapper.recognition import site_names
+from wrapsmith.wrapper.selection import select
+
+
+@dataclass(frozen=True)
+class TaughtPage:
+    index: Index
+    examples: list[Example]
+    """One, for a detail page."""
+
+
+@dataclass
+class TaughtTemplate:
+    pages: Sequence[TaughtPage]
+    records: Records | None
+    fields: dict[str, Field]
+    learned: Learned
+    doubts: list[Doubt]
+    when: str = ""
+
+
+def learn_templates(
+    kit: Kit, forms: Mapping[str, Form], pages: Sequence[TaughtPage], samples: Sequence[Index], is_list: bool
+) -> list[TaughtTemplate]:
+    """The first is the main one, and each of the others has its `when`."""
+    joint, failure = None, None
+    try:
+        joint = _template(kit, forms, pages, samples, is_list)
+        if len(pages) == 1 or not _is_patchwork(joint):
+            return [joint]
+    except NoRule as error:
+        failure = error
+    if len(pages) > 1 and (apart := _apart(kit, forms, pages, samples, is_list)):
+        return apart
+    if joint is None:
+        raise failure or NoRule()
+    return [joint]
+
+
+def _is_patchwork(template: TaughtTemplate) -> bool:
+    return 2 * sum(bool(field.alternatives) for field in template.fields.values()) > len(template.fields)
+
+
+def _apart(
+    kit: Kit, forms: Mapping[str, Form], pages: Sequence[TaughtPage], samples: Sequence[Index], is_list: bool
+) -> list[TaughtTemplate] | None:
+    groups: list[TaughtTemplate] = []
+    for page in pages:
+        for number, group in enumerate(groups):
+            try:
+                joined = _template(kit, forms, [*group.pages, page], (), is_list)
+            except NoRule:
+                continue
+            if not _is_patchwork(joined):
+                groups[number] = joined
+                break
+        else:
+            groups.append(_template(kit, forms, [page], (), is_list))
+    remaining = list(samples)
+    for number, group in enumerate(groups[1:], 1):
+        when = _telling(group, [page for page in pages if page not in group.pages])
+        if when is None:
+            return None
+        own = [sample for sample in remaining if select(when, sample.scope)]
+        remaining = [sample for sample in remaining if sample not in own]
+        groups[number] = _template(kit, forms, group.pages, own, is_list) if own else group
+        groups[number].when = when
+    if remaining:
+        groups[0] = _template(kit, forms, groups[0].pages, remaining, is_list)
+    return groups
+
+
+def _telling(group: TaughtTemplate, others: Sequence[TaughtPage]) -> str | None:
+    """An XPath that selects something on the group's pages, and on no other taught page."""
+    rules = [group.records] if group.records else list(group.fields.values())
+    for xpath in (*group.learned.content, *(rule.xpath for rule in rules), *group.learned.frame):
+        if all(select(xpath, p.index.scope) for p in group.pages) and not any(
+            select(xpath, p.index.scope) for p in others
+        ):
+            return xpath
+    return None
+
+
+def _template(
+    kit: Kit, forms: Mapping[str, Form], pages: Sequence[TaughtPage], samples: Sequence[Index], is_list: bool
+) -> TaughtTemplate:
+    shown = {
+        name
+        for page in pages
+        for example in page.examples
+        for name in example
+        if any(all_values({name: example[name]}))
+    }
+    forms = {name: form for name, form in forms.items() if name in shown}
+    contexts = [Context.of_page(page.index, {} if is_list else page.examples[0]) for page in pages]
+    contexts += [Context.of_page(sample, {}) for sample in samples]
+    listed: TaughtList | None = None
+    if is_list:
+        examples = [(e, context) for page, context in zip(pages, contexts, strict=False) for e in page.examples]
+        listed = learn_list(kit, forms, examples, contexts)
+    fields = listed.fields if listed else learn_fields(kit, forms, contexts)
+    doubts = [*(listed.doubts if listed else ()), *(doubt for taught in fields.values() for doubt in taught.doubts)]
+    indexes = [context.index for context in contexts]
+    learned = what_was_learned(kit, indexes, fields, listed)
+    records = Records(**listed.keys) if listed else None
+    return TaughtTemplate(pages, records, {name: taught.rule for name, taught in fields.items()}, learned, doubts)
+
+
+def what_was_learned(
+    kit: Kit, indexes: Sequence[Index], fields: Mapping[str, Taught], listed: TaughtList | None
+) -> Learned:
+    places = [place for taught in fields.values() if taught.knowledge.fill >= 0.8 for place in taught.places]
+    anchors = [context.anchor for context in listed.contexts] if listed else []
+    filled = [index for index in indexes if not listed or any(anchor.index.page is index.page for anchor in anchors)]
+    return Learned(
+        site=tuple(sorted({name for index in indexes for name in site_names(index.page)})),
+        closed=all(index.page.is_closed for index in indexes),
+        frame=frame_landmarks(anchors or places, indexes, kit.hooks),
+        content=content_landmarks(places, filled, kit.hooks),
+        records=listed.knowledge if listed else None,
+        fields={name: taught.knowledge for name, taught in fields.items()},
+    )
