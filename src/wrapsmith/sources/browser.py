@@ -9,6 +9,7 @@ import os
 import shutil
 from contextlib import AsyncExitStack, suppress
 from http.cookiejar import CookieJar
+from ipaddress import ip_address
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,6 +69,10 @@ class Browser:
         async with self._tabs:
             try:
                 await self._share_cookies(context)
+                if await _is_local(url.host):
+                    # Chromium takes a page that it is handed for a public one, which may not call a local API.
+                    with suppress(Error):  # older browsers have neither the rule nor the permission
+                        await context.grant_permissions(["local-network-access"], origin=str(url))
                 async with await context.new_page() as page:
                     answer = await _Tab(page, self._hosts, served).show(str(url), wait_for, self._timeout)
             except Error as error:
@@ -123,6 +128,13 @@ class Browser:
                         }
                     ]
                 )
+
+
+async def _is_local(host: str) -> bool:
+    with suppress(OSError):  # behind a proxy, names may not resolve here
+        found = await asyncio.get_running_loop().getaddrinfo(host, None)
+        return all(ip_address(address[0]).is_private for *_, address in found)
+    return False
 
 
 class _Tab:

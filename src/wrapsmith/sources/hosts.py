@@ -25,7 +25,7 @@ def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
         raise FetchError(text, "it is not a valid URL") from error
     if url.scheme not in ("http", "https"):
         raise FetchError(text, "only links that start with http:// or https:// are followed")
-    if not host or (url.port or 0) > 65535:
+    if not host or "%" in host or (url.port or 0) > 65535:
         raise FetchError(text, "it is not a valid URL")
     return url.copy_with(raw_path=url.raw_path)  # an empty path becomes "/"
 

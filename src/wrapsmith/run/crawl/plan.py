@@ -51,4 +51,7 @@ class Plan:
             "start URLs": self.starts,
             "use of --follow": {name: linked.spec for name, linked in self.follows.items()},
         }
-        return {name: blake2b(msgspec.json.encode(part), digest_size=16).hexdigest() for name, part in parts.items()}
+        return {
+            name: blake2b(msgspec.json.encode(part, order="sorted"), digest_size=16).hexdigest()
+            for name, part in parts.items()
+        }

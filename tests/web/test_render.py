@@ -1,0 +1,56 @@
+import pytest
+
+from wrapsmith import WrapsmithError
+from wrapsmith.sources.client import Manners, connect
+from wrapsmith.sources.hosts import Hosts
+
+BUILT = """<ul></ul><img src="/cover.png"><script src="{other}/library.js"></script><script>
+fetch("/away", {{mode: "no-cors"}}).finally(() => fetch("/titles").then(answer => answer.text()).then(title =>
+    setTimeout(() => document.querySelector("ul").innerHTML = `<li><a href="/${{title}}">${{title}}</a>`, 100)))
+</script>"""
+
+
+def test_a_wrapper_that_needs_a_browser_gets_one(crawl, site, tmp_path):
+    other = site({"/library.js": "", "/landing": ""})
+    web = site(
+        {
+            "/": "<script>location = '/list'</script>",
+            "/list": (200, {"Set-Cookie": "visit=1"}, BUILT.format(other=other.url)),
+            "/away": (302, {"Location": f"{other.url}/landing"}, ""),
+            "/titles": "é",
+        }
+    )
+    wrapper = tmp_path / "list.toml"
+    wrapper.write_text('render = true\nwait_for = "//li"\n' + wrapper.read_text())
+    result = crawl(web.url, "-H", "X-Key: secret")
+    assert (result.returncode, result.titles) == (0, "é"), result.stderr
+    sent = dict(web.log)["/titles"]
+    assert (sent["X-Key"], sent["Cookie"]) == ("secret", "visit=1") and "wrapsmith/" in sent["User-Agent"]
+    assert other.paths() == ["/library.js", "/landing"] and "secret" not in "".join(str(h) for _, h in other.log)
+    assert "/cover.png" not in web.paths()
+
+
+def test_rendering_waits_for_quiet_and_keeps_to_the_hosts(site):
+    other = site({})
+    web = site(
+        {
+            "/": "<script>fetch('/data').then(() => document.title = 'Built ' + location.hash)</script>",
+            "/leaves": f"<script>location = '{other.url}/'</script>",
+        }
+    )
+    with connect(Hosts([web.url]), Manners(timeout=120)) as submit:
+        assert b"<title>Built #books</title>" in submit(f"{web.url}/#books", True, None).result().content
+        with pytest.raises(WrapsmithError, match="on another host"):
+            submit(f"{web.url}/leaves", True, None).result()
+    assert other.log == []
+
+
+def test_what_never_appears_is_named(shop):
+    with connect(Hosts([shop.url]), Manners(timeout=2)) as submit, pytest.raises(WrapsmithError) as error:
+        submit(f"{shop.url}/1", False, "//table").result()
+    assert "nothing appeared at //table within 2 seconds" in str(error.value)
+
+
+def test_a_missing_browser_stops_the_crawl(crawl, shop):
+    result = crawl(f"{shop.url}/1", "--render", env={"WRAPSMITH_BROWSER": "no-such-browser"})
+    assert result.returncode == 2 and "WRAPSMITH_BROWSER names no-such-browser" in result.stderr
