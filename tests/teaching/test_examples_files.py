@@ -48,6 +48,8 @@ SAVED = {
     "title with a comma": "Books, as of May\n\n" + CLEAN.replace(",", ";"),
     "title from a sheet": "My books,\n,\n" + CLEAN,
     "comment": "# books, two of them\n" + CLEAN,
+    "a rule under the header": CLEAN.replace("\n", "\n-----,---\n", 1),
+    "markdown": "| title | price |\n|:--|--:|\n| Dune | £9.99 |\n| Café Europa | £4.50 |\n",
     "fenced": f"```csv\n{CLEAN}```\n",
     "empty rows": "\n" + CLEAN.replace("\n", "\n,\n\n"),
     "empty columns": ",title,,price,\n,Dune,,£9.99,\n,Café Europa,,£4.50,\n",
@@ -94,13 +96,16 @@ def test_a_wrappers_fields_settle_names_and_lists(read):
 
 def test_a_workbook_is_read_as_it_would_be_typed(read):
     book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["Notes"])
+    book.active.append(["Exported in May"])
+    sheet = book.create_sheet()
     for row in (
         ["My books"],
         [],
         ["title", "price", "day", "isbn"],
         ["Dune", 9.99, datetime(2025, 4, 3), 9780441013593],
     ):
-        book.active.append(row)
+        sheet.append(row)
     book.save(stream)
     expected = {"title": "Dune", "price": "9.99", "day": "2025-04-03", "isbn": "9780441013593"}
     assert values(read(stream.getvalue(), "e.xlsx")) == [expected]
@@ -116,7 +121,8 @@ def test_a_workbook_is_read_as_it_would_be_typed(read):
         ("title,,price\nDune,Herbert,cheap", "in row 2, 'Herbert' is in a column that has no name"),
         ('title,price\n"Dune,£9.99\nEmma,£4.50', "row 2 opens a quote"),
         ("title,tags\nDune,[“a”]", "row 2, tags: '[“a”]' is not a JSON list"),
-        ('[{"title": "Dune"},\n]', "line 2, column 1 is not JSON"),
+        ('[{"title": "Dune"},\n]', "is not JSON"),
+        ("{\n'title': 'Dune'}", "line 2, column 1 is not JSON: text needs plain double quotes"),
         ('["Dune"]', "record 1 is not an object"),
         ("[" * 100_000, "nest too deeply"),
         ("<!DOCTYPE html><p>Dune", "it is a page"),

@@ -11,7 +11,7 @@ from wrapsmith.cli import main
 
 pytestmark = pytest.mark.usefixtures("here")
 
-BOOKS = "shop/page-1.html -o w.toml --list -f title=Dune -f price=£9.99 -f title=Emma -f price=£4.50"
+BOOKS = "shop/page-1.html -o w.toml --list -f title=Dune -f price=£9.99 -f title=Frankenstein -f price=£5.25"
 BY_HAND = """format = 1
 
 # Checked in May.
@@ -82,7 +82,7 @@ def test_a_detail_page_with_several_values_and_types():
 
 def test_flags_and_a_spreadsheets_file_give_the_same_wrapper(here):
     learn(f"{BOOKS} -f 'note=Staff pick' -f note=")
-    saved = "My books;;\r\n\r\ntitle;price;note\r\nDune;£9.99;Staff pick\r\nEmma;£4.50;null\r\n"
+    saved = "My books;;\r\n\r\ntitle;price;note\r\nDune;£9.99;Staff pick\r\nFrankenstein;£5.25;null\r\n"
     (here / "e.csv").write_bytes(saved.encode("cp1252"))
     assert "2/6" in learn("shop/page-1.html -o file.toml --examples e.csv").stdout
     assert (here / "file.toml").read_bytes() == (here / "w.toml").read_bytes()
@@ -142,12 +142,45 @@ def test_a_question_comes_with_an_example_that_answers_it(here):
     item = "<li><h2>{}</h2><p>{}</p></li>".format
     prices = {"Dune": "<b>£9</b>", "Emma": "<b>£4</b>", "Ulysses": "<b>£7</b> <b>£5</b>", "Kim": "<b>£3</b>"}
     (here / "p.html").write_text(f"<meta charset=utf-8><ul>{''.join(map(item, prices, prices.values()))}</ul>")
-    command = "p.html -o w.toml --list -f title=Dune -f price=£9 -f title=Emma -f price=£4"
+    (here / "p.html").write_text((here / "p.html").read_text().replace("Dune</h2>", "Dune</h2><i>New</i>"))
+    command = "p.html -o w.toml --list -f title=Dune -f price=£9 -f note=New -f title=Emma -f price=£4 -f note="
     asked = learn(command)
     assert asked.exit_code == 0 and "Question: " in asked.stderr and "Ulysses" in asked.stderr
     guess, example = extracted("p.html")[2]["price"], asked.stderr.split("to add: ")[1].splitlines()[0]
     assert learn(f"{command} {example}").exit_code == 0
     assert extracted("p.html")[2]["price"] != guess
+
+
+def test_a_question_about_a_sample_comes_with_a_file_that_answers_it(here):
+    page = "<title>Shop</title><h1>{}</h1><p>{}</p>".format
+    (here / "a.html").write_text(page("Dune", "<b>$9</b>"))
+    (here / "b.html").write_text(page("Emma", "<b>$7</b> <b>$5</b>"))
+    asked = learn("a.html b.html -o w.toml -f title=Dune -f price=$9").stderr
+    (guess,) = extracted("b.html")
+    (here / "e.csv").write_text(asked.split("in place of -f:\n")[1].split("\n\n")[0])
+    assert learn("a.html b.html -o w.toml --examples e.csv").exit_code == 0
+    assert extracted("a.html") == [{"title": "Dune", "price": "$9"}]
+    assert extracted("b.html")[0]["price"] != guess["price"]
+
+
+def test_a_long_list_is_shown_by_both_its_ends(here):
+    (here / "p.html").write_text(f"<ul>{''.join(f'<li>Book {number}</li>' for number in range(1, 31))}</ul>")
+    assert "Book 6\n(23 more)\nBook 30\n" in learn("p.html -o w.toml --list -f 't=Book 1' -f 't=Book 2'").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cure", "advice"),
+    [
+        ("shop/page-1.html -f 'author=Frank Herbert'", "--list", "For a list, add --list"),
+        ("shop/page-1.html --list -f link=books/dune.html", "--base-url https://shop.example/", "add --base-url"),
+        ("shop/books/dune.html -f title=Dune", "shop/books/emma.html", "name a few more pages"),
+        (f"{BOOKS} --next-page a.next", "--next-page //a[@rel]", "selects nothing here"),
+    ],
+)
+def test_advice_is_given_until_it_is_taken(arguments, cure, advice):
+    before, after = learn(f"{arguments} -o w.toml"), learn(f"{arguments} {cure} -o w.toml")
+    assert (before.exit_code, after.exit_code) == (0, 0)
+    assert advice in before.output and advice not in after.output
 
 
 def test_page_text_cannot_act_on_the_terminal(run, here):
@@ -165,8 +198,9 @@ def test_page_text_cannot_act_on_the_terminal(run, here):
         ("shop/page-1.html -o w.toml", "-f NAME=VALUE"),
         ("shop/page-1.html -o w.toml -f Dune", "'Dune' is not of the form NAME=VALUE"),
         ("shop/page-1.html -o w.toml -f _id=Dune", "starts with '_'"),
-        ("shop/page-1.html -o w.toml -f author=Frank Herbert", "put quotes around it"),
+        ("shop/page-1.html -o w.toml -f author=Frank Herbert,", "put quotes around it"),
         ("shop/page-9.html -o w.toml -f title=Dune", "shop/page-9.html"),
+        ("--update w.toml --type day=date", "to learn the dates' format from"),
         ("-o w.toml -f title=Dune", "Name the PAGE"),
         ("shop/page-1.html -o w.toml --examples none.csv", "Cannot read none.csv"),
         ("shop/page-1.html shop/page-2.html -o w.toml --examples books.csv", "add --list"),
@@ -179,7 +213,10 @@ def test_page_text_cannot_act_on_the_terminal(run, here):
         (f"{BOOKS} --next-page //nav", "selects a <nav>, which is no link"),
         (f"{BOOKS} --next-page //a --no-next-page", "either --next-page or --no-next-page"),
         (f"{BOOKS} -o ./shop/page-1.html", "it is also an input"),
-        (f"{BOOKS} -o books.csv", "something other than a wrapper"),
+        (f"{BOOKS} -o shop/style.css", "something other than a wrapper"),
+        (f"{BOOKS} -o rows.csv", "which `wrapsmith extract` writes"),
+        (f"{BOOKS} --next-page //nav//a/text()", "which is no link"),
+        ("shop/page-2.html -o w.toml --examples books.csv", "To leave a column out"),
         (f"{BOOKS} -o shop", "it is not a file"),
         (f"{BOOKS} -o nowhere/w.toml", "there is no folder nowhere"),
         ("shop/page-1.html --examples books.csv -o books.csv", "it is also an input"),

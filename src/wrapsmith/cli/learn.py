@@ -1,6 +1,7 @@
 """`wrapsmith learn`: write a wrapper from examples, or change one."""
 
 import os
+import re
 from pathlib import Path
 
 import click
@@ -11,11 +12,17 @@ from wrapsmith.cli.learn_summary import summarize
 from wrapsmith.cli.options import page_options
 from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.learner.choice import NoRule
+from wrapsmith.learner.diagnosis import ValueNotFound
+from wrapsmith.learner.kit import METHODS
+from wrapsmith.learner.learning import Learner
+from wrapsmith.learner.lesson import Lesson
 from wrapsmith.page import Page
 from wrapsmith.sources.pages import open_page
+from wrapsmith.values.dates import DATE_TYPES
 from wrapsmith.wrapper.wrapper import Wrapper, load
 
-METHODS = ("robust", "align", "absolute", "anchored")
+_EVERY_CELL = "Every value in the examples must be on its page. To leave a column out, start its name with _."
 _FILE = click.Path(path_type=Path)
 
 
@@ -75,7 +82,7 @@ def learn(
     \b
     Examples:
       wrapsmith learn examples/shop/page-1.html -o books.toml --list \\
-        -f title=Dune -f price=£9.99 -f title=Emma -f price=£4.50
+        -f title=Dune -f price=£9.99 -f title=Frankenstein -f price=£5.25
       wrapsmith learn examples/shop/page-1.html --update books.toml -f 'author=Frank Herbert'
     """
     settings = Settings(required, min_records, next_page, no_next_page, render, wait_for)
@@ -85,6 +92,8 @@ def learn(
         raise click.UsageError("Give the values either with -f or with --examples.")
     if not locations and (values or examples or not update):
         raise click.UsageError("Name the PAGE that the values are on: a file or a URL.")
+    if not locations and any(type.lower() in DATE_TYPES for _, type in types):
+        raise click.UsageError("Name a PAGE to learn the dates' format from, or state it, as in day=date:%d/%m/%Y.")
     if not (values or examples or (update and (types or settings != Settings()))):
         raise click.UsageError("Give some values from the page, with -f NAME=VALUE or --examples FILE.")
     if values and (word := next((each for each in locations if _is_a_word(each)), None)):
@@ -109,15 +118,12 @@ def learn(
 
 
 def _is_a_word(location: str) -> bool:
-    return location.isalnum() and not os.path.lexists(location)
+    return re.fullmatch(r"[^./\\:]+[.:]?", location) is not None and location != "-" and not os.path.lexists(location)
 
 
 def _taught(
     pages: list[Page], teaching: Teaching, method: str, types: dict[str, str], earlier: Wrapper | None
 ) -> Wrapper:
-    from wrapsmith.learner.learning import Learner
-    from wrapsmith.learner.lesson import Lesson
-
     lessons = [
         Lesson(page, rows if teaching.is_list else rows[0])
         for page, rows in zip(pages, teaching.rows, strict=True)
@@ -128,7 +134,6 @@ def _taught(
         return earlier
     try:
         return Learner().learn(lessons, samples, method=method, types=types, update=earlier)
-    except WrapsmithError as error:
-        if not teaching.hint:
-            raise
-        raise WrapsmithError(f"{error}\n{teaching.hint}") from error
+    except (ValueNotFound, NoRule) as error:
+        stray_cell = isinstance(error, ValueNotFound) and not teaching.by_flags
+        raise WrapsmithError(f"{error}\n{teaching.hint or _EVERY_CELL * stray_cell}".rstrip()) from error

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import click
 from msgspec.structs import replace
 
+from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Element, Page
-from wrapsmith.page.dom import compiled
+from wrapsmith.page.dom import attribute_name, compiled
+from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.validation import check_xpath, validate
 from wrapsmith.wrapper.wrapper import Wrapper
@@ -60,4 +62,10 @@ def _to_the_address(xpath: str, pages: Sequence[Page]) -> str:
         return f"({xpath})/@href" if "|" in xpath else f"{xpath}/@href"
     if selected and isinstance(selected[0], Element):
         raise WrapsmithError(f"--next-page: {xpath} selects a <{selected[0].tag}>, which is no link. Select the <a>.")
+    if selected and not attribute_name(selected[0]) and not any(mark in str(selected[0]) for mark in "/?."):
+        raise WrapsmithError(
+            f"--next-page: {xpath} gives {quoted(str(selected[0]))}, which is no link. Select the <a>."
+        )
+    if pages and not selected:
+        say(f"Warning: --next-page takes an XPath, such as \"//a[.='Next']\", and {xpath} selects nothing here.")
     return xpath

@@ -1,7 +1,5 @@
 """Show what `learn` learned, so that a person can judge it before extracting anything."""
 
-import csv
-import io
 import json
 import shlex
 import sys
@@ -9,16 +7,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from wrapsmith.cli.learn_examples import Teaching
+from wrapsmith.cli.learn_questions import asked
 from wrapsmith.cli.table import table
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.page import Page
+from wrapsmith.page.links import holds_link
 from wrapsmith.values.formats import suggest_type
-from wrapsmith.wrapper.model import Field, Locator, Rule
-from wrapsmith.wrapper.question import Question
+from wrapsmith.wrapper.model import Field, Locator, Rule, Spec
 from wrapsmith.wrapper.report import Record
 from wrapsmith.wrapper.wrapper import Wrapper
 
-_FIRST_ROWS = 6
+_ROWS_SHOWN = 8
 
 
 def summarize(
@@ -32,9 +31,9 @@ def summarize(
     rules += _rule_rows(spec.fields, records)
     columns = [name for name in ("field", "type", "filled", "XPath") if any(rule.get(name) for rule in rules)]
     parts = [
-        f"Wrote {output}{found}.{_changes(earlier.spec.fields, spec.fields) if earlier else ''}",
+        f"Wrote {output}{found}.{_changes(earlier.spec, spec) if earlier else ''}",
         table(columns, rules, width=sys.maxsize),
-        _first_rows(spec.fields, records),
+        _some_rows(spec.fields, records),
         "\n".join(_notes(wrapper, pages, records)),
     ]
     show("\n\n".join(filter(None, parts)))
@@ -42,17 +41,20 @@ def summarize(
     for page, report in zip(pages, reports, strict=True):
         if report.status == "suspect":
             say(f"Warning: {page.name} is suspect. {report.reason}")
+    if records and (empty := [name for name in spec.fields if all(record[name] is None for record in records)]):
+        say(f"Warning: no record here has {', '.join(empty)}. Check that the wrapper is for this kind of page.")
     if teaching.hint and teaching.by_flags:
         say(f"Note: {teaching.hint}")
     for question in wrapper.questions:
-        say(f"\nQuestion: {question}{_example_to_add(question, pages, teaching)}")
+        say(f"\n{asked(question, spec.fields, [page.name for page in pages], teaching)}")
 
 
 def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _changes(before: Mapping[str, Field], after: Mapping[str, Field]) -> str:
+def _changes(earlier: Spec, later: Spec) -> str:
+    before, after = ({"(records)": spec.records, **spec.fields} for spec in (earlier, later))
     groups = {
         "Added": [name for name in after if name not in before],
         "Changed": [name for name in after if name in before and after[name] != before[name]],
@@ -95,11 +97,15 @@ def _described(locator: Locator) -> str:
     return f"{locator.xpath} ({extras})" if extras else locator.xpath
 
 
-def _first_rows(fields: Mapping[str, Field], records: Sequence[Record]) -> str:
+def _some_rows(fields: Mapping[str, Field], records: Sequence[Record]) -> str:
+    """The first rows and the last, since a list that goes wrong mostly does so at its ends."""
     if len(records) == 1:
         return table(["field", "value"], [{"field": name, "value": value} for name, value in records[0].items()])
-    more = f"\nand {len(records) - _FIRST_ROWS:,} more" if len(records) > _FIRST_ROWS else ""
-    return table(list(fields), records[:_FIRST_ROWS]) + more if records else ""
+    if len(records) <= _ROWS_SHOWN:
+        return table(list(fields), records) if records else ""
+    shown = [*records[: _ROWS_SHOWN - 2], records[-1]]
+    *first, last = table(list(fields), shown).split("\n")
+    return "\n".join([*first, f"({len(records) - len(shown):,} more)", last])
 
 
 def _notes(wrapper: Wrapper, pages: Sequence[Page], records: Sequence[Record]) -> Iterator[str]:
@@ -108,8 +114,7 @@ def _notes(wrapper: Wrapper, pages: Sequence[Page], records: Sequence[Record]) -
         yield f"Pages with {template.when} have rules of their own, which are in the file."
     if spec.next_page:
         link = next(filter(None, map(wrapper.next_page, pages)), None)
-        leads = f", which leads to {link}" if link else ", which selects nothing here" if pages else ""
-        yield f"Next page: {spec.next_page}{leads}"
+        yield f"Next page: {link}, from {spec.next_page}" if link else f"Next page: from {spec.next_page}"
     elif spec.records:
         yield "Next page: none. To name the link, add --next-page XPATH."
     if spec.records and spec.records.min:
@@ -118,35 +123,28 @@ def _notes(wrapper: Wrapper, pages: Sequence[Page], records: Sequence[Record]) -
         yield f"URLs are loaded in a browser{f', which waits for {spec.wait_for}' if spec.wait_for else ''}."
     if flags := list(_suggested_types(spec.fields, records)):
         yield f"Values are text. To convert them, add {' '.join(flags)}"
+    if any(page.base is None for page in pages) and _has_relative_links(spec.fields, records):
+        yield "Links are as the page writes them. To make them absolute, add --base-url URL, here and to extract."
+    if len(pages) == 1 and not spec.records and spec.learned:
+        yield "The page was read as one record. For a list, learn it with --list."
+        yield "For surer rules, name a few more pages like it. They need no values, and show what varies."
+
+
+def _has_relative_links(fields: Mapping[str, Field], records: Sequence[Record]) -> bool:
+    return any(
+        holds_link(field.xpath.rpartition("@")[2])
+        and not field.cuts
+        and any(":" not in each for each in _texts(values))
+        for _, field, values in _columns(fields, records)
+    )
+
+
+def _texts(values: Sequence[object]) -> list[str]:
+    return [str(text) for value in values if value for text in (value if isinstance(value, list) else [value])]
 
 
 def _suggested_types(fields: Mapping[str, Field], records: Sequence[Record]) -> Iterator[str]:
     for name, field, values in _columns(fields, records):
-        if field.type == "text" and not field.fields:
-            texts = [str(text) for value in values if value for text in (value if isinstance(value, list) else [value])]
-            # Links are absolute with or without the type.
-            if (type := suggest_type(texts)) not in (None, "url"):
-                yield f"--type {shlex.quote(f'{name}={type}')}"
-
-
-def _example_to_add(question: Question, pages: Sequence[Page], teaching: Teaching) -> str:
-    """As flags where `-f` can say it, and otherwise as a row of an examples file."""
-    if question.field is None and question.chosen:
-        return ""
-    example = question.example
-    names = list(dict.fromkeys(name for rows in teaching.rows for row in rows for name in row))
-    if not all(name in example for name in [*names, *filter(None, [question.field])]):
-        names = list(example)
-    nested = any(isinstance(example[name], list | tuple | dict) for name in names)
-    if teaching.by_flags and teaching.is_list and question.page == pages[0].name and not nested:
-        pairs = (f"{name}={'' if example[name] is None else example[name]}" for name in names)
-        return "\nThe example to add: " + " ".join(f"-f {shlex.quote(pair)}" for pair in pairs)
-    stream = io.StringIO()
-    row = [_csv_cell(example[name]) for name in names]
-    csv.writer(stream, lineterminator="\n").writerows([[*names, "_source"], [*row, question.page]])
-    return f"\nThe example to add, in a file for --examples:\n{stream.getvalue().rstrip()}"
-
-
-def _csv_cell(value: object) -> str:
-    is_json = value is None or isinstance(value, list | tuple | dict)
-    return json.dumps(value, ensure_ascii=False, default=str) if is_json else str(value)
+        # Links are absolute with or without the type.
+        if field.type == "text" and not field.fields and (type := suggest_type(_texts(values))) not in (None, "url"):
+            yield f"--type {shlex.quote(f'{name}={type}')}"

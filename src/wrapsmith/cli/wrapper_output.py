@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.sinks.format import FORMATS
 from wrapsmith.wrapper.wrapper import load
 
 
@@ -22,13 +23,13 @@ def _objection(output: Path, inputs: Iterable[str | Path]) -> str | None:
         return f"there is no folder {output.parent}"
     if str(output) == "-" or (output.exists() and not output.is_file()):
         return "it is not a file"
-    if not output.exists():
-        return None
     for each in inputs:
         with suppress(OSError):  # a URL, or a missing file, which is reported when it is read
             if output.samefile(each):
                 return "it is also an input"
-    if output.suffix != ".toml" and output.stat().st_size:
+    if output.suffix.lower().lstrip(".") in FORMATS:
+        return "that is a name for rows, which `wrapsmith extract` writes"
+    if output.exists() and output.suffix != ".toml" and output.stat().st_size:
         try:
             load(output)
         except WrapsmithError:

@@ -20,9 +20,14 @@ MAX_FILE_BYTES = 50 * 1024 * 1024
 
 _STARTS_AS_JSON = re.compile(r"\s*(?:\{|\[\s*[\[\]{\"])")
 _STARTS_AS_LIST = re.compile(r'\[\s*(?:\{|["“].*\]\Z)', re.DOTALL)
-_GUARDED_FORMULA = re.compile(r"'(?!-\Z)(?='*[-=+@\t\r])")  # as the CSV output writes it
+_GUARDED_FORMULA = re.compile(r"\A'(?!-\Z)(?='*[-=+@\t\r])")  # as the CSV output writes it
 _FENCE = re.compile(r"\A```\w*(?=[\r\n])|(?<=\n)```\s*\Z")  # around a table that was copied from Markdown
 _SPACE = re.compile(r"[\s\ufeff]*")
+_JSON_SLIPS = {
+    **dict.fromkeys("]}", "a comma too many, or a value missing, before the bracket"),
+    **dict.fromkeys("/#", "it can have no comments"),
+    **dict.fromkeys("'“”", 'text needs plain double quotes, "like this"'),
+}
 
 
 @dataclass(frozen=True)
@@ -90,7 +95,7 @@ def read_examples(path: str | Path, fields: Mapping[str, Field] | None = None) -
         elif _STARTS_AS_JSON.match(text := _text(content)) or path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
             rows, is_array = _json_rows(text, fields)
         else:
-            rows = _table_rows(csv_lines(text), fields)
+            rows = _table_rows([_unguarded(line) for line in csv_lines(text)], fields)
         rows = [row for row in rows if row.values]
         if not rows:
             raise WrapsmithError("it has no values. Name the fields in the first row, and put a record in each other.")
@@ -134,6 +139,10 @@ def _text(content: bytes) -> str:
     return _FENCE.sub("", text.rstrip("\x1a"))
 
 
+def _unguarded(line: Line) -> Line:
+    return Line(line.number, [_GUARDED_FORMULA.sub("", cell) for cell in line.cells])
+
+
 def _table_rows(lines: list[Line], fields: Mapping[str, Field]) -> list[Example]:
     rows = []
     for number, cells in entries(lines):
@@ -154,8 +163,6 @@ def _table_rows(lines: list[Line], fields: Mapping[str, Field]) -> list[Example]
 def _cell(text: str, field: Field | None, place: str) -> Any:
     if text in ("null", "NULL"):
         return None
-    if guard := _GUARDED_FORMULA.match(text):
-        return text[guard.end() :]
     if not text.startswith("[") or (field and not field.many and not field.fields):
         return text
     try:
@@ -185,7 +192,8 @@ def _documents(text: str) -> Iterator[Any]:
         try:
             document, position = _JSON.raw_decode(text, space.end())
         except json.JSONDecodeError as error:
-            raise WrapsmithError(f"line {error.lineno}, column {error.colno} is not JSON: {error.msg}.") from error
+            cause = _JSON_SLIPS.get(text[error.pos : error.pos + 1], error.msg)
+            raise WrapsmithError(f"line {error.lineno}, column {error.colno} is not JSON: {cause}.") from error
         yield document
 
 
@@ -203,7 +211,6 @@ def _flat(values: list[Any]) -> list[Any]:
 
 
 def _spelt(name: str, fields: Mapping[str, Field]) -> str:
-    name = _GUARDED_FORMULA.sub("", name, count=1) if name.startswith("'") else name
     alike = (known for known in ("_source", *fields) if known.casefold() == name.casefold())
     return name if name in fields else next(alike, name)
 

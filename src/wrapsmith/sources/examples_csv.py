@@ -12,6 +12,7 @@ from wrapsmith.errors import WrapsmithError
 _DELIMITERS = ",;\t|"
 _STATED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _NAME = re.compile(r"\s*[^\W\d]")
+_RULE = re.compile(r":?[-–—=]+:?")
 _NO_DELIMITER = "\0"
 _END = "\uffff"  # put after the last line, where only a quote that was never closed can swallow it
 _HEAD = 50  # the header is sought in this many lines
@@ -54,7 +55,8 @@ def entries(lines: list[Line]) -> Iterator[Entry]:
             f"row {header.number} must name the fields, and {value!r} looks like a value. "
             "Add a header above it, such as title,price."
         )
-    body = [line for line in body if line.filled != header.filled]  # files that were joined repeat it
+    # Files that were joined repeat the header, and a table that was typed has a rule under it.
+    body = [line for line in body if line.filled != header.filled and not all(map(_RULE.fullmatch, line.filled))]
     numbered = not names[0] and all(line.cells[0].strip().isdigit() for line in body)  # a data frame's index
     for line in body:
         cells = list(zip_longest(names, line.cells, fillvalue=""))[numbered:]

@@ -13,11 +13,12 @@ _MAX_UNPACKED = 200 * 1024 * 1024
 
 
 def sheet_lines(content: bytes) -> list[Line]:
-    """The rows of the first sheet that has any."""
+    """The rows of the first sheet that holds a table. A sheet of one column may be notes, so it comes last."""
     try:
         import openpyxl
     except ImportError as error:
         raise WrapsmithError("reading a workbook needs the extra `xlsx`. Install it, or save as CSV.") from error
+    narrow: list[Line] = []
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED:
@@ -27,11 +28,13 @@ def sheet_lines(content: bytes) -> list[Line]:
                 sheet.reset_dimensions()  # some programs state a wrong size
                 rows = enumerate(sheet.iter_rows(values_only=True), 1)
                 lines = [Line(number, list(map(_text, row))) for number, row in rows]
-                if any(line.filled for line in lines):
+                if sum(len(line.filled) > 1 for line in lines) > 1:
                     return lines
+                if not any(line.filled for line in narrow):
+                    narrow = lines
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
         raise WrapsmithError(f"it cannot be read as an XLSX workbook ({error}). Save it as CSV.") from error
-    return []
+    return narrow
 
 
 def _text(value: object) -> str:

@@ -1,0 +1,99 @@
+"""The manual runs: every `console` and `pycon` block, and the example in each command's help."""
+
+import doctest
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from wrapsmith.cli import COMMANDS
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^( *)```(console|pycon)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+# A command goes on past a backslash, and through a here-document.
+STEP = re.compile(
+    r"^\$ (?P<command>.*<<-?'?(?P<end>\w+)'?.*\n(?:.*\n)*?(?P=end)$|(?:.*\\\n)*.*)\n(?P<output>(?:(?!\$ ).*\n)*)",
+    re.MULTILINE,
+)
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+NEEDS_A_PERSON_OR_A_SITE = re.compile(r"wrapsmith studio|(?<!--base-url )https?://|--scheduler|&$")
+
+
+@pytest.fixture
+def shell(tmp_path, examples, environment, monkeypatch):
+    """Runs a command in a scratch folder that has examples/, and gives what a person would see."""
+    shutil.copytree(examples, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+    def shell(command):
+        return subprocess.run(
+            ["bash", "-c", command],
+            env=environment | {"PYTHONUNBUFFERED": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=300,
+        )
+
+    return shell
+
+
+def has_blocks(page):
+    return BLOCK.search(page.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("page", list(filter(has_blocks, PAGES)), ids=lambda page: page.name)
+def test_a_page_shows_what_really_happens(page, shell):
+    text, names, code = page.read_text(encoding="utf-8"), {}, 0
+    for block in BLOCK.finditer(text):
+        body, line = textwrap.dedent(block[3]), text.count("\n", 0, block.start(3))
+        if block[2] == "pycon":
+            test, failures = doctest.DocTestParser().get_doctest(body, names, page.name, str(page), line), []
+            doctest.DocTestRunner(verbose=False, optionflags=LOOSELY).run(test, out=failures.append, clear_globs=False)
+            assert not failures, "".join(failures)
+            names = test.globs
+            continue
+        assert body.startswith("$ "), f"{page.name}:{line}: a console block starts with `$ `"
+        for step in STEP.finditer(body):
+            result = shell(f"(exit {code}); {step['command']}")  # so that `echo $?` works
+            code, shown = result.returncode, step["output"].strip()
+            seen = f"{page.name}:{line}: $ {step['command']}\n{result.stdout}"
+            assert "Traceback" not in result.stdout, seen
+            assert code in (0, 1) or "Error" in shown, seen
+            assert doctest.OutputChecker().check_output(shown, result.stdout.strip(), LOOSELY), seen
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_the_example_in_the_help_runs(command, shell):
+    example = re.search(r"^ +Examples?:\n((?: {4,}.*\n)+)", shell(f"wrapsmith {command} --help").stdout, re.MULTILINE)
+    assert example and f"wrapsmith {command}" in example[1]
+    for line in example[1].replace("\\\n", "").splitlines():
+        if NEEDS_A_PERSON_OR_A_SITE.search(line):
+            break
+        result = shell(line)
+        # `check` is best shown on pages that need a look.
+        assert result.returncode in ((0, 1) if "wrapsmith check" in line else (0,)), f"{line}\n{result.stdout}"
+
+
+def test_the_command_reference_is_current():
+    script = [sys.executable, ROOT / "scripts/update-commands", "--check"]
+    result = subprocess.run(script, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    links = re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose)
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_shell_completes_options(shell):
+    words = "COMP_WORDS='wrapsmith learn --exa' COMP_CWORD=2"
+    assert "--examples" in shell(f"{words} _WRAPSMITH_COMPLETE=bash_complete wrapsmith").stdout
