@@ -2,12 +2,15 @@
 
 import doctest
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 import textwrap
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+import httpx
 import pytest
 
 from wrapsmith.cli import COMMANDS
@@ -21,7 +24,7 @@ STEP = re.compile(
     re.MULTILINE,
 )
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-NEEDS_A_PERSON_OR_A_SITE = re.compile(r"wrapsmith studio|(?<!--base-url )https?://|--scheduler|&$")
+LOCAL_ADDRESS = re.compile(r"http://(?:127\.0\.0\.1|localhost):(?P<port>\d+)[^\s)]*")
 
 
 @pytest.fixture
@@ -69,16 +72,40 @@ def test_a_page_shows_what_really_happens(page, shell):
             assert doctest.OutputChecker().check_output(shown, result.stdout.strip(), LOOSELY), seen
 
 
+@contextmanager
+def serving(command, environment):
+    """Runs a server until the block ends, and gives the address that it prints."""
+    with subprocess.Popen(
+        shlex.split(command),
+        env=environment | {"PYTHONUNBUFFERED": "1", "BROWSER": "true"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    ) as server:
+        try:
+            address = next(filter(None, map(LOCAL_ADDRESS.search, server.stdout)), None)
+            assert address, f"{command} ended without giving its address"
+            yield address
+        finally:
+            server.terminate()
+
+
 @pytest.mark.parametrize("command", ["", *COMMANDS])
-def test_the_example_in_the_help_runs(command, shell):
+def test_the_example_in_the_help_runs(command, shell, environment):
     example = re.search(r"^ +Examples?:\n((?: {4,}.*\n)+)", shell(f"wrapsmith {command} --help").stdout, re.MULTILINE)
     assert example and f"wrapsmith {command}" in example[1]
-    for line in example[1].replace("\\\n", "").splitlines():
-        if NEEDS_A_PERSON_OR_A_SITE.search(line):
-            break
-        result = shell(line)
-        # `check` is best shown on pages that need a look.
-        assert result.returncode in ((0, 1) if "wrapsmith check" in line else (0,)), f"{line}\n{result.stdout}"
+    port = None
+    with ExitStack() as servers:
+        for line in example[1].replace("\\\n", "").splitlines():
+            if line.endswith("&"):  # on any free port, in place of the example's
+                port = servers.enter_context(serving(line[:-1].replace("8000", "0"), environment))["port"]
+            elif "wrapsmith studio" in line:
+                address = servers.enter_context(serving(line, environment))[0]
+                assert httpx.get(address, follow_redirects=True, trust_env=False, timeout=60).is_success
+            else:
+                assert port or "://" not in line, "an example may fetch only from a server that it starts"
+                result = shell(line.replace(":8000", f":{port}"))
+                assert result.returncode == 0, f"{line}\n{result.stdout}"
 
 
 def test_the_command_reference_is_current():

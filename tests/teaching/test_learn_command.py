@@ -106,6 +106,17 @@ def test_an_update_adds_a_field_and_leaves_the_rest(here):
     assert extracted("shop/page-2.html")[0]["author"] == "Bram Stoker"
 
 
+def test_an_update_says_how_to_give_one_record_several_values(here):
+    item = "<li><h2>{}</h2><p><i>{}</i> <i>{}</i></p></li>".format
+    (here / "p.html").write_text(f"<ul id=books>{item('Dune', 'Epic', 'Space')}{item('Emma', 'Wit', 'Love')}</ul>")
+    (here / "w.toml").write_text(BY_HAND)
+    assert "give one of its other fields too" in learn("p.html --update w.toml -f tags=Epic -f tags=Space").stderr
+    (here / "w.toml").write_text(BY_HAND)
+    result = learn("p.html --update w.toml -f title=Dune -f tags=Epic -f tags=Space")
+    assert "no record here has price" in result.stderr
+    assert extracted("p.html")[1]["tags"] == ["Wit", "Love"]
+
+
 def test_an_update_needs_no_examples_to_change_a_type(here):
     (here / "w.toml").write_text(BY_HAND)
     learn("shop/page-1.html --update w.toml -o typed.toml --type price=price --required title")
@@ -171,7 +182,7 @@ def test_a_long_list_is_shown_by_both_its_ends(here):
 @pytest.mark.parametrize(
     ("arguments", "cure", "advice"),
     [
-        ("shop/page-1.html -f 'author=Frank Herbert'", "--list", "For a list, add --list"),
+        ("shop/page-1.html -f 'author=Frank Herbert'", "--list", "learn it with --list"),
         ("shop/page-1.html --list -f link=books/dune.html", "--base-url https://shop.example/", "add --base-url"),
         ("shop/books/dune.html -f title=Dune", "shop/books/emma.html", "name a few more pages"),
         (f"{BOOKS} --next-page a.next", "--next-page //a[@rel]", "selects nothing here"),

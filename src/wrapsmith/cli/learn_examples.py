@@ -54,9 +54,12 @@ def from_flags(
     else:
         rows = [gathered(pairs)] if pairs else []
     is_list = as_list or on_a_list
-    repeated = equally_often and len(pairs) > len(counts) and not is_list
-    hint = "The repeated names were read as several values of one record. If they are records, add --list."
-    return Teaching([rows, *([] for _ in locations[1:])][: len(locations)], is_list, True, hint if repeated else "")
+    hint = ""
+    if equally_often and len(pairs) > len(counts) and not is_list:
+        hint = "The repeated names were read as several values of one record. If they are records, add --list."
+    elif len(counts) == 1 and len(rows) > 1 and not as_list:
+        hint = "Each value was read as another record's. If they are one record's, give one of its other fields too."
+    return Teaching([rows, *([] for _ in locations[1:])][: len(locations)], is_list, True, hint)
 
 
 def from_file(path: Path, locations: Sequence[str], as_list: bool, earlier: Wrapper | None) -> Teaching:
