@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from wrapsmith import WrapsmithError
-from wrapsmith.wrapper.expected import compare, robustness
+from wrapsmith.wrapper.expected import _Judge, compare, robustness
 from wrapsmith.wrapper.model import Field
 
 
@@ -61,6 +61,23 @@ def test_a_wrong_value_counts_against_its_field_alone(padding):
     comparison = compare(FIELDS, others + BOOKS, [*others, {"title": "Emma", "price": "£5"}])
     assert comparison.right == {"title": True, "price": False}
     assert list(map(str, comparison.misses)) == ["price: expected '£5', found '£4.50'."]
+
+
+@pytest.mark.parametrize(
+    ("rule", "found", "answer", "is_right"),
+    [
+        (field(type="price", decimal="."), lambda n: Decimal(f"{n}.5"), "${}.50", True),
+        (field(), "https://a.example/b/{}.html".format, "b/{}.html", True),
+        (field(many=True), lambda n: ["a", f"b{n}"], "B{}", True),
+        (field(), "Book {}".format, "Film {}", False),
+    ],
+)
+def test_long_lists_are_not_compared_pair_by_pair(monkeypatch, rule, found, answer, is_right):
+    comparisons, agrees = [], _Judge.agrees
+    monkeypatch.setattr(_Judge, "agrees", lambda *arguments: comparisons.append(1) or agrees(*arguments))
+    records, answers = [{"x": found(n)} for n in range(500)], [{"x": answer.format(n)} for n in reversed(range(500))]
+    assert compare({"x": rule}, records, answers).right == {"x": is_right}
+    assert len(comparisons) <= 3 * len(records)
 
 
 def test_robustness_is_the_share_of_pages_on_which_a_field_is_right():

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
+from itertools import islice
 from statistics import fmean
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -22,8 +23,9 @@ from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.report import Record
 
 _ELLIPSIS = re.compile(r"\.\.\.|…")
+_NAMELESS_LINK = re.compile(r"[./]*(?:[?#]|\Z)")  # its last part comes from the page's address
 _WEB = ("http://", "https://")
-_FEW = 200  # up to this many records, an answer is compared with every one
+_FEW = 200  # up to this many records, a wrong answer is compared with every one
 
 
 @dataclass(frozen=True)
@@ -105,10 +107,16 @@ class _Judge:
         self, fields: Mapping[str, Field], records: Sequence[Record], answers: Sequence[Record]
     ) -> list[Record]:
         """For each answer, the record most like it, or an empty one. No record serves twice."""
-        holders: dict[tuple[str, str], list[int]] = defaultdict(list)
+        holders: dict[tuple[str, object], list[int]] = defaultdict(list)
         for number, record in enumerate(records):
             for name, value in record.items():
-                holders[name, fold(str(value))].append(number)
+                for key in dict.fromkeys(map(_key, _several(value))):
+                    holders[name, key].append(number)
+
+        def sharing(name: str, value: Any) -> list[int]:
+            first = next(iter(_several(value)), None)
+            meant = _meanings(fields[name], first) if isinstance(first, str) else []
+            return max((holders.get((name, _key(each)), []) for each in (first, *meant)), key=len)
 
         def likeness(answer: Record, number: int) -> int:
             return sum(self.agrees(fields[name], records[number].get(name), value) for name, value in answer.items())
@@ -119,17 +127,16 @@ class _Judge:
         # Fuller answers choose first, so that a vaguer one does not take the only record that fits them.
         for place, answer in sorted(enumerate(answers), key=lambda entry: -len(entry[1])):
             # Records that share the answer's rarest value, so that long lists are not compared pair by pair.
-            sharing = filter(None, (holders.get((name, fold(str(value)))) for name, value in answer.items()))
-            likely = min(sharing, key=len, default=[])
-            for candidates in (likely, free) if len(likely) != 1 or len(records) <= _FEW else (likely,):
-                equal = next((n for n in candidates if n in free and likeness(answer, n) == len(answer)), None)
-                if equal is not None:
-                    chosen[place] = records[equal]
-                    del free[equal]
-                    break
+            shared = {name: sharing(name, value) for name, value in answer.items() if _has_key(fields[name], value)}
+            likely = min(filter(None, shared.values()), key=len, default=[])
+            candidates = () if not all(shared.values()) else likely or free
+            equal = next((n for n in candidates if n in free and likeness(answer, n) == len(answer)), None)
+            if equal is None:
+                near = islice(likely if len(records) > _FEW else free, _FEW)
+                doubtful += [(-likeness(answer, number), place, number) for number in near]
             else:
-                near = likely if len(records) > _FEW else free
-                doubtful += [(-likeness(answer, number), place, number) for number in list(near)[:_FEW]]
+                chosen[place] = records[equal]
+                del free[equal]
         for score, place, number in sorted(doubtful):
             if place not in chosen and number in free and (score or len(records) == 1):
                 chosen[place] = records[number]
@@ -170,6 +177,22 @@ class _Judge:
 
 def _several(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _has_key(field: Field, expected: Any) -> bool:
+    """Whether every value that agrees with `expected` has the same key as it."""
+    if field.fields or field.type in ("html", "datetime"):  # an offset can change the day
+        return False
+    return any(not _NAMELESS_LINK.match(str(first)) for first in _several(expected)[:1])
+
+
+def _key(value: object) -> object:
+    """What the spellings of one value have in common: of a link, its last part."""
+    if isinstance(value, date):
+        return value.year, value.month, value.day
+    if isinstance(value, str):
+        return fold(unquote(value)).rstrip("/").rpartition("/")[2]
+    return None if isinstance(value, dict) else value
 
 
 def _meanings(field: Field, text: str) -> list[object]:
