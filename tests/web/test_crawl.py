@@ -48,6 +48,13 @@ def test_loops_and_repeated_pages_end_each_list(crawl, site, listing):
     assert "/never" not in web.paths() and "stopped at 2 repeated pages" in result.stderr
 
 
+def test_a_changed_pager_is_not_taken_for_the_end_of_the_list(crawl, shop):
+    shop.pages["/2"] = shop.pages["/2"].replace('rel="next"', "")
+    result = crawl(f"{shop.url}/1", "--strict")
+    assert (result.returncode, result.titles) == (1, "abcd")
+    assert f"the list seems to go on at {shop.url}/3" in result.stderr and "/3" not in shop.paths()
+
+
 def test_a_row_whose_page_fails_is_kept_and_flagged(crawl, shop, site):
     other = site({})
     shop.pages["/1"] = shop.pages["/1"].replace('"/a"', f'"{other.url}/a"').replace('"/b"', '"mailto:b@shop.example"')

@@ -57,6 +57,15 @@ def test_a_bad_source_is_marked_and_spoils_no_other(run, crawl, site, tmp_path):
     assert "go()" not in html and "secret" not in html and "<img" not in html
 
 
+def test_a_bare_number_is_shown_with_its_name(run, tmp_path):
+    (tmp_path / "a.html").write_text('<li><a href="dune">Dune</a> <i>Herbert</i> <b>412</b>')
+    fields = "fields = {title.xpath = 'a', link.xpath = 'a/@href', author.xpath = 'i', pages.xpath = 'b'}"
+    (tmp_path / "a.toml").write_text(f"format = 1\nrecords.xpath = '//li'\n{fields}")
+    (tmp_path / "digest.toml").write_text(source("A", "a.toml", file="a.html"))
+    run("digest", "digest.toml", "-o", "digest.html")
+    assert Page((tmp_path / "digest.html").read_bytes()).document.select("small")[0].text == "Herbert · Pages 412"
+
+
 @pytest.mark.parametrize(
     ("markup", "expected"),
     [

@@ -14,14 +14,17 @@ from wrapsmith.xpath.steps import literal
 
 URL = "https://shop.example/books/"
 PAGE = """<!doctype html><base href="/shelf/"><h1>Old <em>books</em><br>and&nbsp;maps <span class=badge>New</span></h1>
-<script type="application/ld+json">{"@type": "Shop", "name": "F &amp; B", "offers": [{"price": 4.50}, {"price": 9}]}</script>
+<script type="application/ld+json">{"@type": "Shop", "name": "F &amp; B",
+"offers": [{"price": 4.50}, {"price": 9}]}</script>
 <noscript><img src="tracker.gif"></noscript><img src="data:," data-src="logo.png"><pre>a\n b</pre>
-<dl><dt>Dune</dt><dd>1965</dd> by Herbert <!-- x --><dd>Epic, Space</dd><dt>Emma</dt> by Austen <dt>Kim</dt><dd>1901</dd></dl>
+<dl><dt>Dune</dt><dd>1965</dd> by Herbert <!-- x --><dd>Epic, Space</dd><dt>Emma</dt> by Austen
+<dt>Kim</dt><dd>1901</dd></dl>
 <table><tr><th>Shelf<th>Title ▲<th>Price<th>Added
 <tr><td rowspan=2>A<td><a href="dune">Dune</a><td>-£1,299.50<td>Mon 3rd March 2025
 <tr><td>Emma<td colspan=2>n/a
 <tr><td>B<td>Kim<td><s>£9</s> <b>£4</b><td>12 Sept 2024</table>
-<ul><li><b>A</b><p><i>1</i><i>2</i></p></li><li></li><li><b>B</b> <time datetime="2025-03-01T10:00+01:00"></time></li></ul>
+<ul><li><b>A</b><p><i>1</i><i>2</i></p></li><li></li>
+<li><b>B</b> <time datetime="2025-03-01T10:00+01:00"></time></li></ul>
 <a rel=next href="?page=2">Next</a>"""
 
 WRAPPERS = {
@@ -56,7 +59,7 @@ WRAPPERS = {
         [fields]
         shelf = {xpath = ".", column = 1}
         title = {xpath = ".", column = "Title"}
-        price = {xpath = "b", column = "Price", type = "price", decimal = ".", alternatives = [{xpath = ".", column = 3}]}
+        price = {xpath = "b", column = "Price", type = "price", decimal = ".", alternatives = [{xpath=".", column=3}]}
         added = {xpath = ".", column = "Added", type = "date", date_format = "%d %B %Y"}
         heading = {xpath = "../../tbody/tr[1]/th[1]"}""",
     "columns": """

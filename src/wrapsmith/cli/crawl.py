@@ -23,7 +23,7 @@ class _Seconds(click.FloatRange):
         return seconds if math.isfinite(seconds) else self.fail(f"{value} is not a number of seconds.", param, ctx)
 
 
-@click.command(context_settings={"show_default": True})
+@click.command()
 @click.argument("wrapper", type=click.Path())
 @click.argument("urls", metavar="URL...", nargs=-1, required=True)
 @output_options
@@ -39,14 +39,26 @@ class _Seconds(click.FloatRange):
     type=click.IntRange(min=1),
     help="Stop after this many pages, not counting those of --follow.",
 )
-@click.option("--delay", metavar="S", type=_Seconds(min=0), default=0.5, help="Seconds between requests to one host.")
-@click.option("--connections", metavar="N", type=click.IntRange(1, 64), default=4, help="Requests at once to one host.")
+@click.option(
+    "--delay",
+    metavar="S",
+    type=_Seconds(min=0),
+    default=0.5,
+    help="Seconds between requests to one host. Default: 0.5.",
+)
+@click.option(
+    "--connections",
+    metavar="N",
+    type=click.IntRange(1, 64),
+    default=4,
+    help="Requests at once to one host. Default: 4.",
+)
 @click.option(
     "--timeout",
     metavar="S",
     type=_Seconds(min=0, min_open=True),
     default=30,
-    help="Seconds to wait for a whole answer.",
+    help="Seconds to wait for a whole answer. Default: 30.",
 )
 @click.option(
     "--ignore-robots", is_flag=True, help="Do not ask robots.txt. For a site of your own, or with its owner's leave."

@@ -23,11 +23,15 @@ _WORDS = re.compile(
     r"|次へ|次のページへ?|下一?[页頁]|다음(?: 페이지)?)\W*",
     re.IGNORECASE,
 )
+_MORE = re.compile(
+    r"\W*(?:(?:load|show|view|see) more(?: \w+)?|more (?:results|items|posts|articles|stories|products))\W*",
+    re.IGNORECASE,
+)
 _ARROWS = (">", "›", "→", "❯", "▶", "►", "⟩", "->")
 _DOUBLE_ARROWS = ("»", ">>", "››", "≫")  # on some sites, the last page
 _PAGER_TEXT = re.compile(r"\W*(?:(?:page )?\d*|prev\w*|newer|first|last|back)(?: page| posts)?\W*", re.IGNORECASE)
 _PAGED_URL = re.compile(
-    r"(?:pag(?:e|ed|ina|enum|eno)|seite|(?<![a-z])(?:pg|start|offset|skip|begin))[-_=/:]?\d|[?&/]p=?\d{1,3}\b"
+    r"(?:pag(?:e|ed|ina|enum|eno)|seite|(?<![a-z])(?:pg|start(?:index|row)?|offset|skip|begin))[-_=/:]?\d|[?&/]p=?\d{1,3}\b"
     r"|[?&](?:after|cursor)=",
     re.IGNORECASE,
 )
@@ -37,6 +41,7 @@ _CAROUSEL = re.compile(r"carousel|slide|swiper|slick|splide|\bowl-|lightbox|cale
 _OTHER_SERIES = re.compile(r"gallery|image|photo|thread|topic|article", re.IGNORECASE)
 _CURRENT = re.compile(r"current|active|selected", re.IGNORECASE)
 _UNSTABLE = re.compile(r"\d|[^\w-]|current|active|selected|abled|first|last|before|after|start|end$", re.IGNORECASE)
+_USABLE = "a[href]:not([aria-disabled=true], .disabled, .disabled > *)"
 _SEPARATORS = "|[](),·-\u00a0"
 _NEAR = 5  # ancestors
 _MAX_LINKS = 40  # tried for each kind of mark
@@ -44,7 +49,7 @@ _MAX_LINKS = 40  # tried for each kind of mark
 
 def next_page_xpath(page: Page) -> str | None:
     """An XPath for the address of the next page, which also holds on the list's later pages."""
-    links = [link for link in page.document.select("a[href]") if leads_away(_address(link), page.url)]
+    links = [link for link in page.document.select(_USABLE) if leads_away(_address(link), page.url)]
     # A pager is seldom above its list, and the budget must not be spent on the records.
     links.reverse()
     links.sort(key=lambda link: not _PAGED_URL.search(_address(link)))
@@ -70,6 +75,8 @@ def _proposals(page: Page, labelled: list[tuple[Element, str]]) -> Iterator[str]
         sure = [link for link in found if (_address(link) in following if following else _is_paged(link))]
         yield from _marked([(link, _scoped(link, _reads(link))) for link in sure[:_MAX_LINKS]])
     yield from _marked(numbered)
+    more = [link for link, text in labelled if _MORE.fullmatch(text) and _PAGED_URL.search(_address(link))]
+    yield from _marked([(link, _scoped(link, _reads(link))) for link in more[:_MAX_LINKS]])
 
 
 def _marked(found: list[tuple[Element, list[str]]]) -> Iterator[str]:
@@ -182,6 +189,8 @@ def _has_class(name: str) -> str:
 
 def _enabled(link: Element) -> str:
     """On the last page, a pager that styles its items may disable "Next" and yet keep its address."""
+    if link.matches("[aria-disabled]"):
+        return "[not(@aria-disabled='true')]"
     disabled = "contains(concat(@class, ../@class), 'disabled')"
     styled = compiled(f"self::*[@class or parent::li/@class][not({disabled})]")(link)
     return f"[not({disabled})]" if styled else ""

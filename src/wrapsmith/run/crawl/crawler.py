@@ -11,6 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.page import Page
 from wrapsmith.run.crawl.following import Follower, Links, joined
 from wrapsmith.run.crawl.frontier import Frontier, Stop, Trace
 from wrapsmith.run.crawl.plan import Plan
@@ -104,9 +105,27 @@ class Crawler:
         report = wrapper.check(page)
         digest = blake2b(msgspec.json.encode(report.records), digest_size=12).hexdigest()
         trace = Trace(fetched.url, digest, wrapper.next_page(page))
-        if self._frontier.advance(stop, trace):
-            return _Read(result_of(report, source), trace, fetched)
-        return _Read(PageResult(source, "missing", "It repeats an earlier page."), trace, fetched, is_repeat=True)
+        if not self._frontier.advance(stop, trace):
+            return _Read(PageResult(source, "missing", "It repeats an earlier page."), trace, fetched, is_repeat=True)
+        result = result_of(report, source)
+        if wrapper.spec.next_page and not trace.next and result.rows:
+            result = self._as_last(page, result)
+        return _Read(result, trace, fetched)
+
+    def _as_last(self, page: Page, result: PageResult) -> PageResult:
+        """A changed pager looks just like the end of the list, and would lose every later page without a word."""
+        from wrapsmith.learner.paging import next_page_xpath
+
+        wrapper, xpath = self._plan.wrapper, next_page_xpath(page)
+        link = wrapper.revised(replace(wrapper.spec, next_page=xpath)).next_page(page)
+        if not xpath or not link or self._frontier.knows(link):
+            return result
+        own = f"{result.reason} " if result.status in ("suspect", "recovered") else ""
+        doubt = (
+            f"The wrapper finds no next page, but the list seems to go on at {without_credentials(link)}. "
+            f"If it does, set the wrapper's `next_page` to {xpath}"
+        )
+        return replace(result, status="suspect", reason=own + doubt)
 
     def _finish(self, page: _Read) -> PageResult:
         if not self._recording:

@@ -50,8 +50,11 @@ class Frontier:
             self._add(Stop(trace.next, stop.start))
         return True
 
+    def knows(self, url: str) -> bool:
+        url = normal(url)
+        return url in self._queued or url in self._reached
+
     def _add(self, stop: Stop) -> None:
-        url = normal(stop.url)
-        if url not in self._queued and url not in self._reached:
-            self._queued.add(url)
+        if not self.knows(stop.url):
+            self._queued.add(normal(stop.url))
             self.waiting.append(stop)

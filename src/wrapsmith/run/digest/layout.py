@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
@@ -121,10 +122,14 @@ class _Writer:
         if title and (link := take("link")):
             headline = self._safe(f'<a href="{escape(record[link])}">{headline}</a>')
         picture = self._value(record[image], fields[image]) if image else ""
-        notes = " · ".join(
-            f'<span title="{_label(name)}">{self._value(record[name], fields[name])}</span>' for name in rest
-        )
+        notes = " · ".join(self._note(name, record[name], fields[name]) for name in rest)
         return f'<li>{picture}<div dir="auto"><b>{headline}</b><small>{notes}</small></div></li>'
+
+    def _note(self, name: str, value: Any, field: Field) -> str:
+        """A bare number says nothing without its name."""
+        text = self._value(value, field)
+        is_bare = re.fullmatch(r"-?[\d.,]+", text)
+        return f"{_label(name)} {text}" if is_bare else f'<span title="{_label(name)}">{text}</span>'
 
     def _details(self, record: Record, fields: dict[str, Field]) -> str:
         parts = []

@@ -2,6 +2,7 @@
 
 import ast
 from collections import defaultdict
+from functools import cache
 from importlib.resources import files
 from symtable import SymbolTable, symtable
 
@@ -12,8 +13,8 @@ def borrow(code: str, module: str) -> tuple[list[str], list[str]]:
     definitions: dict[str, str] = {}
 
     def take(name: str, module: str) -> None:
-        source = files("wrapsmith").joinpath(*f"{module.replace('.', '/')}.py".split("/")[1:]).read_text("utf-8")
-        for statement in ast.parse(source).body:
+        source, statements = _parsed(module)
+        for statement in statements:
             if name not in _defines(statement) or name in definitions:
                 continue
             if isinstance(statement, ast.Import):
@@ -22,7 +23,8 @@ def borrow(code: str, module: str) -> tuple[list[str], list[str]]:
                 take(name, origin) if origin.startswith("wrapsmith") else imports[origin].add(name)
             else:
                 start = min(each.lineno for each in [statement, *getattr(statement, "decorator_list", [])])
-                text = definitions[name] = "\n".join(source.split("\n")[start - 1 : statement.end_lineno])
+                lines = source[start - 1 : statement.end_lineno]
+                text = definitions[name] = "\n".join(line.partition("  # noqa")[0] for line in lines)
                 for needed in _uses(text):
                     take(needed, module)
                 if isinstance(statement, ast.Assign):  # it is run at once, so it must follow what it needs
@@ -33,6 +35,12 @@ def borrow(code: str, module: str) -> tuple[list[str], list[str]]:
     lines = [f"import {name}" for name in sorted(imports.pop("", ()))]
     lines += [f"from {origin} import {', '.join(sorted(names))}" for origin, names in sorted(imports.items())]
     return lines, list(definitions.values())
+
+
+@cache
+def _parsed(module: str) -> tuple[list[str], list[ast.stmt]]:
+    source = files("wrapsmith").joinpath(*f"{module.replace('.', '/')}.py".split("/")[1:]).read_text("utf-8")
+    return source.split("\n"), ast.parse(source).body
 
 
 def _defines(statement: ast.stmt) -> list[str]:
