@@ -1,7 +1,7 @@
 """While a run goes on: a bar on a terminal, and a line for each page that needs a look."""
 
 import sys
-import time
+import threading
 from collections import Counter
 from typing import Any, Self
 
@@ -16,13 +16,20 @@ class Progress:
     def __init__(self, total: int | None, *, bar: bool = True, doubts: bool = True) -> None:
         self._total, self._doubts = total, doubts
         self._pages: Counter[str] = Counter()
-        self._bar_due = time.monotonic() + _QUIET_SECONDS if bar and sys.stderr.isatty() else None
         self._bar: Any = None
+        # By the clock, so that a run that waits for its first page shows a bar too.
+        self._timer = threading.Timer(_QUIET_SECONDS, self._start_bar) if bar and sys.stderr.isatty() else None
+        self._terminal = threading.Lock()
 
     def __enter__(self) -> Self:
+        if self._timer:
+            self._timer.start()
         return self
 
     def __exit__(self, *error: object) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer.join()
         if self._bar:
             self._bar.stop()
         for status in ("suspect", "recovered") if self._doubts else ():
@@ -30,21 +37,21 @@ class Progress:
                 say(f"... and {counted(self._pages[status] - _NAMED, f'more {status} page')}. See `wrapsmith check`.")
 
     def add(self, result: PageResult) -> None:
-        self._pages[result.status] += 1
+        with self._terminal:
+            self._pages[result.status] += 1
+            if self._bar:
+                self._bar.advance(self._task)
         if result.status == "failed":
             self._say(f"Failed: {result.reason}")
         elif self._doubts and result.status in ("suspect", "recovered") and self._pages[result.status] <= _NAMED:
             self._say(f"{result.status.capitalize()}: {result.source}: {result.reason}")
-        if not self._bar and self._bar_due and time.monotonic() > self._bar_due:
-            self._start_bar()
-        if self._bar:
-            self._bar.update(self._task, completed=self._pages.total())
 
     def _say(self, message: str) -> None:
-        if self._bar:
-            self._bar.console.out(printable(message), highlight=False)
-        else:
-            say(message)
+        with self._terminal:
+            if self._bar:
+                self._bar.console.out(printable(message), highlight=False)
+            else:
+                say(message)
 
     def _start_bar(self) -> None:
         from rich import progress
@@ -52,6 +59,7 @@ class Progress:
 
         clock = progress.TimeRemainingColumn() if self._total else progress.TimeElapsedColumn()
         columns = progress.BarColumn(), progress.MofNCompleteColumn(), "pages", clock
-        self._bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-        self._task = self._bar.add_task("", total=self._total)
-        self._bar.start()
+        with self._terminal:
+            self._bar = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._task = self._bar.add_task("", total=self._total, completed=self._pages.total())
+            self._bar.start()

@@ -20,6 +20,7 @@ from wrapsmith.run.journal import Journal
 from wrapsmith.run.results import PageResult, Stopped, Summary, counted
 from wrapsmith.sinks.columns import FETCHED, Columns, Row, row_type
 from wrapsmith.sinks.format import Format, format_for
+from wrapsmith.sources.kinds import kind_of
 
 Producer: TypeAlias = Callable[[Iterator[PageResult]], Generator[PageResult, None, None]]
 """Given the results that a resumed run already has, in their order, it yields the rest."""
@@ -63,6 +64,8 @@ def to_file(produce: Producer, columns: Columns, output: Output, job: Mapping[st
     columns = columns | FETCHED if output.append else columns
     if output.path.is_dir():
         raise WrapsmithError(f"Cannot write {output.path}: it is a folder.")
+    if kind_of(output.path.name) or output.path.suffix == ".toml":
+        raise WrapsmithError(f"{output.path} is named like a page, an archive or a wrapper. Give -o another name.")
     if unknown := [name for name in output.key if name not in columns or name in ("_suspect", "_fetched")]:
         fields = ", ".join(name for name in columns if not name.startswith("_"))
         raise WrapsmithError(f"The key {unknown[0]!r} is not a field. Use any of {fields}, or _source.")

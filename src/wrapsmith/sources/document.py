@@ -14,7 +14,7 @@ from wrapsmith.page import Page
 from wrapsmith.page.page import known_encoding
 from wrapsmith.sources.kinds import HEAD, is_binary, is_mhtml
 
-_GZIP = b"\x1f\x8b"
+GZIP = b"\x1f\x8b"
 _CHUNK = 1 << 20
 
 
@@ -71,7 +71,7 @@ def loaded(document: Document, max_bytes: int) -> Document:
 def parse(document: Document, *, base_url: str | None, max_bytes: int) -> Page:
     """The page, or a `WrapsmithError` that names it. An address that it brings wins over `base_url`."""
     document = loaded(document, max_bytes)
-    if document.content and document.content.startswith(_GZIP):
+    if document.content and document.content.startswith(GZIP):
         document = _unzipped(document, max_bytes)
     if document.content and is_mhtml(document.content[:HEAD]):
         document = _from_mhtml(document)

@@ -1,14 +1,17 @@
 """Read the pages in a WARC file, each with its URL and charset."""
 
+import gzip
 import io
+import zlib
 from collections.abc import Iterator
 from email.message import Message
 from pathlib import Path
+from typing import IO
 
 from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
 from msgspec.structs import replace
 
-from wrapsmith.sources.document import Document, from_stream, name_of, too_large, unreadable
+from wrapsmith.sources.document import GZIP, Document, from_stream, name_of, too_large, unreadable
 from wrapsmith.sources.kinds import HEAD, starts_as_html
 
 _HTML = ("text/html", "application/xhtml+xml")
@@ -18,11 +21,12 @@ _DAMAGED = "the WARC file is cut off or damaged"
 
 def read_warc(path: str, max_bytes: int) -> Iterator[Document | None]:
     """Yields `None` for a response that is not a page. Nothing after a break in the file can be read."""
-    name = name_of(path)
+    name, last_start = name_of(path), 0
     try:
         with Path(path).open("rb") as stream:
             for record in ArchiveIterator(stream, parse_http=False):
-                if record.headers.get("Content-Length") is None:
+                last_start = record.stream_pos
+                if not record.headers.get("Content-Length"):
                     raise OSError("a record has no length")
                 if record.record_type not in (WarcRecordType.response, WarcRecordType.resource):
                     _skip(record, record.content_length)
@@ -32,8 +36,20 @@ def read_warc(path: str, max_bytes: int) -> Iterator[Document | None]:
                 name = f"{url} in {name_of(path)}"
                 yield _document(record, url, max_bytes)
                 name = name_of(path)
-    except (OSError, ValueError) as error:
+            _check_end(stream, last_start)
+    except (OSError, ValueError, EOFError, zlib.error) as error:
         yield unreadable(name, error if getattr(error, "strerror", None) else f"{_DAMAGED} ({error})")
+
+
+def _check_end(stream: IO[bytes], last_start: int) -> None:
+    """fastwarc takes a gzip file that stops early for one that ends, so unpack its last member again."""
+    for start in (last_start, 0):  # a file that was gzipped as a whole has one member
+        stream.seek(start)
+        if stream.read(len(GZIP)) == GZIP:
+            stream.seek(start)
+            with gzip.open(stream) as rest:
+                rest.seek(0, io.SEEK_END)
+            return
 
 
 def _document(record: WarcRecord, url: str, max_bytes: int) -> Document | None:
