@@ -66,6 +66,8 @@ class Form:
     path: str
     many: bool = False
     has_values: bool = False
+    is_whole: bool = False
+    """The examples give all of a record's values, not just some."""
     fields: dict[str, "Form"] = field(default_factory=dict)
 
 

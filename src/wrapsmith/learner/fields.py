@@ -100,6 +100,8 @@ class FieldLearner:
         if not values or result.value is None:
             return not values and result.value is None
         texts = [result.value] if isinstance(result.value, str) else result.value
+        if self.form.is_whole and len(texts) != len(values):
+            return False
         return all(any(map(value.matches, texts)) for value in values)
 
     def _is_rejected(self, spot: Spot | None) -> bool:

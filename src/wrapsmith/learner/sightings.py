@@ -53,7 +53,7 @@ def sight(wanted: Wanted, context: Context) -> list[Sighting]:
     if wanted.may_be_link:
         known = {(each.spot, each.attribute) for each in found if each.is_whole}
         found += [
-            Sighting(spot, wanted.form, _standing(spot), name, spot.start)
+            Sighting(spot, wanted.form, standing(spot), name, spot.start)
             for spot, name in index.links.get(index.link_key(wanted.text), ())
             if context.holds(spot) and (spot, name) not in known
         ]
@@ -111,14 +111,14 @@ def _in_text(form: str, wanted: Wanted, index: Index, start: int, end: int, extr
         is_whole = spot.size == len(form)
         spelling = 0.1 if first is last and _differs_in_case(first.raw, wanted.text) else 0
         fragment = 0 if is_whole else 0.05 if first is last else 0.15
-        yield Sighting(spot, form, extra + spelling + fragment + _standing(spot), None, at, is_whole)
+        yield Sighting(spot, form, extra + spelling + fragment + standing(spot), None, at, is_whole)
     seen: set[Segment] = set()
     for size, at, spot, first, last in sorted(parts, key=lambda part: part[:2])[: _MOST_PARTS * 5]:
         raw = first.raw if first is last else text_of(spot.node).replace(BREAK, " ")
         if first not in seen and len(seen) < _MOST_PARTS and (spans := occurrences(form, raw)):
             seen.add(first)
             spelling = 0.2 if all(_differs_in_case(raw[a:b], wanted.text) for a, b in spans) else 0
-            yield Sighting(spot, form, extra + spelling + _part_cost(size, form) + _standing(spot), None, at, False)
+            yield Sighting(spot, form, extra + spelling + _part_cost(size, form) + standing(spot), None, at, False)
 
 
 def _in_attributes(form: str, context: Context) -> Iterator[Sighting]:
@@ -130,11 +130,11 @@ def _in_attributes(form: str, context: Context) -> Iterator[Sighting]:
     parts = 0
     for number in sorted(numbers, key=lambda number: (len(attributes[number][2]), number))[: _MOST_PARTS * 5]:
         spot, name, folded = attributes[number]
-        cost = _standing(spot) + (0.12 if name in _TEXT_ATTRIBUTES else 0.22)
+        cost = standing(spot) + (0.12 if name in _TEXT_ATTRIBUTES else 0.22)
         if len(form) < 4 and name not in _TEXT_ATTRIBUTES:
             cost += 0.15  # a short value turns up by chance
         if folded == form:
-            yield Sighting(spot, form, _standing(spot) if holds_link(name) else cost, name, spot.start)
+            yield Sighting(spot, form, standing(spot) if holds_link(name) else cost, name, spot.start)
         elif parts < _MOST_PARTS and occurrences(form, spot.attributes[name]):
             parts += 1
             yield Sighting(spot, form, cost + _part_cost(len(folded), form), name, spot.start, False)
@@ -149,7 +149,7 @@ def _differs_in_case(shown: str, typed: str) -> bool:
     return shown != typed and shown.casefold() == typed.casefold()
 
 
-def _standing(spot: Spot) -> float:
+def standing(spot: Spot) -> float:
     """The cost of standing where a page keeps menus, suggestions and hidden copies."""
     if spot.index.source:
         return 0.01 * min(spot.depth, 8)

@@ -95,15 +95,21 @@ def list_from(
     if any(learner.members(second.best, p) != learner.members(choice.best, p) for p in learner.tried):
         contexts = learner.contexts(second.best)
         fields = learn_fields(kit, forms, contexts)
-    keys = _keys(second.best)
-    filled = sum(bool(learner.members(second.best, parent)) for parent in learner.tried)
+    return taught_list(learner, second, fields, contexts)
+
+
+def taught_list(
+    learner: RecordLearner, choice: Choice, fields: dict[str, Taught], contexts: list[Context]
+) -> TaughtList:
+    keys = _keys(choice.best)
+    filled = sum(bool(learner.members(choice.best, parent)) for parent in learner.tried)
     knowledge = Knowledge(
-        **_identity(Rule(**keys), second.best),
+        **_identity(Rule(**keys), choice.best),
         fill=round(filled / len(learner.tried), 2),
         seen=len(learner.tried),
-        backups=backups_of(second, lambda candidate, parent: learner.members(candidate, parent) or None),
+        backups=backups_of(choice, lambda candidate, parent: learner.members(candidate, parent) or None),
     )
-    return TaughtList(keys, knowledge, fields, contexts, list(doubt_about_records(learner, second)))
+    return TaughtList(keys, knowledge, fields, contexts, list(doubt_about_records(learner, choice)))
 
 
 class _Completeness:

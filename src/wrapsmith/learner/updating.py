@@ -17,7 +17,6 @@ from wrapsmith.learner.typed import value_paths
 from wrapsmith.learner.verification import agrees, find_row
 from wrapsmith.wrapper.inspection import Inspection, Inspector
 from wrapsmith.wrapper.model import Field, Spec
-from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Row
 
 
@@ -27,7 +26,7 @@ def updated(
     """The new wrapper, the doubts about it, and the paths of the fields that were taught."""
     inspector = Inspector(spec)
     everything = [*pages, *(TaughtPage(sample, []) for sample in samples)]
-    seen = [(page, inspector.inspect(page.index.page)) for page in everything]
+    seen = [(page, inspector.inspect_scope(page.index.scope)) for page in everything]
     doubts, retaught = [], []
     for number in dict.fromkeys(inspection.template for _, inspection in seen[: len(pages)]):
         own = [(page, inspection) for page, inspection in seen if inspection.template == number]
@@ -61,7 +60,7 @@ def _reteach(
         if not is_list and len(page.examples) > 1:
             raise NoRule(f"The wrapper takes a page as one record, but {page.index.page.name} is given several.")
         rows = inspection.rows
-        own = [_context(row, page.index) for row in rows]
+        own = Context.of_page(page.index, {}).records([row.scope for row in rows], {})
         taken = -1
         for example in page.examples:
             number = _row_of(example, rows, own, taken + 1) if is_list else 0
@@ -82,15 +81,6 @@ def _reteach(
 
 def _is_given(row: Row, example: Example, name: str, rules: Mapping[str, Field]) -> bool:
     return name in rules and agrees(row, example, name) and row.cells[name].status != "suspect"
-
-
-def _context(row: Row, index: Index) -> Context:
-    """The row's record, in the index's own visit, whose JSON trees are the ones that were indexed."""
-    scope = row.scope
-    anchor = index.find(scope.node)
-    if anchor is None:
-        raise NoRule("The records of this wrapper are in embedded JSON. Learn it anew, with all its fields.")
-    return Context(Scope(index.scope.visit, scope.node, scope.run), anchor, {})
 
 
 def _row_of(example: Example, rows: Sequence[Row], contexts: Sequence[Context], start: int) -> int | None:

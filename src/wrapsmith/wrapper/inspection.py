@@ -39,6 +39,12 @@ class Inspection:
     """How the records were found."""
     doubt: str | None
     """Why this is not the site's kind of page."""
+    familiarity: Familiarity
+
+    @property
+    def is_barred(self) -> bool:
+        """Whether it is a wall, is cut off or is another site's, so that nothing may be learned from it."""
+        return (self.doubt is not None or not self.familiarity.knows_the_site) and self.familiarity.bar() is not None
 
 
 class Inspector:
@@ -51,23 +57,25 @@ class Inspector:
         ]
 
     def inspect(self, page: Page) -> Inspection:
-        scope = Scope.of(page)
+        return self.inspect_scope(Scope.of(page))
+
+    def inspect_scope(self, scope: Scope) -> Inspection:
         number = next((n for n, template in enumerate(self.spec.templates, 1) if select(template.when, scope)), 0)
         layout = self.layouts[number]
         familiarity = Familiarity(layout.learned, scope)
         known = layout.learned.fields if layout.learned else {}
         if layout.records is None:
             listing = Verdict([scope])
-            rows = _rows(layout.fields, known, [scope], familiarity)
+            rows = rows_of(layout.fields, known, [scope], familiarity)
         else:
             knowledge = layout.learned.records if layout.learned else None
-            listing = decide_records(layout.records, knowledge, scope, partial(_completeness, layout.fields, known))
-            rows = _filled(_rows(layout.fields, known, listing.value, familiarity))
+            listing = decide_records(layout.records, knowledge, scope, partial(completeness, layout.fields, known))
+            rows = _filled(rows_of(layout.fields, known, listing.value, familiarity))
         if not rows and layout.records is not None:
             doubt = familiarity.doubt_emptiness(_container_is_empty(layout.records, scope))
         else:
             doubt = familiarity.doubt(*_coverage(rows, known))
-        return Inspection(number, rows, listing, doubt)
+        return Inspection(number, rows, listing, doubt, familiarity)
 
 
 def _layout(records: Records | None, fields: dict[str, Field], learned: Learned | None) -> Layout:
@@ -85,7 +93,7 @@ def _current(fields: dict[str, Field], known: dict[str, Knowledge]) -> dict[str,
     }
 
 
-def _rows(
+def rows_of(
     fields: dict[str, Field], known: Mapping[str, Knowledge], scopes: Sequence[Scope], page: Familiarity
 ) -> list[Row]:
     columns = [
@@ -104,8 +112,8 @@ def _filled(rows: list[Row]) -> list[Row]:
 
 def _sub_records(field: Field, knowledge: Knowledge | None, scope: Scope, page: Familiarity) -> Verdict:
     known = knowledge.fields if knowledge else {}
-    listing = decide_records(field, knowledge, scope, partial(_completeness, field.fields, known))
-    rows = _filled(_rows(field.fields, known, listing.value, page))
+    listing = decide_records(field, knowledge, scope, partial(completeness, field.fields, known))
+    rows = _filled(rows_of(field.fields, known, listing.value, page))
     if not rows:
         changed = knowledge and knowledge.fill >= _USUALLY and not page.is_as_learned
         return Verdict(None, "suspect" if changed else "missing", f"Nothing is at {field.xpath}.")
@@ -117,7 +125,7 @@ def _expected(known: Mapping[str, Knowledge]) -> list[str]:
     return [name for name, knowledge in known.items() if knowledge.fill >= _USUALLY] or list(known)
 
 
-def _completeness(fields: dict[str, Field], known: Mapping[str, Knowledge], scope: Scope) -> float:
+def completeness(fields: dict[str, Field], known: Mapping[str, Knowledge], scope: Scope) -> float:
     names = _expected(known) or list(fields)
     return sum(_has(fields[name], known.get(name), scope) for name in names) / len(names)
 

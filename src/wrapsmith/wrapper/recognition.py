@@ -57,6 +57,7 @@ class Familiarity:
 
     def __init__(self, learned: Learned | None, scope: Scope) -> None:
         self.learned = learned or Learned()
+        self.knows_the_site = learned is not None
         self.scope, self.page = scope, scope.visit.page
 
     @cached_property
@@ -94,16 +95,12 @@ class Familiarity:
 
         `found` is the share of the expected fields that have a value, and `confirmed` of those that are not suspect.
         """
-        if self.learned == Learned():
+        if not self.knows_the_site:
             return None
-        if self._is_cut_off():
-            return "The page is cut off: it ends before its closing tags. Fetch it again."
-        if self.frame > 0.8 and self.content > 0.8 and confirmed > 0.5:
+        if not self._is_cut_off() and self.frame > 0.8 and self.content > 0.8 and confirmed > 0.5:
             return None
-        if (confirmed <= 0.5 or not self.is_as_learned) and (sign := self._wall_sign(confirmed)):
-            return f"This looks like a login, a bot check or an error page: {sign}."
-        if self.is_same_site is False and self.frame <= 0.8:
-            return f"This page is from another site: it is {min(site_names(self.page))}, not {self.learned.site[0]}."
+        if bar := self.bar(confirmed):
+            return bar
         if self.is_as_learned and found > 0:
             return None
         if self.is_same_site or (self.frame >= 0.5 and self.learned.frame):
@@ -112,9 +109,19 @@ class Familiarity:
             enough = confirmed > 0.5 and self.frame + self.content >= 0.4
         return None if enough else "This is not the kind of page that was taught: little of its template is there."
 
+    def bar(self, confirmed: float = 0) -> str | None:
+        """Why the page cannot be a redesign either."""
+        if self._is_cut_off():
+            return "The page is cut off: it ends before its closing tags. Fetch it again."
+        if (confirmed <= 0.5 or not self.is_as_learned) and (sign := self._wall_sign(confirmed)):
+            return f"This looks like a login, a bot check or an error page: {sign}."
+        if self.is_same_site is False and self.frame <= 0.8:
+            return f"This page is from another site: it is {min(site_names(self.page))}, not {self.learned.site[0]}."
+        return None
+
     def doubt_emptiness(self, container_is_empty: bool) -> str | None:
         """Why a list page with no records is not simply a search with no results, if it is not."""
-        if self.learned == Learned():
+        if not self.knows_the_site:
             return None
         if self._is_cut_off():
             return self.doubt(0, 0)

@@ -81,7 +81,9 @@ class Election:
         for value, locator, voter in ballots:
             if value is not None:
                 key = _folded(value)
-                votes = (by_text.get(key) or by_text.setdefault(key, Candidate(value, locator, self._fit(value)))).votes
+                votes = (
+                    by_text.get(key) or by_text.setdefault(key, Candidate(value, locator, fit_of(value, knowledge)))
+                ).votes
                 votes[voter.evidence] = max(voter.weight, votes.get(voter.evidence, 0))
         for key, candidate in by_text.items():
             echoes = [
@@ -165,16 +167,7 @@ class Election:
         return scope.is_page and all(text in shown for text in _folded(_several(candidate.value)))
 
     def _is_odd(self, value: str | tuple[str, ...]) -> bool:
-        if isinstance(value, str):
-            return is_odd(value, self.knowledge.shapes)
-        return 2 * sum(is_odd(text, self.knowledge.shapes) for text in value) > len(value)
-
-    def _fit(self, value: str | tuple[str, ...]) -> float:
-        if self._is_odd(value):
-            return 0.3
-        texts = _several(value)
-        ratio = (sum(map(len, texts)) / len(texts) + 8) / (self.knowledge.length + 8)
-        return 1.0 if 1 / 5 < ratio < 5 else 0.6
+        return _is_odd(value, self.knowledge)
 
     def _oddness(self, value: str | tuple[str, ...]) -> str:
         seen = " or ".join(f"'{shape}'" for shape in self.knowledge.shapes)
@@ -187,6 +180,21 @@ class Election:
         if locator is self.rule and self.knowledge.label is not None:
             return f"the label {quoted(self.knowledge.label)} is gone"
         return f"nothing is at {locator.xpath}"
+
+
+def fit_of(value: str | tuple[str, ...], knowledge: Knowledge) -> float:
+    """1 if `value` has the shape and about the length that the field's values had, and less if not."""
+    if _is_odd(value, knowledge):
+        return 0.3
+    texts = _several(value)
+    ratio = (sum(map(len, texts)) / len(texts) + 8) / (knowledge.length + 8)
+    return 1.0 if 1 / 3 < ratio < 3 else 0.6 if 1 / 6 < ratio < 6 else 0.35
+
+
+def _is_odd(value: str | tuple[str, ...], knowledge: Knowledge) -> bool:
+    if isinstance(value, str):
+        return is_odd(value, knowledge.shapes)
+    return 2 * sum(is_odd(text, knowledge.shapes) for text in value) > len(value)
 
 
 def _is_named(backup: Backup) -> bool:

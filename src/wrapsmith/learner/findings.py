@@ -1,0 +1,69 @@
+"""What a broken field's values are on a changed page: by its locators' vote, or failing that by a guess."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from wrapsmith.learner.context import Context
+from wrapsmith.learner.guessing import Guess, Guesser
+from wrapsmith.values.text import fold
+from wrapsmith.wrapper.model import Field, Knowledge
+from wrapsmith.wrapper.reading import read
+from wrapsmith.wrapper.verdict import Row, Verdict
+from wrapsmith.wrapper.voting import POSITIONAL
+
+_GUESSED_ON = 3  # records
+
+
+@dataclass(frozen=True)
+class Finding:
+    values: dict[Context, Any]
+    """For some records, the value as it would be typed in an example."""
+    evidence: str
+    is_guess: bool = False
+
+
+def find(name: str, rule: Field, knowledge: Knowledge | None, rows: Mapping[Context, Row]) -> Finding | None:
+    """`rows` are the records of the pages on which the field is broken."""
+    cells = {context: row.cells[name] for context, row in rows.items()}
+    agreed = {context: as_typed(cell) for context, cell in cells.items() if cell.status == "recovered"}
+    if agreed:
+        first = next(iter(agreed))
+        settled = {context: as_typed(cell) for context, cell in cells.items() if cell.status in ("ok", "missing")}
+        return Finding(agreed | settled, _voters(cells[first], rule, knowledge, first))
+    if rule.fields:
+        return None
+    guesser = Guesser(name, rule, knowledge)
+    guesses: dict[Context, Guess] = {}
+    for context in list(rows)[: 4 * _GUESSED_ON]:
+        others = (cell.value for key, cell in rows[context].cells.items() if key != name and cell.status != "suspect")
+        claimed = {fold("".join(value)) for value in others if isinstance(value, str | tuple)}
+        if len(guesses) < _GUESSED_ON and (guess := guesser.best(context, _doubted(cells[context]), claimed)):
+            guesses[context] = guess
+    if not guesses:
+        return None
+    values = {context: _plain(guess.value) for context, guess in guesses.items()}
+    return Finding(values, f"guessed from {next(iter(guesses.values())).why}", is_guess=True)
+
+
+def as_typed(cell: Verdict) -> Any:
+    if isinstance(cell.value, list):
+        return [{name: as_typed(inner) for name, inner in row.cells.items()} for row in cell.value]
+    return _plain(cell.value)
+
+
+def _plain(value: str | tuple[str, ...] | None) -> Any:
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _doubted(cell: Verdict) -> Sequence[Guess]:
+    return [] if cell.value is None else [Guess(cell.value, "locator", 0.7, "the one locator that still finds a value")]
+
+
+def _voters(cell: Verdict, rule: Field, knowledge: Knowledge | None, context: Context) -> str:
+    backups = knowledge.backups if knowledge and not rule.fields else ()
+    agreeing = [backup.evidence for backup in backups if read(backup, context.scope, rule.many) == cell.value]
+    kinds = dict.fromkeys(POSITIONAL if each.startswith(POSITIONAL) else each.split()[0] for each in agreeing)
+    if not kinds:
+        return "its backups agree"
+    return f"{len(agreeing)} of its backups {'gives it' if len(agreeing) == 1 else 'agree'}, by {', '.join(kinds)}"

@@ -1,0 +1,164 @@
+"""Relearn the broken rules of one template, from what was found on its pages."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from msgspec.structs import replace
+
+from wrapsmith.learner.anchors import Anchoring, Sighted
+from wrapsmith.learner.choice import NoRule
+from wrapsmith.learner.context import Context
+from wrapsmith.learner.diagnosis import ValueNotFound
+from wrapsmith.learner.examples import Form, all_values, read_example
+from wrapsmith.learner.findings import Finding, find
+from wrapsmith.learner.hooks import Hooks
+from wrapsmith.learner.index import Index
+from wrapsmith.learner.kit import Kit, spread
+from wrapsmith.learner.lost_records import guess_records
+from wrapsmith.learner.records import RecordLearner
+from wrapsmith.learner.structure import Taught, TaughtList, learn_fields, taught_list
+from wrapsmith.values.text import fold
+from wrapsmith.wrapper.inspection import Inspection, Layout, rows_of
+from wrapsmith.wrapper.model import Backup, Field, Knowledge, Rule
+from wrapsmith.wrapper.reading import read
+from wrapsmith.wrapper.recognition import Familiarity
+from wrapsmith.wrapper.verdict import Row
+from wrapsmith.wrapper.voting import POSITIONAL
+
+RECORDS = "_records"
+
+_EXAMPLES = 20
+_ANCHORS = 100
+_OLD_BACKUPS = 2
+
+
+@dataclass(frozen=True)
+class Change:
+    field: str
+    """A field's name, `_records` or `_next_page`."""
+    old: str
+    new: str
+    evidence: str
+    sample: Any
+    guess: bool = False
+    """It rests on names and shapes, not on the wrapper's own locators: read it before trusting it."""
+
+
+class Mending:
+    """`names` are what may be changed, or `None` for everything."""
+
+    def __init__(self, layout: Layout, pages: Mapping[Index, Inspection], names: Collection[str] | None) -> None:
+        self.layout, self.indexes = layout, list(pages)
+        self.known = layout.learned.fields if layout.learned else {}
+        self.changes: list[Change] = []
+        self.fields: dict[str, Taught] = {}
+        self.listed: TaughtList | None = None
+        self.rows = {index: self._rows(index, inspection) for index, inspection in pages.items()}
+        self.lost: list[str] = []
+        """The fields that are broken, and were not mended."""
+
+        moved = [index for index, seen in pages.items() if self.rows[index] and seen.listing.status != "ok"]
+        moved = [index for index in moved if pages[index].listing.locator is not layout.records]
+        if moved and (names is None or RECORDS in names):
+            self._mend_records(moved, is_guess=not pages[moved[0]].rows)
+        for name, rule in layout.fields.items():
+            broken = {c: row for rows in self.rows.values() if self._is_broken(name, rows) for c, row in rows.items()}
+            finding = (
+                find(name, rule, self.known.get(name), broken) if broken and (names is None or name in names) else None
+            )
+            if broken and not (finding and self._mend_field(name, rule, finding, broken)):
+                self.lost.append(name)
+
+    def kit(self, taught: Sequence[str] = ()) -> Kit:
+        return Kit(Hooks(self.indexes, taught), taught)
+
+    def _rows(self, index: Index, inspection: Inspection) -> dict[Context, Row]:
+        rows, layout = inspection.rows, self.layout
+        if not rows and (inspection.doubt or not layout.learned):
+            scopes = guess_records(index, layout.fields, self.known)
+            rows = rows_of(layout.fields, self.known, scopes, Familiarity(layout.learned, index.scope))
+        anchors = [(index.find(row.scope.node), row) for row in rows]
+        return {Context(row.scope, anchor, {}): row for anchor, row in anchors if anchor}
+
+    def _is_broken(self, name: str, rows: Mapping[Context, Row]) -> bool:
+        """One odd value in a list is the site's doing, not the wrapper's."""
+        statuses = [row.cells[name].status for row in rows.values()]
+        if name not in self.known:
+            return set(statuses) == {"missing"}
+        was_moved = self.listed is not None and set(statuses) == {"missing"} and self.known[name].fill >= 0.8
+        return was_moved or "recovered" in statuses or 3 * statuses.count("suspect") > len(statuses)
+
+    def _mend_records(self, moved: Sequence[Index], *, is_guess: bool) -> None:
+        old = self.layout.records
+        assert old is not None
+        parents = {index: Context.of_page(index, {}) for index in moved}
+        anchors = [(Sighted({}, parents[i], []), c.anchor) for i in moved for c in spread(list(self.rows[i]), _ANCHORS)]
+        contexts = [context for index in moved for context in self.rows[index]]
+        anchoring = Anchoring(anchors, contexts[0].scope.run is not None, 0)
+        learner = RecordLearner(self.kit(), anchoring, list(parents.values()), "")
+        if choice := learner.rank():
+            self.listed = taught_list(learner, choice, {}, contexts)
+            known = self.layout.learned.records if self.layout.learned else None
+            self.listed.knowledge = _with_backup(self.listed.knowledge, old, known, [])
+            evidence = "guessed from the names and shapes in them" if is_guess else "its backups find them"
+            sample = f"{len(self.rows[moved[0]])} records"
+            self.changes.append(Change(RECORDS, _shown(old), self.listed.knowledge.xpath, evidence, sample, is_guess))
+
+    def _mend_field(self, name: str, rule: Field, finding: Finding, broken: Mapping[Context, Row]) -> bool:
+        first, sample = next(iter(finding.values.items()))
+        if finding.is_guess and all(broken[c].cells[name].locator in rule.locators for c in finding.values):
+            same = (read(rule, context.scope, rule.many) for context in finding.values)
+            if [list(v) if isinstance(v, tuple) else v for v in same] == list(finding.values.values()):
+                return False
+        values = dict(islice(finding.values.items(), _EXAMPLES))
+        for examples, is_whole in ((values, True), ({first: sample}, True), ({first: sample}, False)):
+            with suppress(NoRule, ValueNotFound):
+                taught = self._taught(name, examples, list(broken), is_whole=is_whole)
+                taught.knowledge = _with_backup(
+                    taught.knowledge, rule, self.known.get(name), [first] * (not rule.fields)
+                )
+                self.fields[name] = taught
+                self.changes.append(
+                    Change(name, _shown(rule), _shown(taught.rule), finding.evidence, sample, finding.is_guess)
+                )
+                return True
+        return False
+
+    def _taught(
+        self, name: str, values: Mapping[Context, Any], records: Sequence[Context], *, is_whole: bool
+    ) -> Taught:
+        forms: dict[str, Form] = {}
+        contexts = [
+            Context(c.scope, c.anchor, read_example({name: values[c]} if c in values else {}, forms, c.index, {}))
+            for c in records
+        ]
+        forms[name].is_whole = is_whole
+        taught = [fold(value.text) for context in contexts for value in all_values(context.example)]
+        return learn_fields(self.kit(taught), forms, contexts)[name]
+
+
+def _with_backup(new: Knowledge, rule: Rule, old: Knowledge | None, contexts: Sequence[Context]) -> Knowledge:
+    """Sites undo changes, and serve old and new pages side by side, so the failed locators stay, as weak backups."""
+
+    def kept(locator: Rule | Backup, evidence: str) -> Backup:
+        misleads = any(read(locator, context.scope) is not None for context in contexts)
+        return Backup(**locator.keys(), evidence=POSITIONAL if misleads else evidence, weight=0.1 if misleads else 0.5)
+
+    others = [each for each in old.backups if not any(read(each, c.scope) for c in contexts)] if old else []
+    backups = [
+        kept(rule, old.evidence if old else "hand"),
+        *(kept(each, each.evidence) for each in others[:_OLD_BACKUPS]),
+    ]
+    fresh = {each.locator for each in new.backups}
+    shapes = tuple(sorted({*new.shapes, *(old.shapes if old else ())}))
+    return replace(new, shapes=shapes, backups=(*new.backups, *(b for b in backups if b.locator not in fresh)))
+
+
+def _shown(rule: Rule) -> str:
+    """The XPath, with the keys that say what is read there."""
+    keys = {key: value for key, value in rule.keys().items() if value and (key, value) != ("occurrence", 1)}
+    extras = ", ".join(f"{key} = {value!r}" for key, value in keys.items() if key != "xpath")
+    return f"{rule.xpath} ({extras})" if extras else rule.xpath
