@@ -1,5 +1,8 @@
 import json
+import os
+import subprocess
 from math import comb
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -89,3 +92,16 @@ def test_an_output_is_its_own_answers(shop, cli, extract, name):
     extract("pages", "-o", name)
     result = cli("check", "shop.toml", "pages", "--expected", name)
     assert (result.returncode, "Robustness: 100%" in result.stdout) == (0, True), result.stdout
+
+
+def test_the_verdict_outlives_a_closed_pipe_and_a_full_one_stops_it(shop, environment):
+    shop.write("empty.html", b"")
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = ["wrapsmith", "check", "shop.toml", "empty.html"]
+    with os.fdopen(writing, "wb") as closed, Path("/dev/full").open("wb") as full:
+        results = [
+            subprocess.run(command, env=environment, stdout=out, stderr=subprocess.PIPE) for out in (closed, full)
+        ]
+    assert [result.returncode for result in results] == [1, 3]
+    assert results[1].stderr.endswith(b"Error: Stopped: No space left on device.\n")

@@ -62,7 +62,7 @@ def test_other_columns_are_refused_before_any_work(shop, extract, name):
     before = Path(name).read_bytes()
     shop.wrapper.write_text(shop.wrapper.read_text().replace("fields.stock", "fields.left"))
     result = extract("a.html", "-o", name, "--append")
-    assert (result.returncode, "lacks left and has stock" in result.stderr) == (2, True)
+    assert (result.returncode, "lacks left and has 'stock'" in result.stderr) == (2, True)
     assert Path(name).read_bytes() == before
     assert not list(shop.folder.glob(".*"))
 
@@ -83,6 +83,21 @@ def test_a_history_that_was_edited_by_hand(shop, extract):
     shop.write("h.csv", Path("h.csv").read_bytes().replace(b"2025-04-03", b"03/04/2025"))
     result = extract("a.html", "-o", "h.csv", "--key", "title")
     assert (result.returncode, "after its first 1 row" in result.stderr, "day" in result.stderr) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    ("resave", "cause"),
+    [
+        (lambda text: text.replace(",", ";").encode(), "with commas between the names"),
+        (lambda text: text.encode("cp1252"), "not saved as UTF-8"),
+        (lambda text: text.replace("title", "title ").encode(), "lacks title and has 'title '"),
+    ],
+)
+def test_a_history_that_a_spreadsheet_has_changed_is_left_alone(shop, extract, resave, cause):
+    extract(shop.write("a.html", shop.page("Café")), "-o", "h.csv", "--append")
+    content = shop.write("h.csv", resave(Path("h.csv").read_text("utf-8"))).read_bytes()
+    result = extract("a.html", "-o", "h.csv", "--append")
+    assert (result.returncode, cause in result.stderr, Path("h.csv").read_bytes()) == (2, True, content)
 
 
 def test_empty_and_repeated_keys_are_kept_and_reported(shop, extract):

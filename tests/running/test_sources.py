@@ -12,6 +12,7 @@ from itertools import accumulate
 import pytest
 
 import wrapsmith
+from wrapsmith.sources import folders
 from wrapsmith.sources.pages import open_page
 from wrapsmith.sources.warc import read_warc
 
@@ -56,6 +57,20 @@ def test_a_folder_is_read_in_sorted_order_and_other_files_are_counted(shop, extr
     assert result.titles == ["z", "b", "c", "wget", "saved"]
     assert [row["_source"] for row in result.rows[:3]] == ["site/a/z.html.gz", "site/b.HTML", "site/c.zip!in.html"]
     assert (result.returncode, "3 other files passed over" in result.stderr) == (0, True)
+
+
+def test_a_large_folder_is_sorted_as_a_small_one(shop, extract, monkeypatch):
+    monkeypatch.setattr(folders, "_NAMES_AT_ONCE", 4)
+    titles = shop.fill(23)
+    assert extract("pages").titles == titles
+
+
+@pytest.mark.parametrize("place", ["shop.example/books", "www.shop.example", "books.html", "pages/1.html"])
+def test_an_address_without_its_scheme_gets_a_hint(shop, extract, place):
+    with pytest.raises(wrapsmith.WrapsmithError, match="no such file") as refusal:
+        open_page(place)
+    assert extract(place).stderr == f"Error: {refusal.value}\n"
+    assert ("https://" in str(refusal.value)) == ("example" in place)
 
 
 def test_a_glob_gives_each_page_once(shop, extract):

@@ -3,13 +3,14 @@
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
 
+from wrapsmith.cli.delivery import opened
 from wrapsmith.cli.progress import Progress
 from wrapsmith.cli.sources import extraction_options, passed_over
 from wrapsmith.cli.table import table
@@ -60,15 +61,22 @@ def check(extraction: Extraction, as_json: bool, expected: Path | None) -> None:
                 answers.add(result)
     is_well = not health.needs_a_look and not (answers and answers.misses)
     if as_json:
-        click.echo(msgspec.json.format(to_json(_as_data(health, answers, is_well))))
+        _print(msgspec.json.format(to_json(_as_data(health, answers, is_well))).decode())
     else:
-        click.echo(printable("\n".join(_as_text(health, answers))))
+        _print(printable("\n".join(_as_text(health, answers))))
     if answers and answers.strays:
         say(f"{expected} has {counted(answers.strays, 'row')} about pages that were not given.")
     size = f"{counted(health.records, 'record')} on {counted(health.pages.total(), 'page')}"
     parts = [f"Checked {size} in {time.monotonic() - started:.1f} s", *troubles(health.pages), *passed_over(extraction)]
     say("; ".join([*parts, "all is well" if is_well else "it needs a look"]) + ".")
     sys.exit(0 if is_well else 1)
+
+
+def _print(text: str) -> None:
+    """The exit code is the verdict, so a reader that leaves early does not change it."""
+    with suppress(BrokenPipeError), opened(None) as stream:
+        stream.write(f"{text}\n".encode())
+        stream.flush()
 
 
 def _as_text(health: Health, answers: "Answers | None") -> Iterator[str]:
@@ -80,7 +88,10 @@ def _as_text(health: Health, answers: "Answers | None") -> Iterator[str]:
         for name, field in health.fields.items()
     ]
     yield table(list(rows[0]), rows, width=200)
-    yield from _section("Fields", [f"{name}: {field.reason}" for name, field in health.fields.items() if field.reason])
+    names_by_reason: dict[str, list[str]] = {}
+    for name, field in health.fields.items():
+        names_by_reason.setdefault(field.reason, []).append(name)
+    yield from _section("Fields", [f"{', '.join(names)}: {why}" for why, names in names_by_reason.items() if why])
     pages = [
         f"failed: {page.reason}" if page.status == "failed" else f"{page.status}: {page.source}: {page.reason}"
         for page in health.worst

@@ -1,5 +1,7 @@
 """Send a run's rows where the user said, and tell them how it went."""
 
+import atexit
+import gc
 import io
 import sys
 import time
@@ -13,7 +15,7 @@ from wrapsmith.cli.progress import Progress
 from wrapsmith.cli.terminal import printable, say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.delivery import Output, Producer, to_file, to_stream
-from wrapsmith.run.results import Summary, counted, troubles
+from wrapsmith.run.results import Stopped, Summary, counted, troubles
 from wrapsmith.sinks.columns import Columns, Row
 from wrapsmith.sinks.format import format_for
 from wrapsmith.sinks.text import TextFormat
@@ -47,11 +49,12 @@ def deliver(
     else:
         if output.resume or output.append:
             raise WrapsmithError("--resume, --append and --key need a file. Give one with -o.")
-        with _opened(output.path) as stream, Progress(total, bar=not stream.isatty()) as progress:
+        with opened(output.path) as stream, Progress(total, bar=not stream.isatty()) as progress:
             summary = to_stream(produce, _writer(stream, columns, output), strict=output.strict, watch=progress.add)
     for note in (*summary.notes, *_withheld(summary)):
         say(note)
     say(_one_line(summary, remarks(), time.monotonic() - started))
+    atexit.register(gc.freeze)  # Python's last collection takes longer than all of a small run's work
     sys.exit(summary.exit_code)
 
 
@@ -64,7 +67,8 @@ def _is_device(path: Path) -> bool:
 
 
 @contextmanager
-def _opened(device: Path | None) -> Iterator[IO[bytes]]:
+def opened(device: Path | None) -> Iterator[IO[bytes]]:
+    """The device, or standard output. A write that fails stops the run."""
     try:
         # Our own buffer: what a failed write leaves in it is not tried again when Python exits.
         raw = io.FileIO(device, "a") if device else io.FileIO(sys.stdout.fileno(), "w", closefd=False)
@@ -73,6 +77,10 @@ def _opened(device: Path | None) -> Iterator[IO[bytes]]:
     stream = _Terminal(raw) if raw.isatty() else io.BufferedWriter(raw)
     try:
         yield stream
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Stopped(f"Stopped: {error.strerror or error}.") from error
     finally:
         with suppress(OSError):  # a write that failed fails again
             stream.close()

@@ -37,6 +37,10 @@ def extraction_options(command: Callable[..., None]) -> Callable[..., None]:
         wrapper: str, sources: tuple[str, ...], page_timeout: float | None, max_page_size: int, **rest: Any
     ) -> None:
         shared = {name: rest.pop(name) for name in ("jobs", "scheduler", "base_url", "render", "wait_for")}
+        if shared["scheduler"]:
+            import logging
+
+            logging.getLogger("distributed.client").disabled = True  # it logs a traceback for what we say in a line
         settings = Settings(timeout=page_timeout, max_bytes=max_page_size << 20, **shared)
         command(extraction=Extraction(load(wrapper), sources, settings), **rest)
 

@@ -49,12 +49,7 @@ def to_stream(produce: Producer, write: Callable[[Iterator[Row]], None], *, stri
             yield from _kept(result, strict)
 
     with closing(produce(iter(()))) as results:
-        try:
-            write(rows(results))
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise Stopped(f"Stopped: {_cause(error)}.") from error
+        write(rows(results))
     return summary
 
 

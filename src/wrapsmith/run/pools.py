@@ -58,7 +58,9 @@ def on_cluster(
             )
         except WrapsmithError:
             raise
-        except (Exception, CancelledError) as error:  # Dask passes on whatever was raised, anywhere
+        except CancelledError as error:
+            raise Stopped(f"The Dask scheduler at {scheduler} has gone, or has cancelled the work.") from error
+        except Exception as error:  # Dask passes on whatever was raised, anywhere
             raise Stopped(
                 f"The cluster at {scheduler} failed: {error!r}. Its workers need this version of wrapsmith."
             ) from error

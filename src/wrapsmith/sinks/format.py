@@ -67,7 +67,7 @@ class OtherColumns(WrapsmithError):
     def __init__(self, path: Path, found: Iterable[str], wanted: Iterable[str]) -> None:
         found, wanted = list(found), list(wanted)
         lacks = ", ".join(name for name in wanted if name not in found)
-        has = ", ".join(name for name in found if name not in wanted)[:300]
+        has = ", ".join(repr(name) for name in found if name not in wanted)[:300]
         differences = " and ".join(filter(None, [lacks and f"lacks {lacks}", has and f"has {has}"]))
         hint = "It was written without --append. " if lacks == "_fetched" else ""
         super().__init__(f"Cannot append to {path}: its columns differ. It {differences}. {hint}Start a new file.")

@@ -111,6 +111,8 @@ class Csv(TextFormat):
     def read(self) -> Iterator[dict[str, Any]]:
         lines = self._lines()
         names = next(lines, [])
+        if len(names) == 1:
+            raise ValueError("its first line is not the header, with commas between the names")
         self.expect(names)
         lists = [name for name in names if self.columns[name].is_list]
         for number, cells in enumerate(lines, 2):
@@ -123,7 +125,10 @@ class Csv(TextFormat):
         csv.field_size_limit(2**31 - 1)
         with self.path.open(encoding="utf-8-sig", newline="") as stream:
             try:
-                yield from ([_unguarded(cell) for cell in cells] for cells in csv.reader(stream) if any(cells))
+                lines = (cells for cells in csv.reader(stream) if any(map(str.strip, cells)))
+                yield from ([_unguarded(cell) for cell in cells] for cells in lines)
+            except UnicodeDecodeError as error:
+                raise ValueError("it is not saved as UTF-8") from error
             except csv.Error as error:
                 raise ValueError(error) from error
 

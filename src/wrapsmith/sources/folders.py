@@ -1,16 +1,22 @@
 """Find the pages and archives that a path or a glob stands for, in sorted order."""
 
-# ruff: noqa: PTH112, PTH113, PTH116, PTH118, PTH123, PTH206, PTH207, PTH208
+# ruff: noqa: PTH112, PTH113, PTH116, PTH118, PTH123, PTH206, PTH207
 # Paths stay strings here: a row's _source is spelt as it was given, and a million Path objects are slow.
 
 import glob
+import heapq
 import os
+import re
 import stat
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sources.kinds import HEAD, Kind, is_hidden, kind_of, may_be_a_page, starts_as_html
+
+_NAMES_AT_ONCE = 5000
+_HOST_FIRST = re.compile(r"www\.|.*://|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net)$")
 
 
 class File(NamedTuple):
@@ -36,8 +42,12 @@ def files_of(source: str) -> Iterator[File]:
             elif not source.rstrip("/").endswith("**"):  # which has matched the folder's files too
                 yield from _walk(path, ())
     else:
-        hint = " A URL starts with https://." if source.startswith("www.") or "://" in source else ""
-        raise WrapsmithError(f"Cannot read {source}: there is no such file or folder.{hint}")
+        raise not_there(source)
+
+
+def not_there(source: str) -> WrapsmithError:
+    hint = " A URL starts with https://." if _HOST_FIRST.match(source) else ""
+    return WrapsmithError(f"Cannot read {source}: there is no such file or folder.{hint}")
 
 
 def _walk(folder: str, above: tuple[str, ...]) -> Iterator[File]:
@@ -45,20 +55,31 @@ def _walk(folder: str, above: tuple[str, ...]) -> Iterator[File]:
     if real in above:  # a link that leads back up
         return
     try:
-        names = sorted(os.listdir(folder))
+        names = _sorted_names(folder)
     except OSError:
         yield File(folder, "page")
         return
+    prefix = os.path.join(folder, "")
     for name in names:
-        path = os.path.join(folder, name)
         if is_hidden(name):
             continue
-        if not os.path.isdir(path):
-            yield _file(path)
+        path = prefix + name
+        found = _file(path)
+        if found.kind or not os.path.isdir(path):
+            yield found
         elif _belongs_to_a_saved_page(path):
             yield from (File(file.path, None) for file in _walk(path, (*above, real)))
         else:
             yield from _walk(path, (*above, real))
+
+
+def _sorted_names(folder: str) -> Iterator[str]:
+    """Merged from sorted runs that are each one string, which takes a sixth of the memory of a list of names."""
+    runs = []
+    with os.scandir(folder) as entries:
+        while names := sorted(entry.name for entry in islice(entries, _NAMES_AT_ONCE)):
+            runs.append("/".join(names))
+    return heapq.merge(*((name[0] for name in re.finditer("[^/]+", run)) for run in runs))
 
 
 def _belongs_to_a_saved_page(folder: str) -> bool:

@@ -28,7 +28,10 @@ _TAG = re.compile(rb"<[!a-zA-Z]")
 
 def kind_of(name: str) -> Kind | None:
     name = name.lower()
-    return next((kind for kind, endings in _ENDINGS.items() if name.endswith(endings)), None)
+    for kind, endings in _ENDINGS.items():
+        if name.endswith(endings):
+            return kind
+    return None
 
 
 def is_hidden(name: str) -> bool:

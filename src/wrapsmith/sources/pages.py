@@ -8,6 +8,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Page
 from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.sources.document import Document, from_stream, name_of, parse
+from wrapsmith.sources.folders import not_there
 from wrapsmith.sources.http import Fetched, fetch, is_url, without_credentials
 from wrapsmith.sources.kinds import kind_of
 
@@ -20,6 +21,8 @@ def open_page(location: str, *, base_url: str | None = None, render: bool = Fals
         document = fetched(location, lambda url: fetch(url, render=render, wait_for=wait_for))
     elif os.path.isdir(location) or kind_of(location) not in ("page", None):  # noqa: PTH112
         raise WrapsmithError(f"{location} is a folder or an archive, and one page is needed here. Name a page in it.")
+    elif not os.path.lexists(location):
+        raise not_there(location)
     else:
         document = Document(name_of(location), path=location)
     return parse(document, base_url=base_url, max_bytes=MAX_BYTES)

@@ -5,6 +5,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from email.message import Message
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -34,7 +35,7 @@ def read_warc(path: str, max_bytes: int) -> Iterator[Document | None]:
                 # WARC 1.0 put the address in angle brackets, and wget still does.
                 url = (record.headers.get("WARC-Target-URI") or "").strip("<>")
                 name = f"{url} in {name_of(path)}"
-                yield _document(record, url, max_bytes)
+                yield from _document(record, url, max_bytes)
                 name = name_of(path)
             _check_end(stream, last_start)
     except (OSError, ValueError, EOFError, zlib.error) as error:
@@ -52,30 +53,37 @@ def _check_end(stream: IO[bytes], last_start: int) -> None:
             return
 
 
-def _document(record: WarcRecord, url: str, max_bytes: int) -> Document | None:
+def _document(record: WarcRecord, url: str, max_bytes: int) -> Iterator[Document | None]:
+    """Yields once. A record is refused before it is skipped, since that may take seconds."""
     headers, status = record.headers, 200
     if record.is_http:
         record.parse_http(auto_decode="none")
         headers, status = record.http_headers, record.http_headers.status_code or 0
-    declared = Message()
-    declared["Content-Type"] = headers.get("Content-Type") or ""
+    media_type, charset = _declared(headers.get("Content-Type") or "")
     length = record.content_length
-    is_page = (
-        200 <= status < 300 and length > 0 and (declared.get_content_type() in _HTML or not declared["Content-Type"])
-    )
+    is_page = 200 <= status < 300 and length > 0 and media_type in (*_HTML, None)
     if not is_page or length > max_bytes:
+        yield too_large(url, max_bytes) if is_page else None
         _skip(record, length)
-        return too_large(url, max_bytes) if is_page else None
+        return
     content = record.reader.read(length)
     _skip(record, length - len(content))
     document = Document(url, content=content, size=length)
     if packing := "".join(f"{name}: {headers[name]}\r\n" for name in _PACKING if headers.get(name)):
         document = _unpacked(document, packing, max_bytes)
-    if not declared["Content-Type"] and not starts_as_html((document.content or b"")[:HEAD]):
-        return None
-    if cause := record.headers.get("WARC-Truncated"):
-        return unreadable(url, f"the crawler saved only part of it (WARC-Truncated: {cause})")
-    return replace(document, url=url, encoding=declared.get_content_charset())
+    if not media_type and not starts_as_html((document.content or b"")[:HEAD]):
+        yield None
+    elif cause := record.headers.get("WARC-Truncated"):
+        yield unreadable(url, f"the crawler saved only part of it (WARC-Truncated: {cause})")
+    else:
+        yield replace(document, url=url, encoding=charset)
+
+
+@lru_cache(maxsize=256)  # a crawl has few different ones, and reading one costs a tenth of unpacking a page
+def _declared(content_type: str) -> tuple[str | None, str | None]:
+    header = Message()
+    header["Content-Type"] = content_type
+    return header.get_content_type() if content_type else None, header.get_content_charset()
 
 
 def _skip(record: WarcRecord, length: int) -> None:
