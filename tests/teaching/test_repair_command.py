@@ -39,11 +39,11 @@ def test_nothing_is_learned_from_a_wall(run, taught, here):
 
 
 def test_a_guess_from_a_fields_name_is_marked(run, here):
-    page = "<title>Shop</title><h1>{}</h1><p>Sold by the shop</p>{}".format
-    wrapsmith.learn(page("Dune", "<p><b>Ann Lee</b></p>"), {"title": "Dune", "author": "Ann Lee"}).save("w.toml")
-    (here / "new.html").write_text(page("Emma", "<div><div><span itemprop=author>Jane Austen</span></div></div>"))
-    result = run("repair", "w.toml", "new.html", "-o", "w.toml")
+    """Nothing but the word `author` links the old element with the new, and the person is another."""
+    wrapsmith.learn(Path("shop/books/dune.html"), {"title": "Dune", "author": "Frank Herbert"}).save("w.toml")
+    result = run("repair", "w.toml", "shop-redesigned/books/emma.html", "-o", "w.toml")
     assert "author  (a guess)" in result.stdout and "Jane Austen" in result.stdout
+    assert "check the samples of what was guessed" in result.stderr
 
 
 def test_a_page_is_never_overwritten(run, taught):

@@ -1,19 +1,17 @@
 """`wrapsmith repair`: relearn what a redesign broke, and show each change."""
 
+import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from wrapsmith.cli.options import page_options
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.cli.wrapper_output import check_output
+from wrapsmith.learner import repairing
 from wrapsmith.sources.pages import open_page
 from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.wrapper import load
-
-if TYPE_CHECKING:
-    from wrapsmith.learner.repairing import Change
 
 
 @click.command()
@@ -41,8 +39,6 @@ def repair(
       wrapsmith learn examples/shop/page-1.html -o books.toml --examples examples/books.csv
       wrapsmith repair books.toml examples/shop-redesigned/page-1.html -o repaired.toml
     """
-    from wrapsmith.learner import repairing
-
     check_output(output, locations)
     wrapper = load(path)
     wait_for = wait_for or wrapper.spec.wait_for
@@ -62,7 +58,7 @@ def repair(
         say(f"Not recovered, and left as before: {', '.join(map(_name, result.unrecovered))}.")
         if not result.changes:
             say(f"{pages[0].name}: {wrapper.check(pages[0]).reason}")
-        say(f"If the value is there, teach it: wrapsmith learn PAGE --update {output} -f NAME=VALUE")
+        say(f"If the value is there, teach it: wrapsmith learn PAGE --update {shlex.quote(str(output))} -f NAME=VALUE")
         click.get_current_context().exit(1)
 
 
@@ -70,11 +66,11 @@ def _name(field: str) -> str:
     return "(records)" if field == "_records" else field
 
 
-def _described(change: "Change") -> str:
+def _described(change: repairing.Change) -> str:
     return (
         f"{_name(change.field)}{'  (a guess)' if change.guess else ''}\n"
         f"  old       {change.old}\n"
         f"  new       {change.new}\n"
         f"  evidence  {change.evidence}\n"
-        f"  sample    {quoted(change.sample)}\n"
+        f"  sample    {change.sample if change.field == '_records' else quoted(change.sample)}\n"
     )
