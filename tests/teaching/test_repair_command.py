@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -49,3 +50,11 @@ def test_a_guess_from_a_fields_name_is_marked(run, here):
 def test_a_page_is_never_overwritten(run, taught):
     result = run("repair", "w.toml", "shop/page-2.html", "-o", "shop/page-2.html")
     assert result.returncode == 2 and "it is also an input" in result.stderr
+
+
+def test_an_optional_field_is_never_lost_in_silence(run, here):
+    run("learn", "shop/page-1.html", "-o", "w.toml", "--examples", "books.csv")
+    page = here / "shop-redesigned/page-1.html"
+    page.write_text(re.sub(r'<span class="flag">.*?</span>', "", page.read_text("utf-8")), "utf-8")
+    result = run("repair", "w.toml", page, "-o", "w.toml")
+    assert "note" in result.stderr and "teach it" in result.stderr

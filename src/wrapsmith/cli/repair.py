@@ -9,9 +9,10 @@ from wrapsmith.cli.options import page_options
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.learner import repairing
+from wrapsmith.page import Page
 from wrapsmith.sources.pages import open_page
 from wrapsmith.values.text import quoted
-from wrapsmith.wrapper.wrapper import load
+from wrapsmith.wrapper.wrapper import Wrapper, load
 
 
 @click.command()
@@ -54,12 +55,22 @@ def repair(
     show(f"Wrote {output}. {outcome}")
     if guesses := [_name(change.field) for change in result.changes if change.guess]:
         say(f"Warning: check the samples of what was guessed: {', '.join(guesses)}.")
+    # After a redesign, an optional field may only seem to be absent.
+    empty = [name for name in _never_filled(result.wrapper, pages) if result.changes and name not in result.unrecovered]
+    if empty:
+        say(f"Warning: no record here has {', '.join(empty)}, so that could not be checked.")
     if result.unrecovered:
         say(f"Not recovered, and left as before: {', '.join(map(_name, result.unrecovered))}.")
         if not result.changes:
             say(f"{pages[0].name}: {wrapper.check(pages[0]).reason}")
+    if empty or result.unrecovered:
         say(f"If the value is there, teach it: wrapsmith learn PAGE --update {shlex.quote(str(output))} -f NAME=VALUE")
-        click.get_current_context().exit(1)
+    click.get_current_context().exit(1 if result.unrecovered else 0)
+
+
+def _never_filled(wrapper: Wrapper, pages: list[Page]) -> list[str]:
+    records = [record for page in pages for record in wrapper.check(page).records]
+    return [name for name in wrapper.spec.fields if all(record[name] is None for record in records)]
 
 
 def _name(field: str) -> str:
