@@ -91,7 +91,7 @@ async def measure(folder: Path) -> list[list[object]]:
     table: list[list[object]] = []
     async with await asyncio.start_server(answer, "127.0.0.1", 0) as server:
         url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/list/1"
-        for connections in (4, 16, 32):
+        for connections in (4, 16, 64):
             tools = commands(url, connections)
             rounds = [{tool: await rates(command) for tool, command in tools.items()} for _ in range(ROUNDS)]
             medians = [statistics.median(each[tool][kind] for each in rounds) for kind in (0, 1) for tool in tools]

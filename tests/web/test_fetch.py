@@ -145,6 +145,13 @@ def test_connections_to_a_host_are_used_and_capped(site):
     assert peaks == [3] * 9
 
 
+def test_every_connection_sends_the_cookies_that_one_received(site):
+    together = threading.Barrier(3)
+    web = site({"/robots.txt": (200, {"Set-Cookie": "visit=1"}, ""), "/": lambda handler: f"<p>{together.wait(60)}"})
+    get(*[web.url] * 3, connections=3, robots=True)
+    assert [headers["Cookie"] for _, headers in web.log] == [None, *["visit=1"] * 3]
+
+
 @pytest.mark.parametrize(
     ("robots", "refusal"),
     [

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from http.cookiejar import CookieJar
 from importlib.metadata import version
 from typing import TypeAlias
 
@@ -62,11 +63,17 @@ class _Client:
             "accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             "accept-encoding": ", ".join(ENCODINGS),
         }
+        cookies, limits = CookieJar(), httpx.Limits(keepalive_expiry=5)
         try:
-            self._http = httpx.AsyncClient(headers=headers, timeout=None, limits=httpx.Limits(keepalive_expiry=5))
+            tls = httpx.create_ssl_context()
+            # One for each of a host's connections: httpx's pool slows with the square of its size.
+            self._lines = [
+                httpx.AsyncClient(headers=headers, cookies=cookies, verify=tls, timeout=None, limits=limits)
+                for _ in range(manners.connections)
+            ]
         except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
             raise WrapsmithError(f"Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE: {error}") from error
-        self._browser = Browser(agent, hosts, self._http.cookies.jar, manners.timeout)
+        self._browser = Browser(agent, hosts, cookies, manners.timeout)
         self._paces = defaultdict[str, Pace](partial(Pace, manners.delay, manners.connections))
         self._robots: dict[httpx.URL, tuple[float, Protego | str]] = {}
         self._asking_robots = defaultdict[httpx.URL, asyncio.Lock](asyncio.Lock)
@@ -83,7 +90,8 @@ class _Client:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
         await self._browser.close()
-        await self._http.aclose()
+        for line in self._lines:
+            await line.aclose()
 
     async def _follow(
         self, link: str, *, is_page: bool = True, render: bool = False, wait_for: str | None = None
@@ -113,11 +121,11 @@ class _Client:
         max_bytes = self._manners.max_bytes if is_page else _ROBOTS_BYTES
         pauses = iter(RETRY_PAUSES)
         while True:
-            async with pace.turn(str(url)):
+            async with pace.turn(str(url)) as number:
                 try:
                     return await transfer(
-                        self._http,
-                        self._request(url),
+                        self._lines[number],
+                        self._request(self._lines[number], url),
                         timeout=self._manners.timeout,
                         max_bytes=max_bytes,
                         is_page=is_page,
@@ -132,8 +140,8 @@ class _Client:
                         pause = 0
             await asyncio.sleep(pause)
 
-    def _request(self, url: httpx.URL) -> httpx.Request:
-        request = self._http.build_request("GET", url)
+    def _request(self, line: httpx.AsyncClient, url: httpx.URL) -> httpx.Request:
+        request = line.build_request("GET", url)
         given = self._hosts.headers_for(url)
         from_site = request.headers.get("cookie")
         request.headers.update(given)

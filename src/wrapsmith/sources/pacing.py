@@ -16,13 +16,17 @@ class Pace:
     def __init__(self, delay: float, connections: int) -> None:
         self.delay = delay
         self._connections = asyncio.Semaphore(connections)
+        self._free = list(range(connections))
         self._queue = asyncio.Lock()
         self._last_start = self._held_until = float("-inf")
         self._own_delay = delay
 
     @asynccontextmanager
-    async def turn(self, url: str) -> AsyncIterator[None]:
-        """Wait for a free connection, for the delay since the last request began, and for any hold."""
+    async def turn(self, url: str) -> AsyncIterator[int]:
+        """Wait for a free connection, for the delay since the last request began, and for any hold.
+
+        It gives the number of the connection.
+        """
         async with self._connections:
             async with self._queue:
                 while (wait := max(self._last_start + self.delay, self._held_until) - time.monotonic()) > 0:
@@ -30,7 +34,11 @@ class Pace:
                         raise FetchError(url, f"the site asks for a pause of {wait:.0f} seconds. Try again later")
                     await asyncio.sleep(wait)
                 self._last_start = time.monotonic()
-            yield
+            number = self._free.pop()
+            try:
+                yield number
+            finally:
+                self._free.append(number)
 
     def hold(self, seconds: float) -> None:
         self._held_until = max(self._held_until, time.monotonic() + seconds)
