@@ -123,7 +123,7 @@ class Crawler:
         own = f"{result.reason} " if result.status in ("suspect", "recovered") else ""
         doubt = (
             f"The wrapper finds no next page, but the list seems to go on at {without_credentials(link)}. "
-            f"If it does, set the wrapper's `next_page` to {xpath}"
+            f"If it does, run `repair` on this page, or set the wrapper's `next_page` to {xpath}"
         )
         return replace(result, status="suspect", reason=own + doubt)
 
