@@ -1,0 +1,62 @@
+"""`wrapsmith studio`: teach a wrapper by clicking, in the browser."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from wrapsmith.cli.options import page_options
+from wrapsmith.cli.terminal import say, show
+from wrapsmith.cli.wrapper_output import check_output
+
+_FILE = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("locations", metavar="[PAGE]...", nargs=-1)
+@click.option(
+    "-o", "--output", metavar="WRAPPER", type=_FILE, help="The wrapper file to save. If it exists, it is opened."
+)
+@click.option("--port", metavar="N", type=click.IntRange(0, 65535), default=0, help="Default: any free port.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.option("--plain", is_flag=True, help="Start with the pages' styles and images off, so that none is loaded.")
+@page_options
+def studio(
+    locations: tuple[str, ...],
+    output: Path | None,
+    port: int,
+    no_browser: bool,
+    plain: bool,
+    base_url: str | None,
+    render: bool,
+    wait_for: str | None,
+) -> None:
+    """Teach a wrapper by clicking on a page, in your browser.
+
+    A PAGE is a file or a URL, and more can be added in the studio. To check or repair a wrapper on new pages, name it
+    with -o.
+
+    \b
+    Example:
+      wrapsmith studio examples/shop/page-1.html examples/shop/page-2.html -o books.toml
+    """
+    import webbrowser
+    from threading import Thread
+
+    from wrapsmith.studio.opening import Opener
+    from wrapsmith.studio.server import Server
+    from wrapsmith.studio.workshop import Workshop
+
+    if output:
+        check_output(output, locations)
+    workshop = Workshop.start(locations, output, Opener(base_url, render, wait_for), plain=plain)
+    server = Server(workshop, port)
+    show(server.address)
+    say("The studio is at that address, for this computer only. Press Ctrl+C to stop it.")
+    if not no_browser:
+        # A browser that runs in the terminal would not return.
+        Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        server.run()
+    if workshop.is_unsaved:
+        say("Warning: the studio stopped with changes that were not saved.")

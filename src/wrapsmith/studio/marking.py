@@ -1,0 +1,116 @@
+"""Add marks to a state, each in the right record."""
+
+from collections.abc import Container
+from dataclasses import replace
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.learner.lesson import Pick
+from wrapsmith.studio.placing import Placing
+from wrapsmith.studio.sheet import Sheet
+from wrapsmith.studio.state import FieldPath, Mark, State, dotted, is_within
+from wrapsmith.studio.table import Cell
+from wrapsmith.studio.tutor import Tutor
+
+_SEEDS = 2
+
+
+def marked(
+    state: State, placing: Placing, row: int | None, field: FieldPath, value: Pick | str | None, node: int | None
+) -> State:
+    """With an example in a row of the table, or with `None`, in a record that the wrapper has missed."""
+    sheet = placing.sheet
+    own = marks_in(state, placing, row)
+    mark = Mark(sheet, own[0].record if own else state.new_record(), field, value, node)
+    is_several = value is not None and (field in state.many or len(field) > 1)
+    outdated = [old for old in own if old.field == field and (not is_several or old.value is None or old.node == node)]
+    if row is not None and state.is_list:
+        if node is None:
+            mark = replace(mark, node=next(iter(placing.lines[row].nodes), None))
+        is_placed = isinstance(value, Pick) and placing.holding(node) == row
+        if not is_placed and not any(old.value is not None and old.field != field for old in own):
+            state = replace(state, marks=(*state.marks, *_witness(placing, row, mark)))
+    state = state.without(outdated)
+    refusals = tuple(no for no in state.refusals if not (no.sheet is sheet and _is_overruled(no.field, no.node, mark)))
+    return replace(state, marks=(*state.marks, mark), refusals=refusals)
+
+
+def marks_in(state: State, placing: Placing, row: int | None) -> list[Mark]:
+    """What has been said about one row."""
+    here = [mark for mark in state.marks if mark.sheet is placing.sheet]
+    if not state.is_list:
+        return here
+    records = {mark.record for mark in here if row is not None and placing.holding(mark.node) == row}
+    return [mark for mark in here if mark.record in records]
+
+
+def _is_overruled(field: FieldPath, node: int, mark: Mark) -> bool:
+    if mark.node is None or mark.value is None or field not in ((), mark.field):
+        return False
+    return node == mark.node or (not field and mark.sheet.element(node) in mark.sheet.element(mark.node).ancestors)
+
+
+def _witness(placing: Placing, row: int, mark: Mark) -> list[Mark]:
+    """Another of the row's values, which tells the learner the record when `mark` cannot."""
+    return [
+        Mark(mark.sheet, mark.record, path, pick, pick.node)
+        for path, cell in placing.lines[row].cells.items()
+        if path != mark.field and cell.verdict.status != "suspect"
+        for pick in cell.picks[:1]
+        if placing.holding(pick.node) == row
+    ][:1]
+
+
+def seeded(tutor: Tutor, state: State, path: FieldPath, sheet: Sheet, avoid: Container[int] = ()) -> State:
+    """With examples of a field or the records, taken from the table if none was given, as for an opened wrapper.
+
+    `avoid` are rows of `sheet` that must not serve.
+    """
+    if state.marks_of(path):
+        return state
+    for each in sorted(state.sheets, key=lambda other: other is not sheet):
+        placing = tutor.placing(state, each)
+        usable = [
+            (row, cells)
+            for row, line in enumerate(placing.lines[:200])
+            if (each is not sheet or row not in avoid) and (cells := _sound(line.cells, path))
+        ]
+        for row, cells in usable[:_SEEDS]:
+            for field, cell in cells.items():
+                for value in (cell.picks or cell.texts)[:_SEEDS]:
+                    state = marked(state, placing, row, field, value, value.node if isinstance(value, Pick) else None)
+        if usable:
+            return state
+    raise WrapsmithError(
+        f"First show a right value of {dotted(path) or 'a record'}: select its cell and press Correct."
+    )
+
+
+def _sound(cells: dict[FieldPath, Cell], path: FieldPath) -> dict[FieldPath, Cell]:
+    return {
+        field: cell
+        for field, cell in cells.items()
+        if is_within(field, path) and cell.texts and cell.verdict.status != "suspect"
+    }
+
+
+def as_list(tutor: Tutor, state: State, leading: FieldPath) -> State:
+    """Learned as a list, in which each example of `leading` is a record and the other marks join theirs."""
+    first = state.new_record()
+    leaders = [replace(mark, record=first + n) for n, mark in enumerate(state.marks_of(leading))]
+    others = [mark for mark in state.marks_of(()) if mark.field != leading]
+    listed = replace(state, is_list=True, marks=tuple(leaders), many=state.many - {leading}, refusals=())
+    outline = tutor.relearned(listed)
+    if not others:
+        return outline
+    for mark in others:
+        placing = tutor.placing(outline, mark.sheet)
+        listed = marked(listed, placing, placing.row_for(mark.node), mark.field, mark.value, mark.node)
+    return tutor.relearned(listed)
+
+
+def as_one_record(tutor: Tutor, state: State) -> State:
+    """Learned as one record a page. A field with several examples on a page gets several values."""
+    marks = tuple(replace(mark, record=0) for mark in state.marks_of(()))
+    places = [(mark.sheet, mark.field) for mark in marks]
+    repeated = {field for sheet, field in places if places.count((sheet, field)) > 1 and len(field) == 1}
+    return tutor.relearned(replace(state, is_list=False, marks=marks, many=state.many | repeated, refusals=()))

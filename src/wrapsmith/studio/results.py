@@ -1,0 +1,66 @@
+"""What a person takes away: the wrapper's file, the rows, and the command that runs it."""
+
+import glob
+import io
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.sinks.columns import columns_of, rows_of
+from wrapsmith.sinks.text import Csv, Json
+from wrapsmith.sources.http import is_url
+from wrapsmith.studio.sheet import Sheet
+from wrapsmith.studio.state import State
+from wrapsmith.studio.tutor import Tutor
+
+DOWNLOADS = {"csv": Csv, "json": Json}
+
+
+class WouldReplace(WrapsmithError):
+    """Saving needs a yes first."""
+
+
+def check_target(path: Path, known: Path | None, content: bytes | None, *, replace: bool) -> None:
+    """`known` is the file that was named or saved before, and `content` is what it held then."""
+    if path != known and (path.suffix != ".toml" or not str(path).isprintable()):
+        raise WrapsmithError("A wrapper's name is printable text that ends in .toml, as in books.toml.")
+    try:
+        if not path.parent.is_dir():
+            raise WrapsmithError(f"There is no folder {path.parent}.")
+        if not path.exists():
+            return
+        if not path.is_file():
+            raise WrapsmithError(f"{path} is not a file. Choose another name.")
+        if not replace and path != known:
+            raise WouldReplace(f"{path} already exists.")
+        if not replace and path.read_bytes() != content:
+            raise WouldReplace(f"{path} was changed by something else while the studio had it open.")
+    except OSError as error:
+        raise WrapsmithError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def download(tutor: Tutor, state: State, format: str) -> bytes:
+    """The rows of every open page, as `wrapsmith extract` writes them."""
+    writer = DOWNLOADS[format](Path(), columns_of(state.spec.fields))
+    tables = [table for sheet in state.sheets if (table := tutor.table(state, sheet))]
+    stream = io.BytesIO()
+    writer.emit(stream, writer.fitted(row for table in tables for row in rows_of(table.report, table.sheet.page.name)))
+    return stream.getvalue()
+
+
+def command(state: State, wrapper: Path) -> str:
+    """Crawl the site if the wrapper knows the next page, and otherwise take every page like those that are open."""
+    urls = [sheet.page.name for sheet in state.sheets if is_url(sheet.page.name)]
+    saved = [sheet for sheet in state.sheets if not is_url(sheet.page.name)]
+    verb, sources = ("crawl", urls[:1]) if urls and state.spec.next_page else ("extract", urls + _patterns(saved))
+    base = next((["--base-url", s.page.url] for s in saved if s.page.url and verb == "extract"), [])
+    names = [f"./{name}" if name.startswith("-") else name for name in (str(wrapper), *sources)]
+    return shlex.join(["wrapsmith", verb, *names, *base, "-o", "rows.csv"])
+
+
+def _patterns(sheets: Sequence[Sheet]) -> list[str]:
+    files = [sheet.file or Path(sheet.page.name) for sheet in sheets]
+    return list(
+        dict.fromkeys(str(Path(glob.escape(str(file.parent)), f"*{glob.escape(file.suffix)}")) for file in files)
+    )

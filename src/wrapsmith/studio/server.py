@@ -1,0 +1,51 @@
+"""Serve a workshop on this computer's loopback address."""
+
+import os
+import secrets
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Thread
+
+import uvicorn
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.studio.guard import Guard
+from wrapsmith.studio.routes import Routes
+from wrapsmith.studio.workshop import Workshop
+
+
+class Server:
+    """It listens from the moment it is made, so `address` can be opened before `run` is called."""
+
+    def __init__(self, workshop: Workshop, port: int = 0) -> None:
+        try:
+            self._socket = socket.create_server(("127.0.0.1", port))
+        except OSError as error:
+            cause = os.strerror(error.errno or 0)
+            raise WrapsmithError(
+                f"Cannot listen on port {port}: {cause}. Leave out --port to take a free one."
+            ) from error
+        # Connections inherit this. Without it, each small answer waits 40 ms for the one before to be acknowledged.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        port = self._socket.getsockname()[1]
+        token, page_key = secrets.token_hex(16), secrets.token_hex(16)
+        self.address = f"http://127.0.0.1:{port}/{token}/"
+        app = Guard(Routes(workshop, token, page_key).app, port, [token, page_key])
+        config = uvicorn.Config(app, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=2)
+        self._server = uvicorn.Server(config)
+
+    def run(self) -> None:
+        """Serve until interrupted."""
+        with self._socket:
+            self._server.run([self._socket])
+
+    @contextmanager
+    def in_background(self) -> Iterator["Server"]:
+        thread = Thread(target=self.run)
+        thread.start()
+        try:
+            yield self
+        finally:
+            self._server.should_exit = True
+            thread.join()

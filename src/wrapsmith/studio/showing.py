@@ -1,0 +1,197 @@
+"""Work out what a click or a typed value means: a new field, another record, or one more example."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.learner.lesson import Pick
+from wrapsmith.page import Element
+from wrapsmith.studio.editing import grouped, with_many
+from wrapsmith.studio.likeness import inner_label, lineage, resembles, text_in, with_inner, wrappers
+from wrapsmith.studio.marking import as_list, marked, marks_in
+from wrapsmith.studio.naming import free_name, suggest_name
+from wrapsmith.studio.placing import find_text
+from wrapsmith.studio.readings import value_of
+from wrapsmith.studio.series import is_in_series, repeats, twin_before
+from wrapsmith.studio.sheet import Sheet
+from wrapsmith.studio.state import FieldPath, Mark, Outcome, State, dotted
+from wrapsmith.studio.table import nodes_of, sub_scopes
+from wrapsmith.studio.tutor import Tutor
+from wrapsmith.values.text import fold
+from wrapsmith.wrapper.validation import check_name
+
+
+class Showing:
+    """One value that a person has shown on a page."""
+
+    def __init__(self, tutor: Tutor, state: State, sheet: Sheet, value: Pick | str) -> None:
+        if not (value_of(value, sheet) if isinstance(value, Pick) else value.strip()):
+            raise WrapsmithError("There is no value there. Click some text or an image, or type a value.")
+        if isinstance(value, Pick) and value == Pick(value.node) and (label := inner_label(sheet.element(value.node))):
+            value = Pick(value.node, None, value_of(value, sheet).removeprefix(label).strip())
+        self.tutor, self.state, self.sheet, self.value = tutor, state, sheet, value
+        self.node = value.node if isinstance(value, Pick) else find_text(value, sheet)
+        self.placing = tutor.placing(state, sheet)
+        self.row = self.placing.holding(self.node)
+        self.cells = {} if self.row is None else self.placing.lines[self.row].cells
+        self.texts = {text for line in self.placing.lines[:3] for cell in line.cells.values() for text in cell.texts}
+
+    @property
+    def element(self) -> Element:
+        return self.sheet.element(self.node or 0)
+
+    @property
+    def pick(self) -> Pick:
+        if isinstance(self.value, Pick):
+            return self.value
+        return Pick(self.node or 0, None, None if fold(self.value) == fold(text_in(self.element)) else self.value)
+
+    def understood(self) -> Outcome:
+        """The likeliest meaning that the learner can make a rule for."""
+        if self.node is not None:
+            if known := self._already_taken():
+                return known
+            for path in self._like_fields():
+                with suppress(WrapsmithError):
+                    if outcome := self._as_repeat(path) or self._as_missed(path):
+                        return outcome
+        return self.as_new_field()
+
+    def as_new_field(self, path: FieldPath | None = None) -> Outcome:
+        if path is None:
+            parent = self._sub_record_around()
+            taken = {each[-1] for each in self.state.fields if each[:-1] == parent}
+            name = free_name("text", taken) if self.node is None else suggest_name(self.element, self.pick, taken)
+            path = (*parent, name)
+        check_name(path[-1])
+        state = marked(self.state, self.placing, self.placing.row_for(self.node), path, self.value, self.node)
+        return self._learned(state, path, f"Added the field {dotted(path)}.")
+
+    def as_value_of(self, path: FieldPath, row: int | None = None) -> Outcome:
+        """An example of the field that the person named, perhaps for one row."""
+        if path not in self.state.fields:
+            return self.as_new_field(path)
+        if self.state.field(path).fields:
+            raise WrapsmithError(f"{dotted(path)} holds sub-records. Give the value to one of its fields.")
+        if row is not None:
+            self.placing.line(row)
+            if not isinstance(self.value, Pick):
+                return self._as_example(path, row, self.node if self.row == row else None)
+        elif isinstance(self.value, str) and self.node is not None and (repeat := self._as_repeat(path)):
+            return repeat
+        if self.row is None and self.node is not None and path not in self._like_fields():
+            return self._as_example(path, self.placing.row_for(self.node) if row is None else row, self.node)
+        return self._as_example(path, self.row, self.node)
+
+    def _as_example(self, path: FieldPath, row: int | None, node: int | None) -> Outcome:
+        state = marked(self.state, self.placing, row, path, self.value, node)
+        outcome = self._learned(state, path, f"Relearned {dotted(path)} with that example.")
+        return replace(outcome, node=state.marks[-1].node)
+
+    def _learned(self, state: State, path: FieldPath, message: str) -> Outcome:
+        return Outcome(self.tutor.relearned(state), message, path, self.node)
+
+    def _already_taken(self) -> Outcome | None:
+        """A click on a value selects it. Selecting part of a value narrows its field."""
+        pick, line = self.pick, self.placing.row_for(self.node)
+        cells = {} if line is None else self.placing.lines[line].cells
+        outer = set(wrappers(self.element))
+        here = [
+            (path, each)
+            for path, cell in cells.items()
+            for each in cell.picks
+            if each.attribute == pick.attribute
+            and ((element := self.sheet.element(each.node)) in outer or self.element in wrappers(element))
+        ]
+        for path, each in here:
+            if pick.text is None or fold(pick.text) == fold(value_of(each, self.sheet)):
+                return Outcome(self.state, "", path, each.node)
+        for path, each in here:
+            if each.text is None:
+                state = marked(self.state.untaught(path), self.placing, line, path, self.value, self.node)
+                return self._learned(state, path, f"Narrowed {dotted(path)} to that part of the text.")
+        return None
+
+    def _like_fields(self) -> list[FieldPath]:
+        """The fields whose values look like this one, the latest taught first."""
+        latest = [mark.field for mark in reversed(self.state.marks)]
+        paths = dict.fromkeys([*latest, *self.state.fields])
+        return [
+            path for path in paths if any(resembles(self.element, other, self.texts) for other in self._places(path))
+        ]
+
+    def _places(self, path: FieldPath) -> Iterator[Element]:
+        """Some elements from which a field is read in the same way as this value."""
+        for sheet in self.state.sheets:
+            picks = (
+                p for line in self.tutor.lines(self.state, sheet) if path in line.cells for p in line.cells[path].picks
+            )
+            for pick in islice(picks, 3):
+                if pick.attribute == self.pick.attribute and (pick.text or not self.pick.text):
+                    yield from with_inner(sheet.element(pick.node))
+
+    def _as_missed(self, path: FieldPath) -> Outcome | None:
+        """The value of a record that the wrapper missed, or in which it took something less like the examples."""
+        cell = self.cells.get(path)
+        if cell and cell.texts and cell.verdict.status != "suspect":
+            taken = (inner for pick in cell.picks for inner in with_inner(self.sheet.element(pick.node)))
+            is_taught = any(mark.field == path for mark in marks_in(self.state, self.placing, self.row))
+            if is_taught or any(resembles(self.element, element, self.texts) for element in taken):
+                return None
+        return self._as_example(path, self.row, self.node)
+
+    def _as_repeat(self, path: FieldPath) -> Outcome | None:
+        """A second value like one that this record has: so the page is a list, or the record has several."""
+        own = marks_in(self.state, self.placing, self.row)
+        nodes = [mark.node for mark in own if mark.field == path and mark.value is not None and mark.node is not None]
+        nodes += [pick.node for pick in self.cells[path].picks] if path in self.cells else []
+        elements = (inner for node in nodes for inner in with_inner(self.sheet.element(node)))
+        first = next((element for element in elements if repeats(self.element, element, self.texts)), None)
+        if first is None:
+            return None
+        if path in self.state.many or len(path) > 1:
+            return self._as_example(path, self.row, self.node)
+        state = self.state
+        if not any(mark.field == path for mark in own):
+            pick = self.cells[path].picks[0]
+            state = marked(state, self.placing, self.row, path, pick, pick.node)
+        state = marked(replace(state, many=state.many | {path}), self.placing, self.row, path, self.value, self.node)
+        others = [mark for mark in own if mark.field != path and mark.value is not None]
+        beside = {mark.field for mark in others if len(mark.field) == 1 and self._is_in_series(mark, first)}
+        if not state.is_list and not state.is_kept and beside >= {mark.field for mark in others}:
+            state = as_list(self.tutor, *self._from_the_start(state, path, first))
+            count = len(self.tutor.lines(state, self.sheet))
+            return Outcome(state, f"Found a list of {count:,} records.", path, self.node)
+        if beside and not state.is_kept:
+            parent = (free_name("items", state.spec.fields),)
+            for field in [each for each in state.fields if each in beside or each == path]:
+                state = grouped(state, field, parent)
+            return self._learned(state, (*parent, *path), f"These repeat, so they are now sub-records, {parent[0]}.")
+        return self._learned(with_many(state, path, True), path, f"{dotted(path)} now takes several values.")
+
+    def _from_the_start(self, state: State, path: FieldPath, first: Element) -> tuple[State, FieldPath]:
+        """The field that leads each record. Where one is spread over siblings, an earlier field may, as a `dt` does."""
+        for mark in sorted(state.marks_of(()), key=lambda mark: mark.node or 0):
+            if mark.sheet is self.sheet and mark.field != path and isinstance(mark.value, Pick) and not mark.value.text:
+                twin = twin_before(self.sheet.element(mark.value.node), first, self.element)
+                if twin is not None:
+                    pick = replace(mark.value, node=self.sheet.numbers[twin])
+                    marks = (*state.marks, replace(mark, value=pick, node=pick.node))
+                    return replace(state, marks=marks, many=state.many - {path}), mark.field
+        return state, path
+
+    def _is_in_series(self, mark: Mark, first: Element) -> bool:
+        return mark.node is None or is_in_series(self.sheet.element(mark.node), first, self.element)
+
+    def _sub_record_around(self) -> FieldPath:
+        table = self.tutor.table(self.state, self.sheet)
+        if table is None or self.row is None or self.node is None:
+            return ()
+        around = {self.sheet.numbers[element] for element in lineage(self.element)}
+        for path, field in reversed(self.state.fields.items()):
+            scopes = sub_scopes([table.inspection.rows[self.row]], path) if field.fields else []
+            if any(around.intersection(nodes_of(scope, self.sheet)) for scope in scopes):
+                return path
+        return ()

@@ -1,0 +1,161 @@
+"""Everything that a person has done, as data that never changes. Undo is going back to an earlier `State`."""
+
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.learner.lesson import Pick
+from wrapsmith.learner.repairing import Change, Repair
+from wrapsmith.studio.sheet import Sheet
+from wrapsmith.wrapper.model import Field, Spec
+from wrapsmith.wrapper.question import Question
+from wrapsmith.wrapper.wrapper import Wrapper
+
+FieldPath: TypeAlias = tuple[str, ...]
+"""A field's name, after those of the sub-records that it is in. The empty path stands for the records."""
+
+MAX_UNDO = 200
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One example of one field."""
+
+    sheet: Sheet
+    record: int
+    """Marks with the same number are of the same record."""
+    field: FieldPath
+    value: Pick | str | None
+    node: int | None
+    """The element that was clicked, or near which a typed value lies."""
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """An element that is not a field's value, or not a record."""
+
+    sheet: Sheet
+    field: FieldPath
+    node: int
+
+
+@dataclass(frozen=True)
+class Asked:
+    """One of the learner's questions, in the studio's terms."""
+
+    sheet: Sheet
+    field: FieldPath
+    question: Question
+
+    @property
+    def subject(self) -> tuple[int, FieldPath, int | None]:
+        return self.sheet.id, self.field, self.question.anchor
+
+
+@dataclass(frozen=True)
+class State:
+    sheets: tuple[Sheet, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    refusals: tuple[Refusal, ...] = ()
+    is_list: bool = False
+    many: frozenset[FieldPath] = frozenset()
+    wrapper: Wrapper | None = None
+    is_kept: bool = False
+    """The wrapper was opened or edited, so the marks alone would not give it. Teaching then updates it."""
+    questions: tuple[Asked, ...] = ()
+    answered: frozenset[tuple[int, FieldPath, int | None]] = frozenset()
+    repair: Repair | None = None
+    accepted: frozenset[str] = frozenset()
+    declined: frozenset[str] = frozenset()
+
+    @property
+    def offers(self) -> list[Change]:
+        """The changes of the repair that are still to be decided."""
+        changes = self.repair.changes if self.repair else []
+        return [change for change in changes if change.field not in self.accepted | self.declined]
+
+    @property
+    def fields(self) -> dict[FieldPath, Field]:
+        """Every field in order, each sub-record before its own."""
+        return dict(walk(self.wrapper.spec.fields)) if self.wrapper else {}
+
+    def field(self, path: FieldPath) -> Field:
+        if (field := self.fields.get(path)) is None:
+            raise WrapsmithError(f"There is no field {dotted(path)}. Reload the studio.")
+        return field
+
+    def sheet(self, id: int) -> Sheet:
+        for sheet in self.sheets:
+            if sheet.id == id:
+                return sheet
+        raise WrapsmithError("That page is no longer open. Reload the studio.")
+
+    def marks_of(self, path: FieldPath) -> list[Mark]:
+        """The examples that give the field a value."""
+        return [mark for mark in self.marks if is_within(mark.field, path) and mark.value is not None]
+
+    def without(self, marks: Container[Mark]) -> "State":
+        return replace(self, marks=tuple(mark for mark in self.marks if mark not in marks))
+
+    def new_record(self) -> int:
+        return max((mark.record for mark in self.marks), default=0) + 1
+
+    def with_spec(self, spec: Spec) -> "State":
+        assert self.wrapper
+        return replace(self, wrapper=self.wrapper.revised(spec))
+
+    @property
+    def spec(self) -> Spec:
+        if self.wrapper is None:
+            raise WrapsmithError("There are no fields yet. Click a value on the page.")
+        return self.wrapper.spec
+
+    def untaught(self, path: FieldPath) -> "State":
+        """Without what was said about a field and those in it."""
+        return replace(
+            self,
+            marks=tuple(mark for mark in self.marks if not is_within(mark.field, path)),
+            refusals=tuple(refusal for refusal in self.refusals if not is_within(refusal.field, path)),
+            questions=tuple(asked for asked in self.questions if not is_within(asked.field, path)),
+        )
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an action leads to: a state, a sentence that says what happened, and the value to select."""
+
+    state: State
+    message: str = ""
+    field: FieldPath | None = None
+    node: int | None = None
+
+
+@dataclass(frozen=True)
+class History:
+    now: State
+    past: tuple[State, ...] = ()
+    future: tuple[State, ...] = ()
+
+    def then(self, state: State) -> "History":
+        return self if state is self.now else History(state, (*self.past, self.now)[-MAX_UNDO:])
+
+    def undone(self) -> "History":
+        return History(self.past[-1], self.past[:-1], (self.now, *self.future)) if self.past else self
+
+    def redone(self) -> "History":
+        return History(self.future[0], (*self.past, self.now), self.future[1:]) if self.future else self
+
+
+def walk(fields: Mapping[str, Field], parent: FieldPath = ()) -> Iterator[tuple[FieldPath, Field]]:
+    for name, field in fields.items():
+        yield (*parent, name), field
+        yield from walk(field.fields, (*parent, name))
+
+
+def is_within(path: FieldPath, outer: FieldPath) -> bool:
+    return path[: len(outer)] == outer
+
+
+def dotted(path: FieldPath) -> str:
+    return ".".join(path)

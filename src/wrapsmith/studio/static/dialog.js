@@ -1,0 +1,14 @@
+import { $, h, render } from "./dom.js";
+import { iconButton } from "./widgets.js";
+
+export const closeDialog = () => $("dialog").close();
+
+/** Shows the dialog, or redraws it if it is open. */
+export function showDialog(title, ...content) {
+  const dialog = $("dialog");
+  if (!dialog.open) render(dialog);
+  render(dialog, h("h2", { id: "dialog-title" }, title), content, iconButton("close", "Close", closeDialog));
+  if (!dialog.open) dialog.showModal();
+}
+
+export const problem = (error) => error && h("p", { class: "problem", role: "alert" }, error.message);

@@ -1,0 +1,158 @@
+"""The studio as a person meets it, in a browser, and as its window does, through actions."""
+
+from contextlib import ExitStack
+from urllib.parse import urlsplit
+
+import msgspec
+import pytest
+
+from wrapsmith.studio.actions import Action
+from wrapsmith.studio.opening import Opener
+from wrapsmith.studio.server import Server
+from wrapsmith.studio.workshop import Workshop
+
+
+class Window:
+    """A browser window on the studio. Each gesture waits for the studio's answer."""
+
+    def __init__(self, context, address):
+        self.requests, self.errors = [], []
+        context.route("**/*", self._only_loopback)
+        self.page = context.new_page()
+        self.page.on("pageerror", lambda error: self.errors.append(error))
+        self.page.goto(address)
+        self.copy = self.page.frame_locator("#frame")
+        self.settle()
+
+    def _only_loopback(self, route):
+        self.requests.append(route.request.url)
+        route.continue_() if urlsplit(route.request.url).hostname == "127.0.0.1" else route.abort()
+
+    def settle(self):
+        self.page.wait_for_selector("body[aria-busy=false]:not(:has([aria-busy=true]))")
+
+    def click(self, selector, nth=0):
+        """Click something on the page that is being taught."""
+        self.copy.locator(selector).nth(nth).click()
+        self.settle()
+
+    def drag_over(self, selector, text, nth=0):
+        element = self.copy.locator(selector).nth(nth)
+        element.scroll_into_view_if_needed()
+        left, right, y = element.evaluate(
+            """(element, text) => {
+                const [range, start] = [new Range(), element.firstChild.data.indexOf(text)];
+                range.setStart(element.firstChild, start);
+                range.setEnd(element.firstChild, start + text.length);
+                const [part, whole] = [range, element].map((each) => each.getBoundingClientRect());
+                return [part.left - whole.left, part.right - whole.left, part.top - whole.top + part.height / 2];
+            }""",
+            text,
+        )
+        # Playwright's own drag waits for a timer in each frame, and none runs where scripts are off.
+        box, devtools = element.bounding_box(), self.page.context.new_cdp_session(self.page)
+        for type, x in (("mousePressed", left + 1), ("mouseMoved", right - 1), ("mouseReleased", right - 1)):
+            event = {"type": type, "x": box["x"] + x, "y": box["y"] + y, "button": "left", "clickCount": 1}
+            devtools.send("Input.dispatchMouseEvent", event)
+        self.settle()
+
+    def press(self, name, within=None):
+        area = self.page.get_by_role("region", name=within, exact=True) if within else self.page
+        area.get_by_role("button", name=name).first.click()
+        self.settle()
+
+    def key(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.settle()
+
+    def type_in(self, label, text):
+        self.page.get_by_label(label, exact=True).fill(text)
+        self.key("Enter")
+
+    def choose(self, label, value):
+        self.page.get_by_role("combobox", name=label).locator(f"option[value='{value}']").wait_for(state="attached")
+        self.page.get_by_role("combobox", name=label).select_option(value)
+        self.settle()
+
+    def cell(self, row, name):
+        column = list(self.table()).index(name)
+        return self.page.locator(f"[role=row][aria-rowindex='{row + 2}'] [role=gridcell]").nth(column)
+
+    def table(self):
+        """By field, the texts of the cells on screen."""
+        rows = self.page.locator("[role=row]").evaluate_all(
+            "rows => rows.map(row => [...row.querySelectorAll('.clipped')].map(cell => "
+            "[...cell.childNodes].map(node => node.textContent).join('|')))"
+        )
+        return {name: list(values) for name, *values in zip(*rows, strict=True)}
+
+
+class Desk:
+    """Sends a workshop the actions that its window would."""
+
+    def __init__(self, workshop):
+        self.workshop, self.view = workshop, workshop.view(None)
+
+    def do(self, do, **details):
+        self.view = self.workshop.act(self.view["sheet"], msgspec.convert({"do": do, **details}, Action))
+
+    def node(self, selector, nth=0):
+        sheet = self.workshop.state.sheet(self.view["sheet"])
+        return sheet.numbers[sheet.page.document.select(selector)[nth]]
+
+    def click(self, selector, nth=0, text=None, **details):
+        self.do("show", value={"node": self.node(selector, nth), "text": text}, **details)
+
+    def turn_to(self, number):
+        self.view = self.workshop.view(self.view["sheets"][number]["id"])
+
+    def rows(self):
+        return self.workshop.state.wrapper.check(self.workshop.state.sheet(self.view["sheet"]).page).records
+
+    def column(self, name):
+        return [row[name] for row in self.rows()]
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    """`start(page, ...)` makes a workshop in a scratch folder. A page is a path, a URL or HTML."""
+    monkeypatch.chdir(tmp_path)
+
+    def located(page, number):
+        if "<" not in str(page):
+            return str(page)
+        (tmp_path / f"page-{number}.html").write_text(f"<!DOCTYPE html><meta charset=utf-8>{page}", encoding="utf-8")
+        return f"page-{number}.html"
+
+    def start(*pages, output=None, plain=False):
+        return Workshop.start([located(page, n) for n, page in enumerate(pages, 1)], output, Opener(), plain=plain)
+
+    return start
+
+
+@pytest.fixture
+def desk(start):
+    return lambda *pages, **options: Desk(start(*pages, **options))
+
+
+@pytest.fixture
+def address(start):
+    """`address(page, ...)` serves a studio."""
+    with ExitStack() as servers:
+        yield lambda *pages, **options: servers.enter_context(Server(start(*pages, **options)).in_background()).address
+
+
+@pytest.fixture
+def studio(chromium, address):
+    """`studio(page, ...)` serves a studio and opens a `Window` on it. An error in its scripts fails the test."""
+    context = chromium.new_context(viewport={"width": 1360, "height": 860})
+    windows = []
+
+    def studio(*pages, **options):
+        windows.append(Window(context, address(*pages, **options)))
+        return windows[-1]
+
+    yield studio
+    context.close()
+    assert [error for window in windows for error in window.errors] == []

@@ -1,0 +1,275 @@
+"""What each action means, without a browser."""
+
+import random
+from contextlib import suppress
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+import wrapsmith
+from wrapsmith import WrapsmithError
+
+BOOKS = [
+    ("Dune", "Herbert", "£9.99"),
+    ("Emma", "Austen", "£4.50"),
+    ("Ulysses", "Joyce", "£7.00"),
+    ("It", "King", "£3.10"),
+]
+TITLES, AUTHORS, PRICES = map(list, zip(*BOOKS, strict=True))
+CARD = "<li class='{3}'><h2>{0}</h2><p class=author>{1}</p><p class=price>{2}</p>{4}</li>"
+NEED = "<li><b class=amount>{} cups</b> <span class=name>{}</span></li>"
+RECIPE = f"<h1>Soup</h1><p>Warm and quick.</p><ul>{''.join(map(NEED.format, '123', ['peas', 'stock', 'cream']))}</ul>"
+
+
+def shelf(kinds=("book",) * 4, extras=("",) * 4):
+    return f"<h1>Fiction</h1><ul>{''.join(map(CARD.format, TITLES, AUTHORS, PRICES, kinds, extras))}</ul>"
+
+
+def listed(desk):
+    desk.click("h2", 0)
+    desk.click("h2", 1)
+    return desk
+
+
+LAYOUTS = {
+    "cards": (shelf(), "h2", ".author"),
+    "a bare table": (
+        "<table>" + "".join(f"<tr><td>{t}<td>{a}" for t, a, _ in BOOKS) + "</table>",
+        "td:first-child",
+        "td:last-child",
+    ),
+    "terms": ("<dl>" + "".join(f"<dt>{t}<dd>{a}" for t, a, _ in BOOKS) + "</dl>", "dt", "dd"),
+    "flat headings": ("<div>" + "".join(f"<h3>{t}</h3><p>{a}</p>" for t, a, _ in BOOKS) + "</div>", "h3", "p"),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("clicks", ["t0 t1 a0", "t0 a0 t1", "t0 a0 a1", "t3 t1 a2", "t0 a1 t1", "t1 a3 t0"])
+def test_a_list_is_found_whatever_the_order_of_the_clicks(desk, layout, clicks):
+    html, titles, authors = LAYOUTS[layout]
+    desk = desk(html)
+    for kind, nth in clicks.split():
+        desk.click(titles if kind == "t" else authors, int(nth))
+    assert [list(row.values()) for row in desk.rows()] == [[title, author] for title, author, _ in BOOKS]
+
+
+def test_a_list_is_found_from_typed_values(desk):
+    desk = desk(shelf())
+    desk.do("show", value="Dune", field=["name"])
+    desk.do("show", value="Emma", field=["name"])
+    desk.click(".price", 2)
+    desk.do("show", value="Joyce")
+    assert desk.rows()[3] == {"name": "It", "price": "£3.10", "author": "King"}
+
+
+def test_a_value_that_is_not_there_changes_nothing(desk):
+    desk = listed(desk(shelf()))
+    before = desk.workshop.history
+    with pytest.raises(WrapsmithError, match="nearest text there is 'Austen'"):
+        desk.do("show", value="Austin", field=["author"])
+    assert desk.workshop.history is before
+
+
+def test_a_click_on_a_known_value_only_selects_it(desk):
+    desk = listed(desk(shelf()))
+    before = desk.workshop.history
+    desk.click("h2", 3)
+    assert (desk.workshop.history, desk.view["selected"]["row"]) == (before, 3)
+
+
+def test_a_click_means_its_own_node_and_not_another_with_the_same_text(desk):
+    page = "<p class=was>{}</p><p class=now>{}</p>"
+    desk = desk(page.format("£5", "£5"), page.format("£9", "£7"))
+    desk.click(".now")
+    desk.turn_to(1)
+    assert list(desk.rows()[0].values()) == ["£7"]
+
+
+def test_a_label_names_the_field_and_is_no_part_of_its_value(desk):
+    page = "<ul><li><b>Publisher:</b> {}<li><b>Stock code:</b> {}</ul>"
+    desk = desk(page.format("Ace Books", "FB-1"), page.format("Penguin", "FB-2"))
+    desk.click("li", 0)
+    desk.click("li", 1)
+    desk.turn_to(1)
+    assert desk.rows() == [{"publisher": "Penguin", "stock_code": "FB-2"}]
+
+
+def test_a_heading_above_the_list_joins_every_record(desk):
+    desk = listed(desk(shelf()))
+    desk.click("h1")
+    assert [list(row.values()) for row in desk.rows()] == [[title, "Fiction"] for title in TITLES]
+
+
+def test_a_repeat_inside_a_record_gives_several_values_and_can_be_switched_off(desk):
+    desk = listed(desk(shelf(extras=[f"<p><a class=tag>a{n}</a> <a class=tag>b{n}</a></p>" for n in range(4)])))
+    desk.click(".tag", 0)
+    desk.click(".tag", 1)
+    assert desk.column("tag")[3] == ["a3", "b3"]
+    desk.do("several", field=["tag"], many=False)
+    assert desk.column("tag")[3] == "a3"
+
+
+def test_values_that_repeat_together_become_sub_records(desk):
+    desk = desk(RECIPE)
+    for selector, nth in (("h1", 0), (".amount", 0), (".name", 0), (".name", 1)):
+        desk.click(selector, nth)
+    [record] = desk.rows()
+    assert record["title"] == "Soup"
+    assert [list(item.values()) for item in record["items"]] == [
+        ["1 cups", "peas"],
+        ["2 cups", "stock"],
+        ["3 cups", "cream"],
+    ]
+
+
+def test_a_field_is_moved_into_sub_records_and_out_again(desk):
+    desk = desk(RECIPE)
+    for selector, nth in (("h1", 0), (".name", 0), (".name", 1)):
+        desk.click(selector, nth)
+    desk.do("group", field=["name"], parent=["needs"])
+    desk.click(".amount", 2)
+    assert desk.rows()[0]["needs"][0] == {"name": "peas", "amount": "1 cups"}
+    desk.do("group", field=["needs", "name"], parent=[])
+    assert desk.rows()[0]["name"] == ["peas", "stock", "cream"]
+
+
+def test_the_shape_can_be_switched_either_way(desk):
+    desk = listed(desk(shelf()))
+    desk.do("shape", is_list=False)
+    assert desk.rows() == [{"title": TITLES}]
+    desk.do("shape", is_list=True)
+    assert desk.column("title") == TITLES
+
+
+def opened(desk, html, text):
+    Path("books.toml").write_text(f"format = 1\n[records]\nxpath = '//li'\n{text}")
+    return desk(html, output=Path("books.toml"))
+
+
+@pytest.fixture(params=["taught", "opened"])
+def with_titles(request, desk):
+    return lambda html: (
+        listed(desk(html)) if request.param == "taught" else opened(desk, html, "[fields.title]\nxpath = 'h2'")
+    )
+
+
+def test_a_wrong_record_is_left_out_and_a_click_brings_it_back(with_titles):
+    desk = with_titles(shelf(["book", "book", "book old", "book"]))
+    desk.do("refuse", field=[], row=2)
+    assert desk.column("title") == ["Dune", "Emma", "It"]
+    desk.click("h2", 2)
+    assert desk.column("title") == TITLES
+
+
+def test_a_wrong_value_is_left_out(with_titles):
+    notes = ["<p class=note>New</p>", "<p class=note>Signed</p>", "<p class='note ad'>Subscribe</p>", ""]
+    desk = with_titles(shelf(extras=notes))
+    desk.click(".note", 0)
+    desk.click(".note", 1, field=["note"], row=1)
+    desk.do("refuse", field=["note"], row=2, node=desk.node(".ad"))
+    assert desk.column("note") == ["New", "Signed", None, None]
+
+
+def test_a_type_a_name_and_an_order_outlive_relearning(with_titles):
+    desk = with_titles(shelf())
+    desk.click(".price")
+    desk.do("convert", field=["price"], type="price")
+    desk.do("rename", field=["price"], name=" cost ")
+    desk.do("move", field=["cost"], by=-1)
+    desk.click(".author")
+    assert list(desk.rows()[1].items()) == [("cost", Decimal("4.50")), ("title", "Emma"), ("author", "Austen")]
+
+
+def test_an_opened_field_can_take_several_values(desk):
+    desk = opened(
+        desk,
+        shelf(extras=["<i>a</i><i>b</i>", "<i>c</i><i>d</i>", "<i>e</i><i>f</i>", ""]),
+        "[fields.title]\nxpath = 'h2'\n[fields.tag]\nxpath = 'i'",
+    )
+    desk.do("several", field=["tag"], many=True)
+    desk.click("i", 1)
+    assert desk.column("tag")[2] == ["e", "f"]
+
+
+def test_an_edited_xpath_outlives_more_teaching(desk):
+    desk = listed(desk(shelf()))
+    desk.do("rewrite", field=["title"], xpath="p[1]")
+    desk.click(".price")
+    assert desk.rows()[3] == {"title": "King", "price": "£3.10"}
+
+
+def test_a_click_that_was_misunderstood_is_given_to_another_field(desk):
+    desk = listed(desk(shelf(extras=["", "", "<b class=sale>£1.00</b>", ""])))
+    desk.click(".price")
+    desk.click(".sale")
+    desk.do("reassign", field=desk.view["selected"]["field"], pick={"node": desk.node(".sale")}, to=["price"])
+    assert [row["price"] for row in desk.rows()] == ["£9.99", "£4.50", "£1.00", "£3.10"]
+    assert list(desk.rows()[0]) == ["title", "price"]
+
+
+@pytest.mark.parametrize("answer", ["chosen", "rival"])
+def test_an_answer_is_obeyed_and_not_asked_for_again(desk, answer):
+    cells = ["<p><i>red</i></p>", "<p><i>green</i></p>", "<p><i>blue</i> <i>pink</i></p>", "<p><i>grey</i></p>"]
+    desk = listed(desk(shelf(extras=cells)))
+    desk.click("i")
+    question = next(each for each in desk.view["questions"] if each["field"])
+    desk.do("answer", question=desk.view["questions"].index(question), rival=answer == "rival")
+    row = TITLES.index(question["about"])
+    assert desk.rows()[row][question["field"][0]] == question[answer]
+    assert question not in desk.view["questions"]
+
+
+def test_a_wrapper_that_finds_no_record_is_retaught_by_clicks(desk):
+    desk = opened(desk, shelf().replace("li", "div"), "[fields.name]\nxpath = 'h9'\n[fields.by]\nxpath = 'q'")
+    assert desk.rows() == []
+    desk.click("h2", 0, field=["name"])
+    desk.click("h2", 1, field=["name"])
+    desk.click(".author", 0, field=["by"])
+    assert desk.rows()[3] == {"name": "It", "by": "King"}
+
+
+def test_closing_the_taught_page_keeps_the_wrapper(desk):
+    desk = listed(desk(shelf(), shelf()))
+    desk.do("close", sheet=desk.view["sheet"])
+    desk.click(".author")
+    assert desk.rows()[2] == {"title": "Ulysses", "author": "Joyce"}
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_actions_give_a_wrapper_that_loads_or_a_message_and_undo_goes_all_the_way_back(desk, seed):
+    chance = random.Random(seed)
+    desk = desk(shelf(extras=["<a href=/a><i>x</i></a><i>y 1</i>"] * 4), RECIPE if seed % 3 == 0 else shelf())
+    start = desk.workshop.state
+    for _ in range(25):
+        field = list(chance.choice(desk.view["fields"])["path"]) if desk.view["fields"] else ["none"]
+        node, row, flag = chance.randrange(4, 30), chance.randrange(4), chance.random() < 0.5
+        action = chance.choice(
+            [
+                *[{"do": "show", "value": {"node": node}}] * 6,
+                {"do": "show", "value": {"node": node}, "field": field, "row": row},
+                {"do": "show", "value": chance.choice([*AUTHORS, "/a"]), "field": field, "row": row if flag else None},
+                {"do": "reassign", "field": field, "pick": {"node": node}, "to": None},
+                {"do": "reread", "field": field, "node": node, "reading": chance.choice(["wider", "link", "@class"])},
+                {"do": "refuse", "field": field if flag else [], "row": row, "node": node},
+                {"do": "answer", "question": 0, "rival": flag},
+                {"do": "shape", "is_list": flag},
+                {"do": "rename", "field": field, "name": chance.choice(["a.b", "title", "é"])},
+                {"do": "delete", "field": field},
+                {"do": "convert", "field": field, "type": chance.choice(["price", "html", "text"])},
+                {"do": "several", "field": field, "many": flag},
+                {"do": "group", "field": field, "parent": ["parts"] if flag else []},
+                {"do": "rewrite", "field": field if flag else [], "xpath": chance.choice([".//p", "//li", "1"])},
+                {"do": "examine"},
+            ]
+        )
+        with suppress(WrapsmithError):
+            desk.do(**action)
+        if chance.random() < 0.1:
+            desk.turn_to(int(flag))
+        if wrapper := desk.workshop.state.wrapper:
+            wrapper.save("any.toml")
+            assert wrapsmith.load("any.toml") == wrapper
+    while desk.view["canUndo"]:
+        desk.do("undo")
+    assert desk.workshop.state is start
