@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice, product
 from math import log
+from typing import Literal, NamedTuple
 
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.diagnosis import ValueNotFound
@@ -18,6 +19,13 @@ _CELLS = ("td", "th")
 _MOST_VALUES = 14
 _TRIED = 5
 _NOWHERE = 2.0
+
+
+class Placing(NamedTuple):
+    """How a value's place stands to a record's anchor."""
+
+    cost: float
+    kind: Literal["inside", "run", "column", "apart"]
 
 
 @dataclass(eq=False)
@@ -39,6 +47,10 @@ class Sighted:
             values.append((value, [each for each in found if is_picked(each, value)] or found))
         return Sighted(example, parent, values)
 
+    def places(self, anchor: Spot) -> list[tuple[Spot, Placing]]:
+        """Where the values are, if `anchor` stands for the record."""
+        return [(each.spot, placing) for each, placing in _placings(self, anchor) if each]
+
     def first(self, name: str) -> list[Sighting]:
         return next((found for value, found in self.values if value.name == name), [])
 
@@ -48,6 +60,22 @@ class Anchoring:
     anchors: list[tuple[Sighted, Spot]]
     is_spread: bool
     cost: float
+
+
+def parts_of(anchoring: Anchoring) -> set[Spot]:
+    """Elements that belong to an example without being its anchor, so that they cannot be records."""
+    parts: set[Spot] = set()
+    for record, anchor in anchoring.anchors[:8]:
+        for spot, placing in record.places(anchor):
+            if placing.kind == "run" and anchor.parent:
+                later = anchor.parent.children[anchor.place + 1 : anchor.place + 40]
+                parts.update(each for each in later if each.order <= spot.order)
+            elif placing.kind == "column":
+                row = next(above for above in spot.lineage() if above.depth == anchor.depth - 1)
+                parts.update(row.children)
+            elif placing.kind == "inside":
+                parts.update(spot.path_from(anchor))
+    return parts - {anchor for _, anchor in anchoring.anchors}
 
 
 def build_of(spot: Spot, run: Sequence[Spot] = ()) -> frozenset[object]:
@@ -160,6 +188,8 @@ def _assign(records: Sequence[Sighted], first: Sighted, model: Spot, cost: float
         misfit, spread, spot = min(
             rated, key=lambda e: (e[0] + _unlikeness(e[2], model) + 0.02 * (e[2].order < previous), e[2].order)
         )
+        if spot.tag != model.tag and misfit > 0.2 and not {spot.tag, model.tag} <= set(_CELLS):
+            return None
         taken.add(spot)
         anchors.append((record, spot))
         total += misfit + _unlikeness(spot, model)
@@ -184,33 +214,43 @@ def _unlikeness(spot: Spot, model: Spot) -> float:
 
 def _misfit(record: Sighted, anchor: Spot) -> tuple[float, bool]:
     """How far the record's values lie from `anchor` on average, and whether any lies in the siblings after it."""
-    total, is_spread = 0.0, False
+    placings = [placing for _, placing in _placings(record, anchor)]
+    return sum(each.cost for each in placings) / len(placings), any(each.kind == "run" for each in placings)
+
+
+def _placings(record: Sighted, anchor: Spot) -> Iterator[tuple[Sighting | None, Placing]]:
     for value, found in record.values:
         near = [each for each in found if each.spot.index is anchor.index]
         near = sorted(near, key=lambda each: abs(each.spot.order - anchor.order))[:12]
         if not any(anchor.holds(each.spot) for each in near) and value.picked is None:
             near += sight(value, Context(Scope(anchor.index.scope.visit, anchor.node), anchor, {}))[:1]
-        cost, spread = min((_placing(each, anchor) for each in near), default=(_NOWHERE, False))
-        total, is_spread = total + cost, is_spread or spread
-    return total / len(record.values), is_spread
+        placed = ((each, _placing(each, anchor)) for each in near)
+        yield min(placed, key=lambda pair: pair[1].cost, default=(None, Placing(_NOWHERE, "apart")))
 
 
-def _placing(sighting: Sighting, anchor: Spot) -> tuple[float, bool]:
+def _placing(sighting: Sighting, anchor: Spot) -> Placing:
     spot, cost, parent = sighting.spot, sighting.cost, anchor.parent
     if anchor.holds(spot) or spot.index is not anchor.index:
-        return cost, False
+        return Placing(cost, "inside")
     common = anchor.meets(spot)
     follows = spot.order > anchor.order or (spot is parent and not sighting.attribute and sighting.start >= anchor.end)
     if common is parent and parent is not None and follows:
         later = parent.children[anchor.place + 1 : anchor.place + 40]
         passed = [each for each in later if each.order <= spot.order or (spot is parent and each.end <= sighting.start)]
-        if len(passed) < 39 and not any(
-            look_alike(each, anchor) for each in passed[: len(passed) - (spot is not parent)]
+        is_twin = (
+            bool(passed and marks(anchor))
+            and marks(passed[-1]) == marks(anchor)
+            and build_of(passed[-1]) == build_of(anchor)
+        )
+        if (
+            len(passed) < 39
+            and not is_twin
+            and not any(look_alike(each, anchor) for each in passed[: len(passed) - (spot is not parent)])
         ):
-            return cost + 0.4 + 0.01 * len(passed), True
+            return Placing(cost + 0.4 + 0.01 * len(passed), "run")
     if anchor.tag in _CELLS and common.tag in ("table", "tbody") and anchor.depth - common.depth <= 3:
         cell = next((above for above in spot.lineage() if above.depth == anchor.depth), None)
         if cell is not None and cell.tag in _CELLS and cell.place == anchor.place:
-            return cost + (0.45 if follows else 0.55), False
+            return Placing(cost + (0.45 if follows else 0.55), "column")
     apart = abs(anchor.order - spot.order)
-    return cost + (1.6 if follows else 1.0) + 0.2 * apart / (apart + 30), False
+    return Placing(cost + (1.6 if follows else 1.0) + 0.2 * apart / (apart + 30), "apart")

@@ -40,6 +40,8 @@ class Candidate:
     is_loose: bool = False
     method: str = ""
     """The paper's method that would have proposed it, if any."""
+    cost: float = 0.0
+    """How far-fetched its place and its way of reading are."""
     score: float = 0.0
     results: dict[Context, Result] = field(default_factory=dict)
 
@@ -54,7 +56,7 @@ class Candidate:
         return self.results[context]
 
     def with_locators(self, *locators: Locator, cost: float = 0.0) -> "Candidate":
-        return Candidate(locators, self.evidence, self.weight - cost, self.label, self.is_loose, self.method)
+        return Candidate(locators, self.evidence, self.weight - cost, self.label, self.is_loose, self.method, self.cost)
 
 
 def _run(locator: Locator, context: Context, many: bool) -> Result:
@@ -98,12 +100,12 @@ def candidates_from(
     if spot.index is context.index:
         method = proposal.method or ("anchored" if proposal.evidence == "label" else "")
         yield Candidate(
-            (Locator(xpath=route, **keys),), proposal.evidence, weight, proposal.label, proposal.is_loose, method
+            (Locator(xpath=route, **keys),), proposal.evidence, weight, proposal.label, proposal.is_loose, method, cost
         )
         return
     locator = Locator(xpath=str(_to_json(spot, context, hooks)), json=route, **keys)
     counts = 0.15 * proposal.evidence.startswith("position")
-    yield Candidate((locator,), "json", weight - counts, None, proposal.is_loose, proposal.method)
+    yield Candidate((locator,), "json", weight - counts, None, proposal.is_loose, proposal.method, cost)
 
 
 def _to_json(spot: Spot, context: Context, hooks: Hooks) -> Route:

@@ -10,7 +10,7 @@ from wrapsmith.learner.context import Context
 from wrapsmith.wrapper.model import Backup
 from wrapsmith.wrapper.voting import POSITIONAL
 
-_MOST_BACKUPS = 12
+_MOST_BACKUPS = 14
 _MOST_ALIKE = 3
 _WEAKEST = 0.12
 
@@ -55,21 +55,28 @@ def backups_of(choice: Choice, outcome: Callable[[Candidate, Context], Hashable 
         given = [(outcome(candidate, context), value) for context, value in wanted.items()]
         if all(ours is None or ours == value for ours, value in given):
             share = sum(ours is not None for ours, _ in given) / max(filled, 1)
-            usable.append((candidate, min(candidate.weight, 1) * (0.5 + 0.5 * share), share == 1))
+            if share or (candidate.is_loose and candidate.locator.json):
+                usable.append((candidate, min(candidate.weight, 1) * (0.5 + 0.5 * (share or 1)), share == 1))
     usable.sort(key=lambda entry: -entry[1])
 
-    taken: Counter[str] = Counter({best.evidence: 1})
+    taken: Counter[tuple[str, bool]] = Counter({(best.evidence, False): 1})
     turns = {}
     for candidate, _, _ in usable:
-        is_twin = candidate.is_loose and candidate.evidence == best.evidence and not taken["twin"]
-        taken["twin"] += is_twin
-        turns[candidate] = 0 if is_twin else taken[candidate.evidence]
-        taken[candidate.evidence] += not is_twin
+        # The most tolerant spellings outlive the others, so they do not wait behind those.
+        kind = (candidate.evidence, candidate.is_loose)
+        turns[candidate] = taken[kind]
+        taken[kind] += 1
     most = {candidate: 2 if candidate.evidence.startswith(POSITIONAL) else _MOST_ALIKE for candidate in turns}
-    kept = sorted((e for e in usable if turns[e[0]] < most[e[0]]), key=lambda e: 0.2 * turns[e[0]] - e[1])
+    kept = sorted((e for e in usable if turns[e[0]] < most[e[0]]), key=lambda e: 0.3 * turns[e[0]] - e[1])
     kept = sorted(kept[:_MOST_BACKUPS], key=lambda entry: -entry[1])
     # The witness runs on every page, so it should give every value, and not need JSON to be parsed.
     witnesses = [entry for entry in kept if entry[0].evidence != best.evidence]
-    witness = max(witnesses, key=lambda entry: (entry[2], entry[0].locator.json is None), default=None)
+    witness = max(witnesses, key=lambda entry: (entry[2], _is_plain(entry[0], best)), default=None)
     kept.sort(key=lambda entry: entry is not witness)
     return tuple(Backup(**c.locator.keys(), evidence=c.evidence, weight=round(weight, 2)) for c, weight, _ in kept)
+
+
+def _is_plain(candidate: Candidate, best: Candidate) -> tuple[bool, ...]:
+    locator = candidate.locator
+    same_place = not candidate.evidence[-1].isdigit()
+    return locator.json is None, locator.cuts <= best.locator.cuts, not candidate.is_loose, same_place

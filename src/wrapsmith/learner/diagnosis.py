@@ -7,6 +7,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.examples import Form, Wanted, describe, values_of
 from wrapsmith.learner.index import Index
+from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.spellings import spellings
 from wrapsmith.values.text import collapse, fold, quoted
 from wrapsmith.wrapper.recognition import wall_sign
@@ -36,9 +37,10 @@ def _respelt(wanted: Wanted, texts: list[str]) -> str | None:
         for text in texts:
             if len(text) < 300 and (spans := spellings(kind, wanted.text, text)):
                 spelling = text if len(text) < 30 else text[slice(*spans[0])]
+                advice = "price" if "money" in shape_of(spelling) else kind
                 return (
-                    f"The page spells it {quoted(spelling)}; a spreadsheet may have changed it. "
-                    f"Use the page's spelling, or give the field the type {kind}."
+                    f"The page spells it {quoted(spelling)} (spreadsheets often respell these). "
+                    f"Use the page's spelling, or give the field the type {advice}."
                 )
     return None
 
@@ -60,12 +62,14 @@ def _nearest(wanted: Wanted, texts: list[str]) -> str | None:
     if match.size >= 3:
         return f"The nearest text there is {quoted(best[start : start + len(wanted.text) + 10], 100)}."
     close = get_close_matches(form, by_form, 1, 0.01)
-    return f"Nothing there is close; the nearest text is {quoted(by_form[close[0]])}." if close else None
+    return f"The nearest text there is {quoted(by_form[close[0]])}, which is not close." if close else None
 
 
 def _misused(wanted: Wanted) -> str | None:
     if wanted.text.startswith(("http://", "https://")) and wanted.index.page.base is None:
         return "The page's own address is not known, so give it (--base-url), or type the link as the page writes it."
+    if re.match(r"[.,]\d", wanted.text):
+        return "If it starts with $, put it in single quotes: a shell takes $9 for a variable."
     if re.search(r"\w\s*(?:\.{3}|…)\s*\w", wanted.text) and wanted.type == "text":
         return "To teach a whole block by its first and last words, give the field the type html or lines."
     return None

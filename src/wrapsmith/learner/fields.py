@@ -10,12 +10,14 @@ from wrapsmith.learner.choice import Choice, NoRule, by_method
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.diagnosis import contradiction
 from wrapsmith.learner.examples import Form, values_of
+from wrapsmith.learner.fallbacks import fallbacks
 from wrapsmith.learner.guards import guarded, guards
 from wrapsmith.learner.index import Spot
 from wrapsmith.learner.kit import Kit, varied
 from wrapsmith.learner.labels import Labels
 from wrapsmith.learner.ranking import Ranker
 from wrapsmith.learner.routes import Router
+from wrapsmith.learner.sightings import sight
 from wrapsmith.learner.variants import variants
 from wrapsmith.wrapper.voting import POSITIONAL
 
@@ -23,6 +25,7 @@ _PROPOSED_FROM = 2
 _MOST_PROPOSED_FROM = 8
 _MOST_ALTERNATIVES = 5
 _RANKED = 110
+_SOUND = 0.45
 
 
 class FieldLearner:
@@ -33,11 +36,16 @@ class FieldLearner:
         self.contexts = varied(contexts, self.rejected)
         self.judged = [c for c in self.contexts if form.name in c.example or any(map(c.holds, self.rejected))]
         self.shown = [context for context in self.judged if values_of(context.example, form.name)]
+        self._anchors = {context.anchor for context in contexts if not context.is_page}
         self.pool: dict[object, Candidate] = {}
         self._fits: dict[tuple[Candidate, Context], bool] = {}
 
     def learn(self) -> Choice:
-        fitting = self._propose() or self._guard() or self._cover()
+        fitting = self._propose()
+        if self.kit.method == "robust" and max((candidate.weight for candidate in fitting), default=0) < _SOUND:
+            # A weak rule may fit by luck where a sound one only needs a guard, or a second for some records.
+            fitting += self._guard()
+            fitting += self._cover() if max((candidate.weight for candidate in fitting), default=0) < _SOUND else []
         if not fitting:
             raise NoRule(contradiction(self.form, *self._clash()))
         for candidate in fitting:
@@ -49,6 +57,10 @@ class FieldLearner:
             ranked = ranker.rank([*ranked, *extra]) if extra else ranked
         ranked.sort(key=lambda candidate: not self._is_as_picked(candidate))
         spares = [c for c in self.pool.values() if self._never_wrong(c, self.judged)] if ranked[0].locators[1:] else []
+        first = self.shown[0]
+        if self.kit.method == "robust":
+            hit = ranked[0].on(first, self.form.many).hits[0]
+            spares += fallbacks(ranked[0], hit, first, self.labels, self.form.name, self.form.many)
         self._name_sources([*ranked, *spares])
         return Choice(ranked, self.contexts, spares)
 
@@ -94,6 +106,8 @@ class FieldLearner:
     def _agrees(self, result: Result, context: Context) -> bool:
         if self.rejected and any(self._is_rejected(hit.spot) for hit in result.hits):
             return False
+        if any(self._is_a_neighbours(hit.spot, context) for hit in result.hits[:1]):
+            return False
         if self.form.name not in context.example:
             return True
         values = values_of(context.example, self.form.name)
@@ -103,6 +117,12 @@ class FieldLearner:
         if self.form.is_whole and len(texts) != len(values):
             return False
         return all(any(map(value.matches, texts)) for value in values)
+
+    def _is_a_neighbours(self, spot: Spot | None, context: Context) -> bool:
+        """A record may inherit a value from one before it, but never takes one from a later record."""
+        if spot is None or spot.index is not context.index or spot.order <= context.last:
+            return False
+        return any(above in self._anchors and not above.holds(context.anchor) for above in spot.lineage())
 
     def _is_rejected(self, spot: Spot | None) -> bool:
         return spot is not None and any(
@@ -129,8 +149,6 @@ class FieldLearner:
 
     def _guard(self) -> list[Candidate]:
         """Candidates find the values, but also something where there is none: add what tells the two apart."""
-        if self.kit.method != "robust":
-            return []
         many = self.form.many
         near = [c for c in self.pool.values() if all(self._finds(c, context) for context in self.shown)]
         found = []
@@ -153,8 +171,6 @@ class FieldLearner:
 
     def _cover(self) -> list[Candidate]:
         """No one locator fits every example: chain several, each for the records that those before it leave empty."""
-        if self.kit.method != "robust":
-            return []
         chains = []
         openers = self._openers(self.judged)
         for opener in openers[:6]:
@@ -169,7 +185,7 @@ class FieldLearner:
             whole = opener.with_locators(*(each.locator for each in chain), cost=0.05 * len(chain))
             whole.weight = min(each.weight for each in chain) / 2 + whole.weight / 2
             chains.append(whole)
-        return [chain for chain in chains if self._fits_all(chain)]
+        return [chain for chain in chains if len(chain.locators) > 1 and self._fits_all(chain)]
 
     def _openers(self, contexts: Sequence[Context]) -> list[Candidate]:
         shown = [context for context in contexts if context in self.shown]
@@ -186,7 +202,10 @@ class FieldLearner:
         fitted = {context: {c for c in pool if self._fits_one(c, context)} for context in self.judged[:50]}
         for one in self.shown[:_MOST_PROPOSED_FROM]:
             if not fitted[one]:
-                return one, None
+                value = values_of(one.example, self.form.name)[0]
+                return one, next(
+                    (c for c in self.shown[:50] if c is not one and c.index is one.index and sight(value, c)), None
+                )
         pairs = ((one, other) for one in self.shown[:_MOST_PROPOSED_FROM] for other in fitted if other is not one)
         return min(pairs, key=lambda pair: len(fitted[pair[0]] & fitted[pair[1]]), default=(self.shown[0], None))
 
@@ -225,6 +244,7 @@ class FieldLearner:
             if number > 1:
                 is_counted = candidate.evidence.startswith(POSITIONAL)
                 candidate.weight *= (0.6 if is_counted else 0.9) * (0.7 if len(text) < 4 else 1)
+                candidate.weight *= 0.6 if candidate.locator.after and ":" not in candidate.locator.after else 1
                 candidate.evidence = f"{candidate.evidence} {number}"
 
 

@@ -17,12 +17,19 @@ _MOST_GUARDS = 3
 _TRIED_ON = 150
 
 
-def guards(good: Sequence[Spot], bad: Sequence[Spot], hooks: Hooks) -> list[str]:
-    """A few predicates that hold for all of `good` and between them fail for as much of `bad` as they can."""
+def guards(
+    good: Sequence[Spot], bad: Sequence[Spot], hooks: Hooks, *, places: Sequence[Spot] = (), by_text: bool = True
+) -> list[str]:
+    """A few predicates that hold for all of `good` and between them fail for as much of `bad` as they can.
+
+    `places` hold taught values. What they are in is likelier to be in every record than anything else is.
+    """
     good = good[:: len(good) // _TRIED_ON + 1]
     remaining = set(bad[:_TRIED_ON])
     drops = {}
-    for predicate in dict.fromkeys(_predicates(good, bad, hooks)):
+    for predicate in dict.fromkeys(
+        [*_predicates(good, bad, hooks, places), *(_by_text(good, bad[:5], hooks) if by_text else ())]
+    ):
         holds = compiled(f"self::*[{predicate}]")
         if (dropped := {spot for spot in remaining if not holds(spot.node)}) and all(holds(s.node) for s in good):
             drops[predicate] = dropped
@@ -50,7 +57,7 @@ def guarded(locator: Locator, predicates: Sequence[str]) -> Locator | None:
     return replace(locator, **{key: str(Route(tuple(steps), route.absolute))})
 
 
-def _predicates(good: Sequence[Spot], bad: Sequence[Spot], hooks: Hooks) -> Iterator[str]:
+def _predicates(good: Sequence[Spot], bad: Sequence[Spot], hooks: Hooks, places: Sequence[Spot]) -> Iterator[str]:
     """The likeliest to hold on other pages come first."""
     one, others = good[0], bad[:3] + bad[3:][-2:]  # type: ignore[operator]
 
@@ -73,6 +80,12 @@ def _predicates(good: Sequence[Spot], bad: Sequence[Spot], hooks: Hooks) -> Iter
     yield from (f"not({test})" for other in others for test in tests(other))
     yield from (f"not({test})" for other in others for test in above(other, one) if _is_set_apart(test))
     yield from (str(bare(child).where(child.position)) for child in one.children[1:2])
+    holders = [each for place in places if one.holds(place) for each in reversed(place.path_from(one))]
+    yield from (f".//{hook.step}" for each in holders for hook in hooks.of(each, repeated=True)[:1])
+    yield from (f".//{bare(each)}" for each in holders)
+    yield from (
+        f"not({bare(c)}[normalize-space() = normalize-space(..)])" for other in others for c in other.children[:1]
+    )
     yield from inside(one)
     yield from (f"not({test})" for other in others for test in inside(other))
     yield from (f"not({test})" for other in others for test in above(other, one))
@@ -81,14 +94,13 @@ def _predicates(good: Sequence[Spot], bad: Sequence[Spot], hooks: Hooks) -> Iter
     yield from (f"not(@{name})" for other in others for name in other.attributes if is_plain_name(name))
     yield from (str(bare(child).where(child.position)) for child in one.children[2:30])
     yield from (f"not({bare(c).where(c.position)})" for other in others for c in other.children[1:30])
-    yield from _by_text(good, others)
 
 
 def _is_set_apart(test: str) -> bool:
     return re.fullmatch(r"ancestor::(?:del|s|strike|thead|tfoot)", test) is not None
 
 
-def _by_text(good: Sequence[Spot], bad: Sequence[Spot]) -> Iterator[str]:
+def _by_text(good: Sequence[Spot], bad: Sequence[Spot], hooks: Hooks) -> Iterator[str]:
     texts = list(dict.fromkeys(" ".join(spot.node.text.split()) for spot in good))
     if len(texts) > 1:  # what different values share is not the value
         for word in re.findall(r"[^\W\d_]{2,}|[^\w\s.,]", texts[0])[:12]:
@@ -97,5 +109,5 @@ def _by_text(good: Sequence[Spot], bad: Sequence[Spot]) -> Iterator[str]:
     yield "translate(., '0123456789', '') = ."
     for spot in bad:
         for segment in spot.index.segments_in(spot.start, spot.end)[:2]:
-            if is_label_like(segment):
+            if is_label_like(segment) and not hooks.is_taught(segment.raw, ""):
                 yield f"not(.//text()[{text_tests(segment.raw)[0]}])"

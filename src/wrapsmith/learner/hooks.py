@@ -100,7 +100,7 @@ class Hooks:
             yield from (Hook(Step("*", (f"@{k}={literal(v)}",)), "json", 0.9) for k, v in attributes.items())
             return
         for name, value in attributes.items():
-            if not is_plain_name(name) or name == "class" or self._is_taught(value, name):
+            if not is_plain_name(name) or name == "class" or self.is_taught(value, name):
                 continue
             test = f"@{name}={literal(value)}"
             weight = _MEANINGS.get(name) or _ROLES.get(name) or (0.9 if _TEST_HOOK.fullmatch(name) else 0.45)
@@ -118,8 +118,10 @@ class Hooks:
                 part := re.match(r"(?:(?:https?:)?//[^/]*)?(\w+:|/?[a-z_-]{2,}(?:\.\w+)?[/?])", value)
             ):
                 yield Hook(step.where(f"contains(@href, {literal(part[1])})"), "link", 0.6)
+                if deeper := re.match(r"[a-z_-]{2,}/(?=.)", value[part.end() :]):
+                    yield Hook(step.where(f"contains(@href, {literal(part[1] + deeper[0])})"), "link", 0.61)
         for name in sorted(class_names(spot), key=lambda name: (-worth(name), -len(words(name))))[:6]:
-            if not self._is_taught(name, "class"):
+            if not self.is_taught(name, "class"):
                 test = self._class_test(spot.tag, name, repeated)
                 yield Hook(step.where(test), "class", 0.85 * worth(name), Step("*", (_has_class(name),)))
             if is_generated(name) and (start := stem(name)):
@@ -135,7 +137,7 @@ class Hooks:
         if numbered and (end := re.search(r"_[A-Za-z]{4,}(?=(?:_\d+)?$)", value)):
             yield Hook(step.where(f"contains(@id, {literal(end[0])})"), "id", 0.8)
 
-    def _is_taught(self, value: str, attribute: str) -> bool:
+    def is_taught(self, value: str, attribute: str) -> bool:
         folded = fold(value)
         if attribute in _MEANINGS:
             return False

@@ -9,7 +9,9 @@ from wrapsmith.learner.context import Context
 from wrapsmith.learner.hooks import HEADINGS, bare
 from wrapsmith.learner.index import Segment, Spot
 from wrapsmith.learner.names import is_about, words
+from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.text import collapse
+from wrapsmith.wrapper.voting import POSITIONAL
 from wrapsmith.xpath.steps import Step, literal
 
 _LONGEST = 45
@@ -26,6 +28,12 @@ class Label:
     weight: float
     follows: bool = False
     """It comes after the value, as a unit does."""
+    is_own: bool = True
+    """It names this value. A route from another value's label only counts from there."""
+
+    @property
+    def evidence(self) -> str:
+        return "label" if self.is_own else f"{POSITIONAL} from a label"
 
     @property
     def text(self) -> str:
@@ -68,6 +76,7 @@ class Labels:
     def __init__(self, contexts: Sequence[Context], taught: Sequence[str]) -> None:
         self._taught = set(taught)
         self._count = len(contexts)
+        self.records = {context.anchor.node for context in contexts if context.example}
         self._shared = Counter(
             key
             for context in contexts
@@ -80,7 +89,13 @@ class Labels:
         in_link = any(spot.tag == "a" for spot in _only_holders(segment))
         emphasised = segment.spot.tag in ("b", "strong") or (is_heading(segment) and segment.spot.tag != "h1")
         strength = 0.92 if is_marked(segment) else 0.7 if emphasised else 0.35 if in_link else 0.5
-        if is_about(segment.raw, field) or key_of(segment) in ("by", "von", "par", "door", "por"):
+        if (is_about(segment.raw, field) and len(segment.raw.split()) <= 3) or key_of(segment) in (
+            "by",
+            "von",
+            "par",
+            "door",
+            "por",
+        ):
             strength = max(strength + 0.08, 0.9)
         shared = self._shared[key_of(segment)]
         if self._count > 2 and shared < 2:
@@ -106,14 +121,22 @@ class Labels:
         earlier = [s for s in earlier if s.start >= context.anchor.start and re.search(r"\w", s.text)]
         for distance, segment in enumerate(earlier[:3]):
             if strength := self.strength(segment, field):
-                yield Label(segment, strength * (1, 0.6, 0.45)[distance])
+                yield Label(
+                    segment, strength * (1, 0.6, 0.45)[distance], is_own=not distance or is_about(segment.raw, field)
+                )
         heading = next((s for s in earlier if is_heading(s) or (is_about(s.raw, field) and is_label_like(s))), None)
         if heading and heading not in earlier[:1] and (strength := self.strength(heading, field)):
-            yield Label(heading, strength * (0.85 if is_about(heading.raw, field) else 0.55))
+            is_own = is_about(heading.raw, field)
+            yield Label(heading, strength * (0.85 if is_own else 0.55), is_own=is_own)
         for segment in index.segments_in(end, min(end + 1, context.end)):
-            if segment.start == end and not is_marked(segment) and (strength := self.strength(segment, field)):
+            if (
+                segment.start == end
+                and not is_marked(segment)
+                and not is_heading(segment)
+                and (strength := self.strength(segment, field))
+            ):
                 near = segment.spot.meets(spot).size < end - start + 2 * _LONGEST
-                yield Label(segment, min(strength, 0.8) * (1 if near else 0.4), follows=True)
+                yield Label(segment, min(strength, 0.8) * (1 if near else 0.4), follows=True, is_own=near)
 
 
 def label_steps(label: Label, holder: Spot) -> list[Step]:
@@ -128,6 +151,22 @@ def label_steps(label: Label, holder: Spot) -> list[Step]:
         return []
     # Comparing the text nodes spares the parser from joining all the text under every `div`.
     return [step.where(f"text()[{test}]") for test in text_tests(shown)]
+
+
+def own_label(spot: Spot, field: str) -> str | None:
+    """The word in a short text with a number that says what the number is."""
+    text = collapse(spot.node.text) if spot.size < 120 and not spot.index.source else ""
+    if not re.search(r"\d", text):
+        return None
+    named = (word for word in re.findall(r"[^\W\d_]{4,}", text) if words(word) <= words(field))
+    opening = re.match(r"[^\W\d_]+(?=[^\d:]{0,15}: )", text) if "date" in shape_of(text) else None
+    return next(named, opening[0] if opening else "").removesuffix("s") or None
+
+
+def contains_words(phrase: str, text: str = ".") -> str:
+    """A test for `phrase`, which is in lower case, in any case."""
+    letters = "".join(dict.fromkeys(char for char in phrase if char.upper() != char and len(char.upper()) == 1))
+    return f"contains(translate({text}, {literal(letters.upper())}, {literal(letters)}), {literal(phrase)})"
 
 
 def text_tests(text: str) -> list[str]:

@@ -3,20 +3,24 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.hooks import marks
 from wrapsmith.learner.index import Spot
 from wrapsmith.learner.labels import Labels
-from wrapsmith.page import Element
+from wrapsmith.learner.names import is_badge
+from wrapsmith.learner.sightings import is_hidden
 from wrapsmith.page.grid import enclosing
 from wrapsmith.values.patterns import token_shape
 from wrapsmith.values.shapes import is_odd, shape_of
 from wrapsmith.wrapper.reading import grid_of
 
-STRUCK = frozenset({"del", "s", "strike"})
-
+_STRUCK = re.compile(
+    r"strike|line-through|crossed|(?:old|was|former|previous|original)[-_]*price|price[-_]*(?:old|was)|\b(?:was|old)\b",
+    re.I,
+)
 _TRAITS = {
     "tag": 1.0,
     "marks": 2.5,
@@ -29,6 +33,7 @@ _TRAITS = {
     "children": 0.5,
     "struck": 4.0,
 }
+_IN_PROSE = frozenset({"a", "b", "strong", "em", "i", "br", "sup", "sub"})
 _LEVELS = 5
 _DECOYS = 12
 
@@ -48,12 +53,24 @@ def overlap(one: frozenset[object], other: frozenset[object]) -> float:
     return len(one & other) / len(one | other) if one or other else 1.0
 
 
+def is_struck(spot: Spot) -> bool:
+    looks = f"{spot.attributes.get('class', '')} {spot.attributes.get('style', '')}"
+    return spot.tag in ("del", "s", "strike") or _STRUCK.search(looks) is not None
+
+
+def is_extra(spot: Spot) -> bool:
+    """Whether it is the kind of child that a person would not copy with its parent's text."""
+    return is_struck(spot) or is_hidden(spot) or is_badge(spot.attributes.get("class", ""))
+
+
 class Likeness:
     def __init__(self, labels: Labels, targets: Sequence[Target]) -> None:
         self._labels, self._targets = labels, targets
         self._traits: dict[tuple[Context, Spot], Traits] = {}
-        self._gains: dict[tuple[Context, Spot], float] = {}
+        self._places: dict[tuple[Context, Spot], tuple[float, float]] = {}
+        self._by_text: dict[str, float] = {}
         self._texts = list(dict.fromkeys(target.text for target in targets))[:8]
+        self._patterns = set(map(_pattern, self._texts))
         self._shapes = {shape_of(text) for text in self._texts}
         self._decoys = [(target.context, decoy) for target in targets[:4] for decoy in self._decoys_of(target)]
 
@@ -61,11 +78,14 @@ class Likeness:
         """Positive if this is likelier to be the field's value than that the record has none."""
         if spot is None:
             return 0.35 * self.of_text(text) - 0.2
-        if (context, spot) not in self._gains:
-            near = self.of_place(context, spot)
+        if (context, spot) not in self._places:
             decoy = max((self._compare((context, spot), other) for other in self._decoys), default=0)
-            self._gains[context, spot] = 0.65 * near - (0.45 if decoy > near + 0.04 else 0)
-        return self._gains[context, spot] + 0.35 * self.of_text(text) - 0.42
+            self._places[context, spot] = self.of_place(context, spot), decoy
+        near, decoy = self._places[context, spot]
+        words = self.of_text(text)
+        if near > 0.8 and decoy < near - 0.15 and words < 0:  # `Sold out` where the price goes is still the price
+            words *= 0.15
+        return 0.65 * near - (0.45 if decoy > near + 0.04 else 0) + 0.35 * words - 0.42
 
     def of_place(self, context: Context, spot: Spot) -> float:
         return max(self._compare((context, spot), (target.context, target.spot)) for target in self._targets[:8])
@@ -80,8 +100,12 @@ class Likeness:
         )
 
     def of_text(self, text: str) -> float:
-        best = max(_text_likeness(text, example) for example in self._texts)
-        return best - 0.8 * is_odd(text, self._shapes) - 0.4 * self._lacks_their_words(text)
+        if text not in self._by_text:
+            best = max(_text_likeness(text, example) for example in self._texts)
+            breaks_pattern = len(self._texts) > 1 and len(self._patterns) == 1 and _pattern(text) not in self._patterns
+            oddness = 0.8 * is_odd(text, self._shapes) + 0.4 * self._lacks_their_words(text)
+            self._by_text[text] = best - oddness - 0.2 * breaks_pattern
+        return self._by_text[text]
 
     def _lacks_their_words(self, text: str) -> bool:
         """Examples that differ and yet start or end alike, as `by Ann` and `by Bo` do, set a pattern."""
@@ -136,26 +160,34 @@ class Likeness:
                 "column": frozenset(_column(spot, context)),
                 "neighbours": frozenset((at, each and (each.tag, marks(each))) for at, each in around.items()),
                 "children": frozenset(child.tag for child in spot.children[:20]),
-                "struck": frozenset([True] if any(each.tag in STRUCK for each in line) else []),
+                "struck": frozenset([True] if any(map(is_struck, line)) else []),
             }
         return self._traits[context, spot]
 
 
 def _has_same_children(one: Spot, other: Spot) -> float:
-    return overlap(frozenset(one.by_tag), frozenset(other.by_tag))
+    return overlap(frozenset(one.by_tag) - _IN_PROSE, frozenset(other.by_tag) - _IN_PROSE)
 
 
 def _column(spot: Spot, context: Context) -> list[int]:
+    """Its column, in a table whose records are rows, or its row, in one whose records are columns."""
     cell = enclosing(spot.node, "td", "th")
     table = enclosing(cell, "table")
-    if context.anchor.tag != "tr" or cell is None or table is None or table != enclosing(context.anchor.node, "table"):
+    if context.anchor.tag not in ("tr", "td", "th") or cell is None or table is None:
         return []
-    assert isinstance(cell, Element)
-    place = grid_of(table, context.scope.visit).place(cell)
-    return [place[1]] if place else []
+    place = (
+        grid_of(table, context.scope.visit).place(cell) if table == enclosing(context.anchor.node, "table") else None
+    )
+    return [place[context.anchor.tag == "tr"]] if place else []
+
+
+@lru_cache(maxsize=4096)
+def _pattern(text: str) -> str:
+    """The tokens of `text`, with any run of words as one."""
+    return "prose" if len(text) > 60 else re.sub(r"a(?:[ ,.'’-]+a)+", "a", token_shape(text))
 
 
 def _text_likeness(text: str, example: str) -> float:
-    ours, theirs = (re.sub(r"a(?:[ ,.'’-]+a)+", "a", token_shape(each[:80])) for each in (text, example))
     length = (min(len(text), len(example)) + 10) / (max(len(text), len(example)) + 10)
-    return 0.35 * (shape_of(text) == shape_of(example)) + 0.3 * (ours == theirs) + 0.35 * min(1, 1.5 * length)
+    same_tokens = _pattern(text) == _pattern(example)
+    return 0.35 * (shape_of(text) == shape_of(example)) + 0.3 * same_tokens + 0.35 * min(1, 1.5 * length)

@@ -1,6 +1,6 @@
 """Relearn the broken rules of one template, from what was found on its pages."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -48,9 +48,7 @@ class Change:
 
 
 class Mending:
-    """`names` are what may be changed, or `None` for everything."""
-
-    def __init__(self, layout: Layout, pages: Mapping[Index, Inspection], names: Collection[str] | None) -> None:
+    def __init__(self, layout: Layout, pages: Mapping[Index, Inspection]) -> None:
         self.layout, self.indexes = layout, list(pages)
         self.known = layout.learned.fields if layout.learned else {}
         self.changes: list[Change] = []
@@ -62,13 +60,11 @@ class Mending:
 
         moved = [index for index, seen in pages.items() if self.rows[index] and seen.listing.status != "ok"]
         moved = [index for index in moved if pages[index].listing.locator is not layout.records]
-        if moved and (names is None or RECORDS in names):
+        if moved:
             self._mend_records(moved, is_guess=not pages[moved[0]].rows)
         for name, rule in layout.fields.items():
             broken = {c: row for rows in self.rows.values() if self._is_broken(name, rows) for c, row in rows.items()}
-            finding = (
-                find(name, rule, self.known.get(name), broken) if broken and (names is None or name in names) else None
-            )
+            finding = find(name, rule, self.known.get(name), broken) if broken else None
             if broken and not (finding and self._mend_field(name, rule, finding, broken)):
                 self.lost.append(name)
 
@@ -88,7 +84,7 @@ class Mending:
         statuses = [row.cells[name].status for row in rows.values()]
         if name not in self.known:
             return set(statuses) == {"missing"}
-        was_moved = self.listed is not None and set(statuses) == {"missing"} and self.known[name].fill >= 0.8
+        was_moved = self.listed is not None and set(statuses) == {"missing"} and self.known[name].fill * len(rows) > 1.5
         return was_moved or "recovered" in statuses or 3 * statuses.count("suspect") > len(statuses)
 
     def _mend_records(self, moved: Sequence[Index], *, is_guess: bool) -> None:

@@ -18,10 +18,14 @@ _LAYOUT = re.compile(
     r"|left|right|center|bold|small|large|btn|uppercase|truncate|nowrap|a-row|a-section|.*[:\[/].*",
     re.IGNORECASE,
 )
+_STYLED = re.compile(
+    r"[-_](?:bold|italic|normal|center(?:ed)?|uppercase|underline|dark|light|red|green|blue|gr[ae]y|black|white)$", re.I
+)
 _BUILT = re.compile(r"(?:css|sc|jsx|svelte|emotion|jss|makeStyles|ember|yui|ext-gen|ctl|elementor-element)[-_\d].*")
 _HASH = re.compile(r"(?=.*\d)(?=.*[a-zA-Z].*\d.*[a-zA-Z]|.*\d.*[a-zA-Z].*\d|\d+[a-zA-Z])\w{5,}|\d{3,}|.*\d{4,}.*")
 _JUMBLE = re.compile(r"(?=.*[A-Z].*[A-Z])(?!.*[a-z]{3})[a-zA-Z]{5,8}")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
+_BADGE = frozenset({"badge", "pill", "ribbon", "flag", "sticker", "new", "sr", "visually", "screenreader", "tooltip"})
 _ASIDE = frozenset(
     "related recommended recommendation similar sponsored sponsor promoted promo advert advertisement ad adv banner "  # noqa: SIM905
     "sidebar popular trending upsell crosssell recently".split()
@@ -35,9 +39,10 @@ def worth(name: str) -> float:
         return 0.0
     if is_generated(name):
         return 0.55
-    if _LAYOUT.fullmatch(name):
+    if _LAYOUT.fullmatch(name) or _STYLED.search(name):
         return 0.5
-    return 0.7 if len(name) < 3 or name[-1].isdigit() else 1.0
+    is_variant = re.search(r"--[a-z0-9]+$|(?:^|[-_])(?:sale|featured|special|discounted)$", name)
+    return 0.7 if len(name) < 3 or name[-1].isdigit() or is_variant else 1.0
 
 
 @lru_cache(maxsize=16384)
@@ -62,6 +67,10 @@ def words(name: str) -> frozenset[str]:
 
 def is_about(name: str, field: str) -> bool:
     return any(len(word) > 2 and word != "url" for word in words(name) & words(field))
+
+
+def is_badge(name: str) -> bool:
+    return not _BADGE.isdisjoint(words(name))
 
 
 def is_aside(name: str) -> bool:

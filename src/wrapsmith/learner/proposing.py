@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 
 from wrapsmith.learner.candidate import Candidate, candidates_from
 from wrapsmith.learner.context import Context
@@ -15,7 +16,8 @@ from wrapsmith.learner.routes import Proposal, Router, full_path
 from wrapsmith.learner.sets import set_routes
 from wrapsmith.learner.sightings import Sighting, is_picked, sight
 from wrapsmith.learner.ways import Way, separators, ways_to_read
-from wrapsmith.page.text import text_of
+from wrapsmith.page.text import BLOCKS, text_of
+from wrapsmith.values.patterns import LINE_BREAK
 from wrapsmith.wrapper.reading import as_lines, locate
 from wrapsmith.wrapper.voting import POSITIONAL
 from wrapsmith.xpath.merge import merge_routes
@@ -182,29 +184,29 @@ def _apartness(one: Sighting, other: Sighting) -> float:
 def _splits(router: Router, group: Sequence[Sighting], context: Context) -> Iterator[Candidate]:
     """The values are one text, with a separator between them."""
     first = group[0]
-    spot = first.spot
-    for each in group:
-        spot = spot.meets(each.spot)
+    spot = reduce(Spot.meets, (each.spot for each in group))
     in_pieces = all(each.is_whole for each in group)
-    if (
-        spot.size > 6000
-        or (first.attribute and spot is not first.spot)
-        or (in_pieces and len(group) > 1 and spot.index.source)
-    ):
+    if spot.size > 6000 or (first.attribute and spot is not first.spot) or (in_pieces and spot.index.source):
+        return
+    blocks = [_block_of(each.spot) for each in group]
+    if len(set(blocks)) > 1:
+        if not in_pieces and not first.attribute:  # lines, in several paragraphs
+            yield from _of_set(router, blocks, Way(blocks[0], first.cost + 0.1, (), {"split": LINE_BREAK}), context)
         return
     text = as_lines(spot.attributes[first.attribute] if first.attribute else text_of(spot.node))
     tail = next(ways_to_read(replace(first, is_whole=True), router.hooks)).tail if first.attribute else ()
+    cost = max(first.cost - 0.15, 0.1) + 0.08 * in_pieces
     ways = [
-        Way(
-            spot,
-            max(first.cost - 0.15, 0.1) + 0.08 * in_pieces + 0.02 * len(options),
-            tail,
-            options,
-            options.get("after"),
-        )
+        Way(spot, cost + 0.02 * len(options), tail, options, options.get("after"))
         for options in separators(text, [each.form for each in group])
+        if not in_pieces or options["split"] != " "
     ]
-    routes = sorted(_routes(router, Way(spot, 0, start=first.start), context), key=lambda p: -p.weight) if ways else []
+    routes = _routes(router, Way(spot, 0, start=first.start), context) if ways else ()
+    best = _varied(sorted(routes, key=lambda proposal: -proposal.weight))
     for way in ways[:4]:
-        for proposal in _varied(routes):
+        for proposal in best:
             yield from _candidates(router, proposal, way, context)
+
+
+def _block_of(spot: Spot) -> Spot:
+    return next((above for above in spot.lineage() if above.tag in BLOCKS), spot)

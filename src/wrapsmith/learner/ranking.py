@@ -1,18 +1,22 @@
 """Rank a field's candidates by what they give where there is no example."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from math import log
 
 from wrapsmith.learner.candidate import Candidate, Hit, Result
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.examples import Form, all_values, values_of
 from wrapsmith.learner.extent import Extent, section_of
-from wrapsmith.learner.hooks import marks
+from wrapsmith.learner.hooks import HEADINGS, marks
 from wrapsmith.learner.index import Segment, Spot
 from wrapsmith.learner.labels import Labels, is_heading, key_of
-from wrapsmith.learner.likeness import Likeness, Target
+from wrapsmith.learner.likeness import Likeness, Target, is_extra
 from wrapsmith.learner.names import is_about
+from wrapsmith.values.text import fold
 from wrapsmith.wrapper.reading import Value
 
+_BOLD = HEADINGS | {"b", "strong"}
 PRIOR = 0.3  # what a candidate's own weight counts for, beside its gain on one record
 
 
@@ -58,6 +62,8 @@ class Ranker:
         most: dict[Context, float] = {}
         for (context, _), weight in support.items():
             most[context] = max(weight, most.get(context, 0.01))
+        totals = {}
+        plainest = min(candidate.cost for candidate in candidates)
         for candidate in candidates:
             total = 0.0
             for context in self.open:
@@ -65,10 +71,27 @@ class Ranker:
                 key = (context, result.value)
                 total += gains[key] - 0.01 * (result.runner_up is not None)
                 if result.value is not None:
-                    total += (0.4 if self.form.many else 0.25) * (support[key] / most[context] - 1)
-            prior = candidate.weight - 0.15 * candidate.is_loose
-            candidate.score = total / max(len(self.open), 1) ** 0.4 + PRIOR * prior
+                    total += 0.25 * (support[key] / most[context] - 1)
+            if total > 0:  # a far-fetched reading fits by chance, and then fills every record
+                total *= 1 - min(2 * max(candidate.cost - plainest - 0.15, 0), 0.9)
+            totals[candidate] = total / max(len(self.open), 1) ** 0.4
+        peaks: dict[object, float] = {}
+        for candidate, total in totals.items():
+            peaks[self.judge(candidate).place] = max(total, peaks.get(self.judge(candidate).place, 0))
+        for candidate, total in totals.items():
+            # Size settles where one list ends. It says little about which of two lists was meant.
+            size = 0.0
+            if self.form.many and len(self.open) == 1:
+                size = peaks[self.judge(candidate).place] - self._merit_as_a_list(candidate)
+            candidate.score = total - size + PRIOR * (candidate.weight - 0.15 * candidate.is_loose)
         return sorted(candidates, key=lambda candidate: -candidate.score)
+
+    def _merit_as_a_list(self, candidate: Candidate) -> float:
+        """People give a list's first values, and a longer list is less often an excerpt."""
+        hits = candidate.on(self.shown[0], True).hits
+        values = values_of(self.shown[0].example, self.form.name)
+        leads = all(value.matches(hit.text) for value, hit in zip(values, hits, strict=False))
+        return 0.12 * leads + 0.02 * log(min(len(hits), 20)) * (len(values) > 2)
 
 
 class Judge:
@@ -76,6 +99,10 @@ class Judge:
 
     def __init__(self, labels: Labels, form: Form, targets: Sequence[Target]) -> None:
         self.form, self.targets = form, targets
+        first = targets[0] if targets else None
+        self.place = first and (first.spot.index, first.spot.index.text.find(fold(first.text), first.spot.start))
+        """Where the first example's text is, whichever element around it is selected."""
+        self._is_one_text = len(targets) > 1 and targets[0].spot is targets[1].spot
         self.likeness = Likeness(labels, targets) if targets else None
         self._extent = Extent([target.spot for target in targets])
         self._sections = [section_of(target.spot) for target in targets] if form.many else []
@@ -86,6 +113,10 @@ class Judge:
             return self.gain_of(result.hits[0], context) if result.hits else 0.0
         # More of the same is better, but not without end.
         gains = [self.gain_of(hit, context) for hit in result.hits]
+        spots = [hit.spot for hit in result.hits if hit.spot]
+        gains += [-1.0 for one, other in pairwise(spots) if one is not other and one.holds(other)]
+        if self._is_one_text and spots and "br" not in spots[0].by_tag:
+            gains = [gain if hit.spot is spots[0] else -0.5 for gain, hit in zip(gains, result.hits, strict=False)]
         good, bad = sum(gain for gain in gains if gain > 0), -sum(gain for gain in gains if gain < 0)
         repeats = len(result.hits) - len({hit.text for hit in result.hits})
         return float(good**0.5 - bad**0.5 - (1 if repeats * 3 > len(result.hits) > 3 else 0) * repeats**0.5)
@@ -101,7 +132,8 @@ class Judge:
         if not self.form.many:
             # What stays the same from page to page is more often the site's name than a value.
             constant = context.is_page and all(hit.text == target.text for target in self.targets)
-            return self.likeness.gain(context, hit.spot, hit.text) - 0.2 * constant
+            constant = constant or any(hit.spot is target.spot for target in self.targets)
+            return self.likeness.gain(context, hit.spot, hit.text) - 0.2 * constant - 0.4 * self._has_extra(hit)
         spot = hit.spot
         if spot is None:
             return 0.0
@@ -109,9 +141,22 @@ class Judge:
         if any(target.spot is spot and target.text == hit.text for target in self.targets):
             return 0.5
         gain = 0.7 * self.likeness.of_kind(spot) + 0.3 * self.likeness.of_text(hit.text) - 0.45
+        if _is_subheading(spot, hit.text) and not any(_is_subheading(t.spot, t.text) for t in self.targets):
+            gain -= 0.7
         if own and spot.index is own[0].index and spot.order < min(each.order for each in own):
             gain -= 0.35  # people give the first values
         return gain - self._extent.distance(spot) - 0.7 * self._is_in_another_section(spot, context)
+
+    def _has_extra(self, hit: Hit) -> bool:
+        """Whether the text runs on into an old price or a badge, as no example's does."""
+
+        def extras(spot: Spot, text: str) -> bool:
+            odd = (s for s in spot.subtree(10) if is_extra(s))
+            return any(0 < len(inner.text) < len(fold(text)) and inner.text in fold(text) for inner in odd)
+
+        if hit.spot is None or hit.attribute or not extras(hit.spot, hit.text):
+            return False
+        return not any(extras(target.spot, target.text) for target in self.targets)
 
     def _is_in_another_section(self, spot: Spot, context: Context) -> bool:
         section, ours = section_of(spot), self._sections[0]
@@ -128,6 +173,10 @@ class Judge:
         others = [value.form for value in all_values(context.example) if value.name != self.form.path]
         inside = around[0].text if known and known.parent is not spot.parent else ""
         return any(len(form) > 8 and form in inside for form in others)
+
+
+def _is_subheading(spot: Spot, text: str) -> bool:
+    return len(text) < 120 and any(inner.size == spot.size and inner.tag in _BOLD for inner in spot.subtree(3))
 
 
 def _key(section: Segment | None) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from wrapsmith.learner.anchors import Anchoring, build_of
+from wrapsmith.learner.anchors import Anchoring, build_of, parts_of
 from wrapsmith.learner.candidate import Candidate, candidates_from
 from wrapsmith.learner.choice import Choice, by_method
 from wrapsmith.learner.context import Context
@@ -45,6 +45,12 @@ class RecordLearner:
         self._builds = [build_of(model) for model in models]
         self._core = frozenset.intersection(*self._builds)
         self._marks = frozenset.intersection(*map(marks, models))
+        self._parts = parts_of(anchoring)
+        self._other_builds: dict[str, set[frozenset[object]]] = {}
+        for part in self._parts:
+            self._other_builds.setdefault(part.tag, set()).add(build_of(part))
+        record, anchor = anchoring.anchors[0]
+        self._places = [spot for spot, _ in record.places(anchor)]
         self._extent = Extent(list(self.examples))
         self._members: dict[tuple[Candidate, Context], tuple[Spot, ...]] = {}
         self._looks: dict[Spot, float] = {}
@@ -130,7 +136,9 @@ class RecordLearner:
             for parent in self.tried:
                 members = self.members(candidate, parent)
                 if members not in totals:
-                    totals[members] = sum(self._gain(spot, parent, completeness) for spot in members) - _nested(members)
+                    totals[members] = sum(self._gain(spot, parent, completeness) for spot in members) - self._nested(
+                        members
+                    )
                 candidate.score += totals[members]
 
     def _gain(self, spot: Spot, parent: Context, completeness: Completeness | None) -> float:
@@ -138,7 +146,9 @@ class RecordLearner:
             look = self._look(spot)
             has = look if completeness is None or look < 0.15 else completeness(spot, parent)
             gain = _BLANK if has is None else 0.62 * has + 0.38 * look - 0.48 - self._apartness(spot, parent, look, has)
-            self.gains[spot] = 0.5 if spot in self.examples else -1 if self._is_rejected(spot) else gain
+            self.gains[spot] = (
+                0.5 if spot in self.examples else -1 if spot in self._parts or self._is_rejected(spot) else gain
+            )
         return self.gains[spot]
 
     def _look(self, spot: Spot) -> float:
@@ -148,7 +158,9 @@ class RecordLearner:
             core = len(build & self._core) / len(self._core) if self._core else 1.0
             named = len(marks(spot) & self._marks) / len(self._marks) if self._marks else 1 - 0.3 * bool(marks(spot))
             whole = max(overlap(build, known) for known in self._builds)
-            self._looks[spot] = 0.5 * core + 0.25 * whole + 0.25 * named
+            look = 0.5 * core + 0.25 * whole + 0.25 * named
+            is_other = any(overlap(build, other) > whole + 0.1 for other in self._other_builds.get(spot.tag, ()))
+            self._looks[spot] = 0.14 * look if is_other else look
         return self._looks[spot]
 
     def _apartness(self, spot: Spot, parent: Context, look: float, has: float) -> float:
@@ -177,7 +189,7 @@ class RecordLearner:
         for spots in ranked[:_GUARDED]:
             good = [*self.examples, *(spot for spot in spots if self.gains[spot] > 0.1)]
             bad = [spot for spot in spots if self.gains[spot] < 0]
-            options = [guards(good, bad, self.kit.hooks)] if bad else []
+            options = [guards(good, bad, self.kit.hooks, places=self._places)] if bad else []
             for candidate in by_members[spots][:12] if bad else ():
                 for cost, predicates in zip((0.06, 0.2), (*options, self._by_position(candidate)), strict=True):
                     if locator := guarded(candidate.locator, predicates):
@@ -190,7 +202,7 @@ class RecordLearner:
         leading, trailing = flags.index(False), flags[::-1].index(False)
         return [f"position() > {leading}"] * bool(leading) + [f"position() <= last() - {trailing}"] * bool(trailing)
 
-
-def _nested(members: Sequence[Spot]) -> float:
-    """A record inside another is rare, and more often a sign that a wrapper was taken for one."""
-    return 0.3 * sum(one.holds(other) for one, other in pairwise(members))
+    def _nested(self, members: Sequence[Spot]) -> float:
+        """A record inside another is rare, unless it is a reply and built just like it."""
+        inner = (other for one, other in pairwise(members) if one.holds(other))
+        return sum(0.3 if self._look(spot) > 0.85 else 1.0 for spot in inner)

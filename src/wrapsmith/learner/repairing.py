@@ -1,6 +1,6 @@
 """`repair`: mend a wrapper from new pages alone."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ from wrapsmith.wrapper.model import Field, Spec
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.wrapper import Wrapper
 
-__all__ = ["Change", "Repair", "repair", "repair_only"]
+__all__ = ["Change", "Repair", "repair"]
 
 NEXT_PAGE = "_next_page"
 
@@ -41,11 +41,10 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Repair:
     opened = [as_page(page) for page in pages]
     if not opened:
         raise WrapsmithError("There is no page to repair from. Give at least one page of the changed site.")
-    return repair_only(wrapper, opened, None)
+    return _repaired(wrapper, opened)
 
 
-def repair_only(wrapper: Wrapper, pages: Sequence[Page], names: Collection[str] | None) -> Repair:
-    """Make only the changes to `names`, or all of them for `None`."""
+def _repaired(wrapper: Wrapper, pages: Sequence[Page]) -> Repair:
     spec, inspector = wrapper.spec, Inspector(wrapper.spec)
     inspections = {scope: inspector.inspect_scope(scope) for scope in map(Scope.of, pages)}
     usable = {Index(scope): seen for scope, seen in inspections.items() if not seen.is_barred}
@@ -53,7 +52,7 @@ def repair_only(wrapper: Wrapper, pages: Sequence[Page], names: Collection[str] 
     lost: list[str] = []
     for number in dict.fromkeys(seen.template for seen in usable.values()):
         own = {index: seen for index, seen in usable.items() if seen.template == number}
-        mending = Mending(inspector.layouts[number], own, names)
+        mending = Mending(inspector.layouts[number], own)
         if _is_hopeless(mending, own):
             usable = {index: seen for index, seen in usable.items() if index not in own}
             continue
@@ -63,9 +62,8 @@ def repair_only(wrapper: Wrapper, pages: Sequence[Page], names: Collection[str] 
     if not usable:
         return Repair(wrapper, [], list(spec.fields))
     kept = [index.page for index in usable]
-    spec = _with_formats(spec, kept, names, changes)
-    if names is None or NEXT_PAGE in names:
-        spec = _with_next_page(spec, kept, changes)
+    spec = _with_formats(spec, kept, changes)
+    spec = _with_next_page(spec, kept, changes)
     mended = wrapper.revised(spec) if changes else wrapper
     still = _suspect_fields(mended, kept)
     gone = {name for name in lost if all(r[name] is None for page in kept for r in mended.check(page).records)}
@@ -100,11 +98,9 @@ def _suspect_fields(wrapper: Wrapper, pages: Sequence[Page]) -> set[str]:
     }
 
 
-def _with_formats(spec: Spec, pages: Sequence[Page], names: Collection[str] | None, changes: list[Change]) -> Spec:
+def _with_formats(spec: Spec, pages: Sequence[Page], changes: list[Change]) -> Spec:
     """Settle the decimal mark or date format again, where the site now spells its values another way."""
-    formatted = {
-        name: field for name, field in spec.fields.items() if _format(field) and (names is None or name in names)
-    }
+    formatted = {name: field for name, field in spec.fields.items() if _format(field)}
     failing = _suspect_fields(Wrapper(spec), pages) if formatted else set()
     fields = dict(spec.fields)
     for name, old in formatted.items():

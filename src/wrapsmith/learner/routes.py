@@ -1,25 +1,26 @@
 """Propose routes from a record to one element. Each kind rests on different evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.hooks import HEADINGS, Hooks, bare, counted, from_the_end
 from wrapsmith.learner.index import Spot
-from wrapsmith.learner.labels import Label, Labels, label_steps, text_tests
+from wrapsmith.learner.labels import Label, Labels, contains_words, label_steps, own_label, text_tests
 from wrapsmith.page import Element
 from wrapsmith.page.grid import enclosing
 from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.text import collapse
 from wrapsmith.wrapper.reading import HEADER_ROWS, grid_of
 from wrapsmith.wrapper.voting import POSITIONAL
-from wrapsmith.xpath.steps import ANYWHERE, PARENT, Route, Step
+from wrapsmith.xpath.steps import ANYWHERE, PARENT, Route, Step, literal
 
 FROM_THE_END = f"{POSITIONAL} from the end"
 
 _TELLING_TAGS = {"h1": 0.88, "title": 0.8, "time": 0.65, "address": 0.7, "del": 0.7, "s": 0.7, "ins": 0.7, "cite": 0.65}
 _HOOKED_ANCESTORS = 4
+_HAS_DIGIT = "translate(., '0123456789', '') != ."
 
 
 @dataclass(frozen=True)
@@ -57,15 +58,28 @@ class Router:
             for descent in self.descents(top, spot) if top is not spot else [Proposal(Route(), "", 1)]:
                 proposal = origin.then(descent)
                 yield proposal if proposal.evidence else replace(proposal, evidence="self", weight=0.9 * origin.weight)
+        if start is None and context.anchor.holds(spot) and spot is not context.anchor:
+            yield from self._by_own_label(spot, context)
         start = spot.start if start is None else start
         for label in self.labels.near(spot, start, spot.end, context, self.field):
             yield from self._from_label(label, spot, context)
+
+    def _by_own_label(self, spot: Spot, context: Context) -> Iterator[Proposal]:
+        """The value was typed with its label, as in `12 comments` or `Effective: 3 May 2025`."""
+        if label := own_label(spot, self.field):
+            exact = bare(spot).where(
+                f"contains(., {literal(label)})", f"not({bare(spot).along('descendant')})", _HAS_DIGIT
+            )
+            yield Proposal(Route((ANYWHERE, exact), context.is_page), "label", 0.7, label=label)
+            short = f"string-length(normalize-space()) < {2 * spot.size + 20}"
+            loose = Step("*", (f"text()[{contains_words(label.lower())}]", short, _HAS_DIGIT))
+            yield Proposal(Route((ANYWHERE, loose), context.is_page), "label", 0.6, label=label, is_loose=True)
 
     def origins(self, spot: Spot, context: Context) -> Iterator[tuple[Proposal, Spot]]:
         """How to get from the record to an element above `spot`, and that element."""
         anchor = context.anchor
         if not context.is_page:
-            yield from _through_grid(spot, context)
+            yield from _through_grid(spot, context, self.labels.records)
         if anchor.holds(spot):
             yield Proposal(Route(absolute=anchor.parent is None), "", 1), anchor
             return
@@ -135,6 +149,8 @@ class Router:
         """From a named ancestor, down through `below`."""
         spot, start = below[-1], (ANYWHERE, step)
         weight -= 0.03 + 0.02 * len(below)
+        if not in_json and below[0].parent and 2 * below[0].parent.size > len(spot.index.text) > 1000:
+            weight -= 0.08  # what holds most of the page says little about one value in it
         for hook in self.hooks.of(spot, self.field)[:2]:
             yield _down((*start, ANYWHERE, hook.step), hook.evidence, min(hook.weight, weight + 0.15) - 0.03)
         if len(below) <= 6:
@@ -155,7 +171,7 @@ class Router:
             return _TELLING_TAGS[spot.tag]
         if top.parent is None:
             return 0.45 if spot.tag in HEADINGS else 0.25
-        return 0.75 if spot.tag in HEADINGS else 0.62 if spot.tag == "img" else 0.5
+        return 0.83 if spot.tag in HEADINGS else 0.62 if spot.tag == "img" else 0.5
 
     def _from_label(self, label: Label, spot: Spot, context: Context) -> Iterator[Proposal]:
         for start, top in self.label_origins(label, spot, context):
@@ -168,7 +184,7 @@ class Router:
             # Whatever the markup becomes, the value may stay the next text after its label.
             here = Step("text()", (text_tests(segment.raw)[1],))
             route = Route((ANYWHERE, here, Step("text()", ("normalize-space()", 1), "following"), PARENT), True)
-            yield Proposal(route, "label", label.weight - 0.2, label=label.text, is_loose=True)
+            yield Proposal(route, label.evidence, label.weight - 0.2, label=label.text, is_loose=True)
 
     def label_origins(self, label: Label, spot: Spot, context: Context) -> Iterator[tuple[Proposal, Spot]]:
         """Routes through a label to an element at or above `spot`, and that element."""
@@ -205,12 +221,12 @@ class Router:
             for number, steps in enumerate(spellings):
                 weight = label.weight - 0.04 * max(distance - 1, 0) - 0.05 * number
                 for route in _placed(steps, common if segment.spot is common else segment.spot, context):
-                    yield Proposal(route, "label", weight, label=label.text, is_loose=number > 0), top
+                    yield Proposal(route, label.evidence, weight, label=label.text, is_loose=number > 0), top
                 if not number and context.is_page:  # the same label may stand elsewhere too
                     above = next((h for a in common.lineage() for h in self.hooks.of(a)[:1] if h.weight > 0.6), None)
                     if above and not self.hooks.of(common):
                         route = Route((ANYWHERE, above.step, ANYWHERE, *steps), True)
-                        yield Proposal(route, "label", weight - 0.06, label=label.text), top
+                        yield Proposal(route, label.evidence, weight - 0.06, label=label.text), top
 
 
 def _placed(steps: tuple[Step, ...], first: Spot, context: Context) -> Iterator[Route]:
@@ -241,7 +257,7 @@ def _climb(spot: Spot, to: Spot) -> tuple[Step, ...]:
     return (PARENT,) * (spot.depth - to.depth)
 
 
-def _through_grid(spot: Spot, context: Context) -> Iterator[tuple[Proposal, Spot]]:
+def _through_grid(spot: Spot, context: Context, records: Container[object]) -> Iterator[tuple[Proposal, Spot]]:
     """To the cell in the record's row under a header, or in the record's column beside one."""
     own_row = enclosing(context.anchor.node, "tr")
     table = enclosing(own_row, "table")
@@ -256,6 +272,7 @@ def _through_grid(spot: Spot, context: Context) -> Iterator[tuple[Proposal, Spot
     if context.anchor.tag == "tr" and grid.cell(grid.row_numbers[own_row], column) == cell.node:
         key, number = "column", column
         headers = [grid.cell(above, column) for above in range(min(HEADER_ROWS, row))]
+        headers = [header for header in headers if header is not None and header.parent not in records]
         headers = [h for h in headers if h is not None and (h.tag == "th" or enclosing(h, "thead"))] or headers[:2]
     elif context.anchor.tag in ("td", "th"):
         key, number, headers = "row", row, [grid.cell(row, 0)]

@@ -132,7 +132,7 @@ def _under_label(router: Router, known: Sequence[Spot], context: Context) -> Ite
         for number, test in enumerate(tests):
             step = bare(theirs).where(str(test.along("preceding-sibling")))
             route = Route((ANYWHERE, step), context.anchor.parent is None)
-            head = Proposal(route, "label", label.weight - 0.05 * number, label=label.text, is_loose=number > 0)
+            head = Proposal(route, label.evidence, label.weight - 0.05 * number, label=label.text, is_loose=number > 0)
             for tail in _tails(router, known[:1], theirs, theirs):
                 yield _joined(head, tail, 0.02)
 

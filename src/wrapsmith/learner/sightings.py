@@ -49,7 +49,7 @@ def sight(wanted: Wanted, context: Context) -> list[Sighting]:
     index = context.index
     forms = _forms(wanted, context)
     found = [each for form in forms for each in _in_text(form, wanted, index, context.anchor.start, context.end)]
-    found += [each for form in forms for each in _in_attributes(form, context)]
+    found += [each for form in forms for each in _in_attributes(form, wanted, context)]
     if wanted.may_be_link:
         known = {(each.spot, each.attribute) for each in found if each.is_whole}
         found += [
@@ -121,7 +121,7 @@ def _in_text(form: str, wanted: Wanted, index: Index, start: int, end: int, extr
             yield Sighting(spot, form, extra + spelling + _part_cost(size, form) + standing(spot), None, at, False)
 
 
-def _in_attributes(form: str, context: Context) -> Iterator[Sighting]:
+def _in_attributes(form: str, wanted: Wanted, context: Context) -> Iterator[Sighting]:
     attributes = context.index.attribute_list
     text, starts = context.index.attribute_text
     first = bisect_left(attributes, context.anchor.order, key=lambda entry: entry[0].order)
@@ -133,6 +133,8 @@ def _in_attributes(form: str, context: Context) -> Iterator[Sighting]:
         cost = standing(spot) + (0.12 if name in _TEXT_ATTRIBUTES else 0.22)
         if len(form) < 4 and name not in _TEXT_ATTRIBUTES:
             cost += 0.15  # a short value turns up by chance
+        if wanted.text not in spot.attributes[name] and wanted.text.casefold() in spot.attributes[name].casefold():
+            cost += 0.3  # a slug in a link is not the title
         if folded == form:
             yield Sighting(spot, form, standing(spot) if holds_link(name) else cost, name, spot.start)
         elif parts < _MOST_PARTS and occurrences(form, spot.attributes[name]):
@@ -141,7 +143,7 @@ def _in_attributes(form: str, context: Context) -> Iterator[Sighting]:
 
 
 def _part_cost(size: int, form: str) -> float:
-    return 0.2 + min((size - len(form)) / 300, 0.3)
+    return 0.2 + min((size - len(form)) / 300, 0.3) + 0.4 * (not re.search(r"\w", form))
 
 
 def _differs_in_case(shown: str, typed: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from statistics import median
 from typing import Any
 
@@ -24,6 +25,7 @@ from wrapsmith.wrapper.scope import Scope
 
 _COUNTED_ON = 400  # records, for a field's statistics
 _PROBES = 3
+_EASY = 0.25
 
 
 @dataclass
@@ -64,13 +66,32 @@ def learn_list(
 ) -> TaughtList:
     """`examples` are some records, each with the page or the record that it is in."""
     records = [Sighted.of(example, parent) for example, parent in examples if next(all_values(example), None)]
-    failure = None
+    failure, best, least = None, None, inf
     for anchoring in anchorings(records):
         try:
-            return list_from(kit, forms, anchoring, parents, name)
+            taught = list_from(kit, forms, anchoring, parents, name)
         except NoRule as error:
             failure = failure or error
-    raise failure or NoRule(_not_apart(records))
+            continue
+        strain = _strain(taught)
+        if strain + anchoring.cost < least:
+            best, least = taught, strain + anchoring.cost
+        if strain < _EASY:
+            break
+    if best is None:
+        raise failure or NoRule(_not_apart(records))
+    return best
+
+
+def _strain(taught: TaughtList) -> float:
+    """How awkward the fields' rules are, and how many records they leave bare: signs of the wrong anchors."""
+    strains = [
+        0.6 * bool(field.rule.alternatives)
+        + 0.3 * field.rule.xpath.startswith(("..", "ancestor", "preceding"))
+        + 0.5 * max(0.5 - field.knowledge.weight, 0)
+        for field in taught.fields.values()
+    ]
+    return sum(strains) / len(strains) + 1 - max(field.knowledge.fill for field in taught.fields.values())
 
 
 def _not_apart(records: Sequence[Sighted]) -> str:

@@ -72,6 +72,11 @@ def _reteach(
         contexts += own
         strays |= any(context.anchor.holds(spot) for context in own for spot in kit.not_records)
     changed = {name: form for name, form in forms.items() if name in differing}
+    if strays and not contexts and rules.keys().isdisjoint(forms):
+        raise NoRule(
+            f"The wrapper finds no record in {pages[0][0].index.page.name}, so there is none to add a field to. "
+            "Give a page of its list. If the site has changed, repair the wrapper first."
+        )
     if strays:
         return _with_new_records(kit, forms, changed, [page for page, _ in pages], contexts)
     if changed:

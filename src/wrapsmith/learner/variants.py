@@ -1,14 +1,15 @@
 """Variants of the best candidates, for what only the records without examples show."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
 from wrapsmith.learner.candidate import Candidate
 from wrapsmith.learner.guards import guarded, guards
-from wrapsmith.learner.hooks import Hooks
+from wrapsmith.learner.hooks import Hooks, bare, marks
 from wrapsmith.learner.index import Spot
-from wrapsmith.learner.likeness import STRUCK
+from wrapsmith.learner.likeness import is_extra, is_struck
 from wrapsmith.learner.ranking import Ranker
 from wrapsmith.page.links import LAZY_SOURCE
 
@@ -24,11 +25,29 @@ def variants(ranked: Sequence[Candidate], ranker: Ranker, hooks: Hooks) -> Itera
     for candidate in sorted(distinct.values(), key=lambda candidate: -candidate.score)[:_VARIED]:
         if len(candidate.locators) == 1:
             yield from _guarded(candidate, ranker, hooks)
+            yield from _trimmed(candidate, ranker, hooks)
     yield from _completed(best, ranked, ranker)
 
 
-def _spots(candidate: Candidate, ranker: Ranker) -> list[Spot]:
-    return [hit.spot for c in ranker.contexts for hit in candidate.on(c, ranker.form.many).hits if hit.spot]
+def _trimmed(candidate: Candidate, ranker: Ranker, hooks: Hooks) -> Iterator[Candidate]:
+    """Leave out a child that no example has, if it is an old price, a badge, or words for screen readers."""
+    locator = candidate.locator
+    usual = {
+        (inner.tag, marks(inner)) for target in ranker.judge(candidate).targets for inner in target.spot.subtree(30)
+    }
+    hits = (hit for context in ranker.open for hit in candidate.on(context, ranker.form.many).hits)
+    extras = [
+        child
+        for hit in hits
+        if hit.spot and not hit.attribute
+        for child in hit.spot.children[:10]
+        if 0 < child.size < hit.spot.size and (child.tag, marks(child)) not in usual
+        if is_extra(child)
+    ]
+    steps = dict.fromkeys(str(next((h.step for h in hooks.of(c, repeated=True)), bare(c))) for c in extras)
+    if steps and not locator.json:
+        without = " | ".join(filter(None, [locator.without, *list(steps)[:3]]))
+        yield candidate.with_locators(replace(locator, without=without), cost=0.02)
 
 
 def _lazy_image(best: Candidate, ranker: Ranker) -> Iterator[Candidate]:
@@ -58,14 +77,14 @@ def _guarded(candidate: Candidate, ranker: Ranker, hooks: Hooks) -> Iterator[Can
         for hit in candidate.on(context, many).hits:
             gain = judge.gain_of(hit, context)
             if hit.spot and hit.spot not in good:
-                is_struck = _is_struck(hit.spot) and not any(map(_is_struck, good[:2]))
-                (bad if gain < _CLEARLY_WRONG or is_struck else good).append(hit.spot)
-    if good and bad and (locator := guarded(candidate.locator, guards(good, bad, hooks))):
+                is_crossed_out = _is_struck(hit.spot) and not any(map(_is_struck, good[:2]))
+                (bad if gain < _CLEARLY_WRONG or is_crossed_out else good).append(hit.spot)
+    if good and bad and (locator := guarded(candidate.locator, guards(good, bad, hooks, by_text=False))):
         yield candidate.with_locators(locator, cost=0.15)
 
 
 def _is_struck(spot: Spot) -> bool:
-    return any(above.tag in STRUCK for above in spot.lineage())
+    return any(map(is_struck, islice(spot.lineage(), 4)))
 
 
 def _completed(best: Candidate, ranked: Sequence[Candidate], ranker: Ranker) -> Iterator[Candidate]:

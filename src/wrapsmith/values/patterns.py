@@ -62,7 +62,9 @@ def _nth(pattern: re.Pattern[str], text: str, occurrence: int) -> re.Match[str] 
 
 @lru_cache(maxsize=1024)
 def _context(text: str) -> re.Pattern[str]:
-    return re.compile("".join(r"\s" if char == " " else re.escape(char) for char in text))
+    pattern = "".join(r"\s" if char == " " else re.escape(char) for char in text)
+    # A label agrees in number with its values: `Author:`, `Authors:`.
+    return re.compile(re.sub(r"(?<=[a-z]{2})([a-rt-z])s?(?=:)", r"\1s?", pattern))
 
 
 @lru_cache(maxsize=1024)

@@ -7,6 +7,11 @@ _DIGIT = re.compile(r"\d")
 _LETTER = re.compile(r"[^\W\d_]")
 _MONEY = re.compile(r"[$¢-¥\u20a0-\u20bf]")
 _LINK = re.compile(r"(?:https?://|\.{0,2}/)\S+$")
+_YEAR = r"(?:19|20)\d\d\b"
+_DATE = re.compile(
+    rf"\b(?:\d\d?[./-]\d\d?[./-]{_YEAR}|{_YEAR}-\d\d-\d\d|\d\d?(?:\w\w|\.)?(?: [^\W\d]+\.?,?|,) {_YEAR})"
+)
+_RECENT = re.compile(r"today|yesterday|tomorrow|\bago\b|\bnow\b|heute|gestern|aujourd|\bhier\b|\bhoy\b|ayer", re.I)
 _PROSE_LENGTH = 40
 _VARIED = 4  # a field that has shown this many shapes may hold anything
 
@@ -18,6 +23,8 @@ def shape_of(text: str) -> str:
     """
     if _LINK.match(text):
         return "link"
+    if len(text) < 2 * _PROSE_LENGTH and _DATE.search(text):
+        return "date number word" if _LETTER.search(text) else "date number"
     if len(text) > _PROSE_LENGTH and _LETTER.search(text):
         return "word"  # a sentence is one whether or not it mentions a number
     kinds = (("money", _MONEY), ("number", _DIGIT), ("word", _LETTER))
@@ -29,10 +36,12 @@ def is_odd(text: str, seen: Collection[str]) -> bool:
     shape = shape_of(text)
     if shape in seen or not seen or len(seen) >= _VARIED:
         return False
-    kinds, known = set(shape.split()), [set(other.split()) for other in seen]
+    kinds, known = set(shape.split()) - {"date"}, [set(other.split()) for other in seen]
     always, ever = set.intersection(*known), set.union(*known)
     if "link" in kinds | ever:
         return "link" not in ever or " " in text
+    if "date" in always:
+        return not _DIGIT.search(text) and not _RECENT.search(text)
     if "number" in always:
         if "word" in ever:
             return "number" not in kinds and len(text) <= _PROSE_LENGTH and not _is_wordy(text, ever)

@@ -11,7 +11,7 @@ from wrapsmith.values.shapes import is_odd
 from wrapsmith.wrapper.listing import decide_records
 from wrapsmith.wrapper.model import Field, Knowledge, Learned, Locator, Records, Spec, knowledge_of
 from wrapsmith.wrapper.reading import locate, read
-from wrapsmith.wrapper.recognition import Familiarity
+from wrapsmith.wrapper.recognition import Coverage, Familiarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.selection import select
 from wrapsmith.wrapper.verdict import Row, Verdict, worst
@@ -44,7 +44,9 @@ class Inspection:
     @property
     def is_barred(self) -> bool:
         """Whether it is a wall, is cut off or is another site's, so that nothing may be learned from it."""
-        return (self.doubt is not None or not self.familiarity.knows_the_site) and self.familiarity.bar() is not None
+        return (self.doubt is not None or not self.familiarity.knows_the_site) and self.familiarity.bar(
+            Coverage()
+        ) is not None
 
 
 class Inspector:
@@ -74,7 +76,7 @@ class Inspector:
         if not rows and layout.records is not None:
             doubt = familiarity.doubt_emptiness(_container_is_empty(layout.records, scope))
         else:
-            doubt = familiarity.doubt(*_coverage(rows, known))
+            doubt = familiarity.doubt(_coverage(rows, known))
         return Inspection(number, rows, listing, doubt, familiarity)
 
 
@@ -125,7 +127,7 @@ def _expected(known: Mapping[str, Knowledge]) -> list[str]:
     return [name for name, knowledge in known.items() if knowledge.fill >= _USUALLY] or list(known)
 
 
-def completeness(fields: dict[str, Field], known: Mapping[str, Knowledge], scope: Scope) -> float:
+def completeness(fields: Mapping[str, Field], known: Mapping[str, Knowledge], scope: Scope) -> float:
     names = _expected(known) or list(fields)
     return sum(_has(fields[name], known.get(name), scope) for name in names) / len(names)
 
@@ -144,13 +146,11 @@ def _has(field: Field, knowledge: Knowledge | None, scope: Scope) -> float:
     return 0.8 * any(fits(read(backup, scope, field.many)) for backup in backups)
 
 
-def _coverage(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> tuple[float, float]:
-    """The share of the expected cells that have a value, and the share that have one which is not suspect."""
+def _coverage(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> Coverage:
     cells = [row.cells[name] for name in _expected(known) for row in rows]
-    filled = [cell for cell in cells if cell.value is not None]
-    if not cells:
-        return 1.0, 1.0
-    return len(filled) / len(cells), sum(cell.status != "suspect" for cell in filled) / len(cells)
+    statuses = [cell.status for cell in cells if cell.value is not None]
+    count = len(statuses) - statuses.count("suspect")
+    return Coverage(len(statuses) / len(cells), count / len(cells), count) if cells else Coverage(1, 1, len(rows))
 
 
 def _container_is_empty(rule: Records, scope: Scope) -> bool:

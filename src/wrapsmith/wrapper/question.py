@@ -35,6 +35,14 @@ class Question:
             return f"Does {where} belong to the list? It was taken. If it does not, add the list's last record."
         if self.field is None:
             return f"Does {where} belong to the list? It was left out. If it does, add it as an example."
+        if isinstance(self.chosen, list) and isinstance(self.rival, list):
+            for value in (each for each in self.rival if each not in self.chosen):
+                return f"In {where}, is {quoted(value)} one of {self.field}? It was left out. If it is, give it too."
+            for value in (each for each in self.chosen if each not in self.rival):
+                return (
+                    f"In {where}, is {quoted(value)} one of {self.field}? It was taken. "
+                    "If it is not, reject it in the studio, or edit the XPath."
+                )
         chosen, rival = ("nothing" if value is None else quoted(value) for value in (self.chosen, self.rival))
         return (
             f"In {where}, is {self.field} {chosen} or {rival}? The wrapper gives {chosen}. "

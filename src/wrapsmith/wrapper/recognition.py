@@ -1,26 +1,38 @@
 """Is this the site's kind of page, and how much of its template is still there?"""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from wrapsmith.page import Page
 from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.text import collapse, fold, quoted
 from wrapsmith.wrapper.model import Learned
+from wrapsmith.wrapper.reading import tree_in
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.selection import select
 
 _GLANCE = 3  # if this many landmarks of a kind are there, the rest are not looked for
 _MOST = 0.6
+_FEW = 2  # values, which a wall may give by chance
+_LONG = 4000  # characters
 _WALL = re.compile(
     r"\b(?:(?:sign|log)[ -]?(?:in|on)|access denied|forbidden|unauthori[sz]ed|captcha|robot|are you (?:a )?human"
     r"|just a moment|attention required|checking your browser|verify(?:ing)? you|unusual traffic|security check"
     r"|too many requests|rate limit|(?:page|file) not found|^not found|error|bad gateway|unavailable|maintenance"
     r"|went wrong|time[d -]*out|blocked|enable javascript|session (?:has )?expired|^(?:40[134]|429|50[0234])"
     r"|anmelden|seite nicht gefunden|fehler|connexion|page introuvable|erreur|iniciar sesión|no encontrada)\b",
+    re.IGNORECASE,
+)
+_PLAIN_WALL = re.compile(
+    r"^(?:oops\W*|sorry\W*|error\W*|please )?(?:(?:40[134]|429|50[0234])\W*)?"
+    r"(?:(?:sign|log) ?in(?: required| to .*)?|access denied|forbidden|(?:page )?not found|just a moment"
+    r"|too many requests|(?:internal )?server error|service (?:temporarily )?unavailable|bad gateway"
+    r"|something went wrong|are you (?:a )?(?:robot|human)|verify you are (?:a )?human|error(?: [45]\d\d)?)"
+    r"\W*(?:$|\s[-|–·]\s)",
     re.IGNORECASE,
 )
 _NO_RESULTS = re.compile(
@@ -33,23 +45,47 @@ _NO_RESULTS = re.compile(
 
 def site_names(page: Page) -> set[str]:
     """The hosts and the name by which a page says whose it is."""
-    document, names = page.document, set()
+    document = page.document
     links = [page.url, *(link.attr("href") for link in document.select("link[rel=canonical]"))]
     links += [meta.attr("content") for meta in document.select('meta[property="og:url"]')]
-    for link in filter(None, links):
-        with suppress(ValueError):
-            names.add(re.sub(r"^(?:www\d?|m)\.", "", urlsplit(link.strip()).hostname or ""))
+    names = {_host(link) for link in links if link}
+    if not any(names):  # a saved page still links mostly to its own site
+        hosts = Counter(_host(link.attr("href") or "") for link in document.select('a[href^="http"]')[:300])
+        names = {host for host, count in hosts.most_common(1) if count >= 8}
     names.update(collapse(meta.attr("content") or "") for meta in document.select('meta[property="og:site_name"]'))
     return names - {""}
 
 
-def wall_sign(page: Page) -> str | None:
-    """Why the page looks like a login, a bot check or an error, if it does."""
-    for heading in page.document.select("title, h1")[:4]:
+def _host(link: str) -> str:
+    try:
+        return re.sub(r"^(?:www\d?|m)\.", "", urlsplit(link.strip()).hostname or "")
+    except ValueError:
+        return ""
+
+
+def _brand(name: str) -> str:
+    """The same for `alltommat.se` and `Allt om Mat`."""
+    return re.sub(r"\W", "", fold(re.sub(r"(?:\.(?:co|com|org|gov|ac))?\.[a-z]+$", "", name)))
+
+
+def wall_sign(page: Page, *, plain: bool = False) -> str | None:
+    """Why the page looks like a login, a bot check or an error, if it does. `plain` asks that it say nothing else."""
+    for heading in page.document.select("title, h1")[:3]:
         text = collapse(heading.text)
-        if len(text) < 100 and _WALL.search(text):
+        if len(text) < 100 and (_PLAIN_WALL if plain else _WALL).search(text):
             return f"it is headed {quoted(text)}"
     return None
+
+
+class Coverage(NamedTuple):
+    """How much of what a page should give it does give."""
+
+    found: float = 0.0
+    """The share of the expected cells that have a value."""
+    confirmed: float = 0.0
+    """The share that have one which is not suspect."""
+    cells: int = 0
+    """How many those are."""
 
 
 class Familiarity:
@@ -78,7 +114,10 @@ class Familiarity:
     def is_same_site(self) -> bool | None:
         """`None` if this page, or those that were taught, do not say whose they are."""
         ours, theirs = set(self.learned.site), site_names(self.page)
-        if any(a == b or a.endswith(f".{b}") or b.endswith(f".{a}") for a in ours for b in theirs):
+        if any(a.endswith(f".{b}") or b.endswith(f".{a}") or _brand(a) == _brand(b) for a in ours for b in theirs):
+            return True
+        titles = [re.sub(r"\W", "", fold(title.text)) for title in self.page.document.select("title")[:1]]
+        if not theirs and any(len(brand) > 4 and brand in title for brand in map(_brand, ours) for title in titles):
             return True
         return False if ours and theirs else None
 
@@ -87,34 +126,45 @@ class Familiarity:
         return fold(self._words)
 
     @cached_property
+    def declared(self) -> str:
+        """What the page says of itself to machines: its title, its meta tags and its JSON-LD, folded."""
+        document, visit = self.page.document, self.scope.visit
+        trees = (tree_in(script, visit) for script in document.select('script[type="application/ld+json"]'))
+        texts = [node.text for node in (*document.select("title"), *trees) if node is not None]
+        return fold(" ".join([*texts, *(meta.attr("content") or "" for meta in document.select("meta[content]"))]))
+
+    @cached_property
     def _words(self) -> str:
         return text_of(self.page.document).replace(BREAK, " ")
 
-    def doubt(self, found: float, confirmed: float) -> str | None:
-        """Why this is not the site's kind of page, if it is not.
-
-        `found` is the share of the expected fields that have a value, and `confirmed` of those that are not suspect.
-        """
+    def doubt(self, coverage: Coverage) -> str | None:
+        """Why this is not the site's kind of page, if it is not."""
         if not self.knows_the_site:
             return None
+        found, confirmed, count = coverage
+        if count <= _FEW and (sign := wall_sign(self.page, plain=True)):
+            return _walled(sign)
         if not self._is_cut_off() and self.frame > 0.8 and self.content > 0.8 and confirmed > 0.5:
             return None
-        if bar := self.bar(confirmed):
+        if bar := self.bar(coverage):
             return bar
         if self.is_as_learned and found > 0:
             return None
-        if self.is_same_site or (self.frame >= 0.5 and self.learned.frame):
-            enough = confirmed >= 1 / 3
+        if self.frame >= 0.5 and self.learned.frame:
+            enough = confirmed >= 1 / 3  # the same menus around other content are more often another kind of page
+        elif self.is_same_site:
+            enough = confirmed >= 0.2
         else:
             enough = confirmed > 0.5 and self.frame + self.content >= 0.4
         return None if enough else "This is not the kind of page that was taught: little of its template is there."
 
-    def bar(self, confirmed: float = 0) -> str | None:
+    def bar(self, coverage: Coverage) -> str | None:
         """Why the page cannot be a redesign either."""
+        is_weak = coverage.confirmed <= 0.5 or (coverage.cells <= _FEW and not self.is_as_learned)
+        if is_weak and (sign := self._wall_sign()):
+            return _walled(sign)
         if self._is_cut_off():
             return "The page is cut off: it ends before its closing tags. Fetch it again."
-        if (confirmed <= 0.5 or not self.is_as_learned) and (sign := self._wall_sign(confirmed)):
-            return f"This looks like a login, a bot check or an error page: {sign}."
         if self.is_same_site is False and self.frame <= 0.8:
             return f"This page is from another site: it is {min(site_names(self.page))}, not {self.learned.site[0]}."
         return None
@@ -124,10 +174,10 @@ class Familiarity:
         if not self.knows_the_site:
             return None
         if self._is_cut_off():
-            return self.doubt(0, 0)
+            return self.bar(Coverage())
         says_so = _NO_RESULTS.search(collapse(self._words)) is not None
-        if not says_so and (sign := self._wall_sign(0)):
-            return f"This looks like a login, a bot check or an error page: {sign}."
+        if not says_so and (sign := self._wall_sign()):
+            return _walled(sign)
         ours = self.is_same_site or (self.frame >= 0.5 and (self.is_same_site is None or self.frame > 0.8))
         if ours and (says_so or (container_is_empty and self.frame >= 0.5)):
             return None
@@ -135,11 +185,12 @@ class Familiarity:
             return "No record was found, and the page does not say that there are none. The list may have changed."
         return "No record was found, and this is not the kind of page that was taught."
 
-    def _wall_sign(self, confirmed: float) -> str | None:
-        if sign := wall_sign(self.page):
-            return sign
-        asks = confirmed <= 0.5 and self.page.document.select("input[type=password]")
-        return "it asks for a password" if asks and not self.is_as_learned else None
+    def _wall_sign(self) -> str | None:
+        """A long page may have a login box or the word "error" in it, and be no wall."""
+        if len(self.text) > _LONG:
+            return wall_sign(self.page, plain=True)
+        asks = not self.is_as_learned and self.page.document.select("input[type=password]")
+        return wall_sign(self.page) or ("it asks for a password" if asks else None)
 
     def _is_cut_off(self) -> bool:
         return not self.page.is_closed and (self.learned.closed or self.page.ends_inside_a_tag)
@@ -149,3 +200,7 @@ class Familiarity:
         if present == min(_GLANCE, len(landmarks)):
             return 1.0
         return (present + sum(bool(select(landmark, self.scope)) for landmark in landmarks[_GLANCE:])) / len(landmarks)
+
+
+def _walled(sign: str) -> str:
+    return f"This looks like a login, a bot check or an error page: {sign}."

@@ -1,5 +1,6 @@
 """Decide a field's values: trust the best locator while a witness agrees, and otherwise let all of them vote."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -12,6 +13,8 @@ from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
 
 POSITIONAL = "position"  # how the evidence of a locator starts if it only counts nodes
+LOOSE_LABEL = "label words"  # the evidence of one that takes any label with the same words in it
+_SECOND_SPELLING = 0.65  # the weight from which a backup with the rule's own evidence stands in for it
 STRONG = 0.6  # the weight from which a locator is believed without a second
 
 
@@ -69,7 +72,7 @@ class Election:
         witnessed = self.witness is None or read(self.witness, scope, self.rule.many) == first.value
         if witnessed and not self._is_odd(first.value):
             return first
-        return self._confirm(first, self._candidates(first, scope))
+        return self._confirm(first, self._candidates(first, scope), scope)
 
     def _candidates(self, first: Verdict, scope: Scope) -> list[Candidate]:
         """Every value that a locator gives, the best supported first."""
@@ -81,22 +84,25 @@ class Election:
         for value, locator, voter in ballots:
             if value is not None:
                 key = _folded(value)
-                votes = (
-                    by_text.get(key) or by_text.setdefault(key, Candidate(value, locator, fit_of(value, knowledge)))
-                ).votes
-                votes[voter.evidence] = max(voter.weight, votes.get(voter.evidence, 0))
-        for key, candidate in by_text.items():
+                candidate = by_text.get(key) or by_text.setdefault(
+                    key, Candidate(value, locator, fit_of(value, knowledge))
+                )
+                weight = voter.weight
+                if self._is_unlike_the_rule(voter, locator) and not _appears(value, self.page.text):
+                    weight *= 0.6  # machines get `PT90M` where people get `1 hr 30`
+                candidate.votes[voter.evidence] = max(weight, candidate.votes.get(voter.evidence, 0))
+        for candidate in by_text.values():
             echoes = [
                 weight * overlap
-                for other_key, other in by_text.items()
-                if other is not candidate and (overlap := _overlap(key, other_key)) >= 0.5
+                for other in by_text.values()
+                if other is not candidate and (overlap := _overlap(candidate, other)) >= 0.5
                 for evidence, weight in other.named.items()
                 if evidence not in candidate.votes
             ]
             candidate.echo = max(echoes, default=0) * 0.7
         return sorted(by_text.values(), key=lambda candidate: -candidate.support)
 
-    def _confirm(self, first: Verdict, candidates: list[Candidate]) -> Verdict:
+    def _confirm(self, first: Verdict, candidates: list[Candidate], scope: Scope) -> Verdict:
         """The rule gave a value that its witness did not, or one of an odd shape."""
         own = next(candidate for candidate in candidates if candidate.value == first.value)
         rival = next((c for c in candidates if c is not own and (c.named or not own.named)), None)
@@ -111,29 +117,31 @@ class Election:
             return _doubted(first, f"The XPath gives {quoted(own.value)}, but a backup gives {quoted(rival.value)}.")
         if not own.named and self.witness and self.witness.weight >= STRONG and _is_named(self.witness):
             return _doubted(first, f"Only its position speaks for {quoted(own.value)}: {self._loss(self.witness)}.")
-        if not own.is_confirmed and not self.page.is_as_learned and sum(own.votes.values()) < STRONG:
+        is_weak = not own.is_confirmed and sum(own.votes.values()) < STRONG
+        if is_weak and not self.page.is_as_learned and not self._is_corroborated(own, scope):
             return _doubted(first, f"The page has changed, and no backup confirms {quoted(own.value)}.")
         return first
 
     def _replace(self, candidates: list[Candidate], scope: Scope) -> Verdict:
         """The rule gave nothing. Is the value absent, or has it moved?"""
         knowledge = self.knowledge
-        loss = self._loss(self.rule)
-        believed = [candidate for candidate in candidates if self._is_believable(candidate)]
+        believed = [candidate for candidate in candidates if self._is_believable(candidate, scope)]
         if not believed:
             if self.works_here or self.page.is_as_learned or knowledge.fill < 0.5:
-                return Verdict(None, "missing", f"{loss[0].upper()}{loss[1:]}.")
-            return Verdict(None, "suspect", f"The page has changed, and {loss}.")
+                place = f"by the label {quoted(knowledge.label)}" if knowledge.label else f"at {self.rule.xpath}"
+                return Verdict(None, "missing", f"There is no value {place}.")
+            return Verdict(None, "suspect", f"The page has changed, and {self._loss(self.rule)}.")
         best, *others = believed
+        loss = self._loss(self.rule)
         reason = f"{loss[0].upper()}{loss[1:]}"
         if self._is_odd(best.value):
             return Verdict(None, "suspect", f"{reason}. {self._oddness(best.value)}")
         if others and others[0].support > 0.8 * best.support and not best.echo:
             reason += f", and its backups disagree: {quoted(best.value)} or {quoted(others[0].value)}."
             return Verdict(best.value, "suspect", reason, best.locator)
-        if knowledge.evidence in best.named and self.page.is_as_learned:
+        if best.named.get(knowledge.evidence, 0) >= _SECOND_SPELLING and self.page.is_as_learned:
             return Verdict(best.value, "ok", "", best.locator)  # the same label or class, spelt a little differently
-        if best.is_confirmed or self._kept_its_place(best) or self._is_shown(best, scope):
+        if best.is_confirmed or self._kept_its_place(best) or self._is_corroborated(best, scope):
             return Verdict(
                 best.value, "recovered", f"{reason}; its backups agree on {quoted(best.value)}.", best.locator
             )
@@ -141,15 +149,16 @@ class Election:
             best.value, "suspect", f"{reason}, and only one backup gives {quoted(best.value)}.", best.locator
         )
 
-    def _is_believable(self, candidate: Candidate) -> bool:
+    def _is_believable(self, candidate: Candidate, scope: Scope) -> bool:
         """Counting nodes finds the neighbour of an absent value, so it is believed only where a name has gone."""
         named = candidate.named
-        if self.knowledge.evidence in named:
+        if named.get(self.knowledge.evidence, 0) >= _SECOND_SPELLING:
             return True
         if self.works_here:
             return len(named) >= 2 or (candidate.is_confirmed and self.knowledge.fill == 1 and self.knowledge.seen > 4)
         if self.page.is_as_learned:
-            return sum(named.values()) >= STRONG or self._kept_its_place(candidate)
+            is_reworded = LOOSE_LABEL in named and len(candidate.votes) > 1 and candidate.fit == 1 and not scope.is_page
+            return sum(named.values()) >= STRONG or is_reworded or self._kept_its_place(candidate)
         return bool(named) or (self.knowledge.label is None and self.knowledge.fill == 1)
 
     def _kept_its_place(self, candidate: Candidate) -> bool:
@@ -159,17 +168,27 @@ class Election:
         expected = knowledge.fill == 1 and (knowledge.seen > 2 or not self.page.is_as_learned)
         return both_ends and expected and knowledge.label is None and candidate.fit == 1
 
-    def _is_shown(self, candidate: Candidate, scope: Scope) -> bool:
-        """Data written for machines is confirmed by the same words in the text for people."""
-        if candidate.locator.json is None and "meta" not in "".join(candidate.votes):
+    def _is_unlike_the_rule(self, voter: Knowledge | Backup, locator: Locator) -> bool:
+        return voter is not self.knowledge and _is_for_machines(locator) and not _is_for_machines(self.rule)
+
+    def _is_corroborated(self, candidate: Candidate, scope: Scope) -> bool:
+        """Whether something other than a second locator speaks for a value that has a name."""
+        texts = _several(candidate.value)
+        if not candidate.named or candidate.fit < 1:
             return False
-        shown = self.page.text
-        return scope.is_page and all(text in shown for text in _folded(_several(candidate.value)))
+        if _is_for_machines(candidate.locator):
+            return scope.is_page and "link" not in self.knowledge.shapes and _appears(texts, self.page.text)
+        has_label = any(evidence.startswith("label") for evidence in candidate.named)
+        if has_label and all("number" in shape_of(text) and shape_of(text) in self.knowledge.shapes for text in texts):
+            return True
+        return scope.is_page and sum(map(len, texts)) > 8 and _appears(texts, self.page.declared)
 
     def _is_odd(self, value: str | tuple[str, ...]) -> bool:
         return _is_odd(value, self.knowledge)
 
     def _oddness(self, value: str | tuple[str, ...]) -> str:
+        if not is_odd(_several(value)[0], self.knowledge.shapes) and len(set(value)) < len(value):
+            return f"Every value comes twice: {quoted(value)}."
         seen = " or ".join(f"'{shape}'" for shape in self.knowledge.shapes)
         return f"{quoted(value)} has the shape '{shape_of(_several(value)[0])}', where it was {seen}."
 
@@ -177,8 +196,9 @@ class Election:
         header = next((place for place in (locator.column, locator.row) if isinstance(place, str)), None)
         if header is not None:
             return f"the header {quoted(header)} is gone"
-        if locator is self.rule and self.knowledge.label is not None:
-            return f"the label {quoted(self.knowledge.label)} is gone"
+        label = self.knowledge.label
+        if locator is self.rule and label is not None and fold(label) not in self.page.text:
+            return f"the label {quoted(label)} is gone"
         return f"nothing is at {locator.xpath}"
 
 
@@ -194,6 +214,9 @@ def fit_of(value: str | tuple[str, ...], knowledge: Knowledge) -> float:
 def _is_odd(value: str | tuple[str, ...], knowledge: Knowledge) -> bool:
     if isinstance(value, str):
         return is_odd(value, knowledge.shapes)
+    half = value[: len(value) // 2]
+    if len(set(half)) > 2 and value == half * 2:  # once for phones, and once for desks
+        return True
     return 2 * sum(is_odd(text, knowledge.shapes) for text in value) > len(value)
 
 
@@ -213,7 +236,20 @@ def _folded(value: str | tuple[str, ...]) -> str | tuple[str, ...]:
     return fold(value) if isinstance(value, str) else tuple(map(fold, value))
 
 
-def _overlap(one: object, other: object) -> float:
-    if isinstance(one, tuple) and isinstance(other, tuple):
-        return len(set(one) & set(other)) / len(set(one) | set(other))
-    return 0.0
+def _is_for_machines(locator: Locator) -> bool:
+    return locator.json is not None or locator.xpath.endswith("/@content") or locator.xpath.endswith("/title")
+
+
+def _appears(value: str | tuple[str, ...], folded: str) -> bool:
+    """Whether most of `value` is in a text. The ends of a long one will do, since quantities are often respelt."""
+    texts = [fold(text) for text in _several(value)]
+    return 3 * sum(text[:25] in folded or text[-15:] in folded for text in texts) > 2 * len(texts)
+
+
+def _overlap(one: Candidate, other: Candidate) -> float:
+    """How far `other` speaks for `one`: it is nearly the same list, or it is a title with the site's name added."""
+    if isinstance(one.value, str) and isinstance(other.value, str):
+        return len(one.value) > 8 and _is_for_machines(other.locator) and other.value.startswith(one.value)
+    ours, theirs = (set(re.findall(r"\w+", " ".join(each.value).lower())) for each in (one, other))
+    counts = sorted((len(one.value), len(other.value)))
+    return len(ours & theirs) / (len(ours | theirs) or 1) * counts[0] / counts[1]

@@ -8,15 +8,15 @@ from typing import Any
 
 from wrapsmith.errors import SuspectWarning, WrapsmithError
 from wrapsmith.files import write_text
-from wrapsmith.page import Page, PageLike, as_page
+from wrapsmith.page import Element, Page, PageLike, as_page
 from wrapsmith.page.links import absolute, leads_away
 from wrapsmith.wrapper import file
 from wrapsmith.wrapper.inspection import Inspector
-from wrapsmith.wrapper.model import Locator, Spec
+from wrapsmith.wrapper.model import Spec
 from wrapsmith.wrapper.question import Question
-from wrapsmith.wrapper.reading import read
 from wrapsmith.wrapper.report import Record, Report, report
 from wrapsmith.wrapper.scope import Scope
+from wrapsmith.wrapper.selection import select
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 
@@ -71,7 +71,8 @@ class Wrapper:
 
 
 def _link(xpath: str, page: Page) -> str | None:
-    link = read(Locator(xpath=xpath), Scope.of(page))
+    found = next(iter(select(xpath, Scope.of(page))), None)
+    link = found.attr("href") if isinstance(found, Element) else found
     return absolute(link, page.base) if isinstance(link, str) and leads_away(link, page.url) else None
 
 
