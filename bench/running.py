@@ -17,7 +17,7 @@ from pathlib import Path
 import wrapsmith
 from bench.report import print_table
 
-PAGES, ROUNDS, START_ROUNDS = 20_000, 3, 21
+PAGES, ROUNDS, START_ROUNDS = 10_000, 3, 21
 DISTINCT = 50
 COMMAND = str(Path(sysconfig.get_path("scripts"), "wrapsmith"))
 SYLLABLES = [first + second for first in "bdfgklmnprstv" for second in ("a", "e", "i", "o", "u", "an", "er")]
