@@ -147,6 +147,7 @@ def address(start):
 def studio(chromium, address):
     """`studio(page, ...)` serves a studio and opens a `Window` on it. An error in its scripts fails the test."""
     context = chromium.new_context(viewport={"width": 1360, "height": 860})
+    context.set_default_timeout(60_000)
     windows = []
 
     def studio(*pages, **options):

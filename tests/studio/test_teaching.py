@@ -39,6 +39,11 @@ LAYOUTS = {
         "td:first-child",
         "td:last-child",
     ),
+    "nested": (
+        "".join(f"<div class=hit><h3><a href=/{t}>{t}</a></h3><p><i>{a}</i></div>" for t, a, _ in BOOKS),
+        "h3",
+        "i",
+    ),
     "terms": ("<dl>" + "".join(f"<dt>{t}<dd>{a}" for t, a, _ in BOOKS) + "</dl>", "dt", "dd"),
     "flat headings": ("<div>" + "".join(f"<h3>{t}</h3><p>{a}</p>" for t, a, _ in BOOKS) + "</div>", "h3", "p"),
 }
@@ -208,6 +213,14 @@ def test_a_click_that_was_misunderstood_is_given_to_another_field(desk):
     assert list(desk.rows()[0]) == ["title", "price"]
 
 
+def test_an_unlike_second_value_starts_a_list_once_it_is_given_to_the_field(desk):
+    desk = desk(shelf().replace("<h2>Dune</h2>", "<h1>Dune</h1>"))
+    desk.click("li h1")
+    desk.click("h2")
+    desk.do("reassign", field=desk.view["selected"]["field"], pick={"node": desk.node("h2")}, to=["title"])
+    assert desk.rows() == [{"title": title} for title in TITLES]
+
+
 @pytest.mark.parametrize("answer", ["chosen", "rival"])
 def test_an_answer_is_obeyed_and_not_asked_for_again(desk, answer):
     cells = ["<p><i>red</i></p>", "<p><i>green</i></p>", "<p><i>blue</i> <i>pink</i></p>", "<p><i>grey</i></p>"]
@@ -227,6 +240,16 @@ def test_a_wrapper_that_finds_no_record_is_retaught_by_clicks(desk):
     desk.click("h2", 1, field=["name"])
     desk.click(".author", 0, field=["by"])
     assert desk.rows()[3] == {"name": "It", "by": "King"}
+
+
+def test_a_change_to_one_template_leaves_the_other_working(desk):
+    other = "[[templates]]\nwhen = '//b'\n[templates.records]\nxpath = '//li'\n[templates.fields.title]\nxpath = 'b'"
+    desk = opened(desk, shelf(), f"[fields.title]\nxpath = 'h2'\n[fields.by]\nxpath = 'p'\n{other}")
+    desk.do("several", field=["title"], many=True)
+    assert desk.workshop.state.wrapper.extract("<li><b>Beloved</b>") == [{"title": ["Beloved"], "by": None}]
+    desk.do("delete", field=["title"])
+    desk.workshop.save("books.toml", None, replace=False)
+    assert wrapsmith.load("books.toml").extract(shelf())[0] == {"by": "Herbert"}
 
 
 def test_closing_the_taught_page_keeps_the_wrapper(desk):

@@ -88,6 +88,8 @@ def _attributes(element: Element, styled: bool) -> dict[str, str]:
         kept[f"{NUMBER}-source"] = name = image_attribute(element)
         if styled and (source := element.attr(name)):
             kept["src"] = source
+    if element.tag == "details" and not styled:
+        kept["open"] = ""  # a click picks, and so cannot open it
     if element.tag in ("a", "img"):
         kept["draggable"] = "false"  # dragging selects text
     if element.tag in _FOCUSABLE:

@@ -22,7 +22,7 @@ def refuse(tutor: Tutor, state: State, sheet: Sheet, action: Refuse) -> Outcome:
     placing.line(action.row)
     if not action.field:
         return _refuse_record(tutor, state, placing, action.row)
-    state.field(action.field)
+    state.value_field(action.field)
     return _refuse_value(tutor, state, placing, action)
 
 
@@ -68,7 +68,7 @@ def _is_at(mark: Mark, node: int) -> bool:
 
 
 def reassign(tutor: Tutor, state: State, sheet: Sheet, action: Reassign) -> Outcome:
-    state.field(action.field)
+    state.value_field(action.field)
     wrong = [mark for mark in state.marks_of(action.field) if mark.sheet is sheet and _is_at(mark, action.pick.node)]
     if wrong and len(wrong) == len(state.marks_of(action.field)):
         state = deleted(state, action.field)
@@ -79,12 +79,12 @@ def reassign(tutor: Tutor, state: State, sheet: Sheet, action: Reassign) -> Outc
             state = replace(state, many=state.many - {action.field}, is_list=is_list)
         state = tutor.relearned(state)
     showing = Showing(tutor, state, sheet, action.pick)
-    return showing.as_new_field() if action.to is None else showing.as_value_of(action.to)
+    return showing.as_new_field() if action.to is None else showing.as_like(action.to)
 
 
 def reread(tutor: Tutor, state: State, sheet: Sheet, action: Reread) -> Outcome:
     path, name = action.field, action.reading
-    state.field(path)
+    state.value_field(path)
     if (reading := readings(sheet, action.node).get(name)) is None:
         raise WrapsmithError(f"That place has no {name}.")
     if action.as_new:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.studio import specs
 from wrapsmith.studio.sheet import Sheet
-from wrapsmith.studio.state import FieldPath, State, dotted, is_within
+from wrapsmith.studio.state import FieldPath, State, dotted, is_within, walk
 from wrapsmith.studio.tutor import Tutor
 from wrapsmith.values.formats import learn_format, parse_type
-from wrapsmith.wrapper.validation import InvalidKey, check_name, check_xpath, validate
+from wrapsmith.wrapper.inspection import Inspector
+from wrapsmith.wrapper.validation import InvalidKey, check_name, check_xpath
 
 
 def renamed(state: State, path: FieldPath, name: str) -> State:
@@ -43,8 +44,7 @@ def deleted(state: State, path: FieldPath) -> State:
 
 def converted(tutor: Tutor, state: State, path: FieldPath, stated_type: str) -> State:
     """With a type for the field, in the format that its values on all the pages show."""
-    if state.field(path).fields:
-        raise WrapsmithError(f"{dotted(path)} holds sub-records. Give the type to one of its fields.")
+    state.value_field(path)
     type, stated = parse_type(stated_type)
     texts = [text for sheet in state.sheets for line in tutor.lines(state, sheet) for text in line.cells[path].texts]
     format = learn_format(type, texts, (), stated, field=dotted(path))
@@ -55,8 +55,12 @@ def converted(tutor: Tutor, state: State, path: FieldPath, stated_type: str) -> 
 def with_many(state: State, path: FieldPath, many: bool) -> State:
     """Ready to be relearned with one value a record, or several."""
     if state.is_kept:
-        # Examples that the rule already gives would leave it as it is.
-        state = state.with_spec(specs.with_form(state.spec, path, many=many, xpath="self::none", alternatives=()))
+        spec = specs.with_form(state.spec, path, many=many)
+        for sheet in {mark.sheet for mark in state.marks_of(path)}:
+            # A rule that gives its examples would be left as it is, so it is emptied.
+            template = Inspector(state.spec).inspect(sheet.page).template
+            spec = specs.with_rule(spec, template, path, xpath="self::none", split=None, alternatives=())
+        state = state.with_spec(spec)
     return replace(state, many=state.many | {path} if many else state.many - {path})
 
 
@@ -79,18 +83,19 @@ def grouped(state: State, path: FieldPath, parent: FieldPath) -> State:
 def rewritten(tutor: Tutor, state: State, sheet: Sheet, path: FieldPath, xpath: str) -> State:
     """With an XPath of the person's own, for the template of `sheet`. It is obeyed from now on."""
     table = tutor.table(state, sheet)
-    if table is None or not (state.field(path) if path else state.spec.records):
-        raise WrapsmithError("Each page is one record, so the records have no XPath.")
+    number = table.inspection.template if table else 0
+    layout = state.spec.templates[number - 1] if number else state.spec
+    if path not in dict(walk(layout.fields)) if path else layout.records is None:
+        raise WrapsmithError(f"This kind of page has no rule for {dotted(path) or 'records'}. Click an example first.")
     if not xpath.strip():
         raise WrapsmithError("Type an XPath, such as .//h2.")
     try:
         check_xpath("xpath", xpath)
     except InvalidKey as error:
         raise WrapsmithError(error.problem) from error
-    spec = specs.with_xpath(state.spec, table.inspection.template, path, xpath.strip())
+    spec = specs.with_rule(state.spec, number, path, xpath=xpath.strip())
     if spec == state.spec:
         return state
-    validate(spec)
     return replace(state.untaught(path).with_spec(spec), is_kept=True)
 
 

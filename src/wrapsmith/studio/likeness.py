@@ -39,13 +39,12 @@ def wrappers(element: Element) -> list[Element]:
     return chain
 
 
-def with_inner(element: Element) -> Iterator[Element]:
-    """`element`, and those inside it with the same text. A rule may read from any of them."""
-    text: str = element.text.strip()
-    inner: Element | None = element
-    while inner is not None:
-        yield inner
-        inner = next((c for c in inner if isinstance(c, Element) and text and c.text.strip() == text), None)
+def aliases(element: Element) -> Iterator[Element]:
+    """`element`, and those around and inside it with the same text. A click or a rule may mean any of them."""
+    yield from wrappers(element)
+    text, inner = element.text.strip(), element
+    while same := [child for child in inner if isinstance(child, Element) and text and child.text.strip() == text]:
+        yield (inner := same[0])
 
 
 def label_of(element: Element) -> str | None:

@@ -18,7 +18,7 @@ _TELLING = frozenset(
     """address amount author availability blurb brand byline caption category city company contributor date description
     duration email excerpt genre genres headline ingredient ingredients instruction instructions location name note
     phone price publisher quote rating score seller series sku snippet status step stock subject subtitle summary tag
-    tags time title username views votes year""".split()  # noqa: SIM905
+    tags time title username votes year""".split()  # noqa: SIM905
 )
 _ABOUT_LOOKS = frozenset(
     "body bold bottom cell content dark hidden inner item large left light link main middle primary right secondary "  # noqa: SIM905
@@ -89,4 +89,4 @@ def _slug(text: str, limit: int | None = _MAX_LENGTH) -> str:
     """
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
     name = "_".join(words)
-    return "" if name.isdigit() or (limit and len(name) > limit) else name
+    return "" if name[:1].isdigit() or (limit and len(name) > limit) else name

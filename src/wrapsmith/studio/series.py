@@ -19,6 +19,12 @@ def repeats(one: Element, other: Element, values: Container[str]) -> bool:
     return resembles(one, other, values)
 
 
+def are_apart(one: Element, other: Element) -> bool:
+    """Whether each lies inside an item of its own, however unlike they are."""
+    mine, theirs = branch(one, other), branch(other, one)
+    return len(mine) > 1 and len(theirs) > 1 and mine[0].tag == theirs[0].tag
+
+
 def is_in_series(element: Element, first: Element, second: Element) -> bool:
     """Whether `element` lies in an item of the series that `first` and `second` show."""
     depth = shared_depth(first, second)

@@ -1,20 +1,21 @@
 """Work out what a click or a typed value means: a new field, another record, or one more example."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.lesson import Pick
 from wrapsmith.page import Element
 from wrapsmith.studio.editing import grouped, with_many
-from wrapsmith.studio.likeness import inner_label, lineage, resembles, text_in, with_inner, wrappers
+from wrapsmith.studio.likeness import aliases, inner_label, lineage, resembles, text_in, wrappers
 from wrapsmith.studio.marking import as_list, marked, marks_in
 from wrapsmith.studio.naming import free_name, suggest_name
 from wrapsmith.studio.placing import find_text
 from wrapsmith.studio.readings import value_of
-from wrapsmith.studio.series import is_in_series, repeats, twin_before
+from wrapsmith.studio.series import are_apart, is_in_series, repeats, twin_before
 from wrapsmith.studio.sheet import Sheet
 from wrapsmith.studio.state import FieldPath, Mark, Outcome, State, dotted
 from wrapsmith.studio.table import nodes_of, sub_scopes
@@ -73,8 +74,7 @@ class Showing:
         """An example of the field that the person named, perhaps for one row."""
         if path not in self.state.fields:
             return self.as_new_field(path)
-        if self.state.field(path).fields:
-            raise WrapsmithError(f"{dotted(path)} holds sub-records. Give the value to one of its fields.")
+        self.state.value_field(path)
         if row is not None:
             self.placing.line(row)
             if not isinstance(self.value, Pick):
@@ -84,6 +84,10 @@ class Showing:
         if self.row is None and self.node is not None and path not in self._like_fields():
             return self._as_example(path, self.placing.row_for(self.node) if row is None else row, self.node)
         return self._as_example(path, self.row, self.node)
+
+    def as_like(self, path: FieldPath) -> Outcome:
+        """The person says that it is of this field, though it does not look so. It may still be a repeat."""
+        return self._as_repeat(path, are_apart) or self.as_value_of(path)
 
     def _as_example(self, path: FieldPath, row: int | None, node: int | None) -> Outcome:
         state = marked(self.state, self.placing, row, path, self.value, node)
@@ -130,25 +134,25 @@ class Showing:
             )
             for pick in islice(picks, 3):
                 if pick.attribute == self.pick.attribute and (pick.text or not self.pick.text):
-                    yield from with_inner(sheet.element(pick.node))
+                    yield from aliases(sheet.element(pick.node))
 
     def _as_missed(self, path: FieldPath) -> Outcome | None:
         """The value of a record that the wrapper missed, or in which it took something less like the examples."""
         cell = self.cells.get(path)
         if cell and cell.texts and cell.verdict.status != "suspect":
-            taken = (inner for pick in cell.picks for inner in with_inner(self.sheet.element(pick.node)))
+            taken = (each for pick in cell.picks for each in aliases(self.sheet.element(pick.node)))
             is_taught = any(mark.field == path for mark in marks_in(self.state, self.placing, self.row))
             if is_taught or any(resembles(self.element, element, self.texts) for element in taken):
                 return None
         return self._as_example(path, self.row, self.node)
 
-    def _as_repeat(self, path: FieldPath) -> Outcome | None:
+    def _as_repeat(self, path: FieldPath, test: Callable[[Element, Element], bool] | None = None) -> Outcome | None:
         """A second value like one that this record has: so the page is a list, or the record has several."""
         own = marks_in(self.state, self.placing, self.row)
         nodes = [mark.node for mark in own if mark.field == path and mark.value is not None and mark.node is not None]
         nodes += [pick.node for pick in self.cells[path].picks] if path in self.cells else []
-        elements = (inner for node in nodes for inner in with_inner(self.sheet.element(node)))
-        first = next((element for element in elements if repeats(self.element, element, self.texts)), None)
+        elements = (each for node in nodes for each in aliases(self.sheet.element(node)))
+        first = next(filter(partial(test or partial(repeats, values=self.texts), self.element), elements), None)
         if first is None:
             return None
         if path in self.state.many or len(path) > 1:

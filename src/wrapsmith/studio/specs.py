@@ -1,6 +1,7 @@
 """Change the fields of a wrapper, in every place that names them: the rules, the templates and what was learned."""
 
 from collections.abc import Callable, Sequence
+from itertools import compress
 from typing import Any, TypeAlias, TypeVar
 
 from msgspec.structs import replace
@@ -17,7 +18,11 @@ def renamed(spec: Spec, path: FieldPath, name: str) -> Spec:
 
 
 def without(spec: Spec, path: FieldPath) -> Spec:
-    return _everywhere(spec, path[:-1], lambda fields: {n: f for n, f in fields.items() if n != path[-1]})
+    """Without a field, and without any template that had no other."""
+    spec = _everywhere(spec, path[:-1], lambda fields: {n: f for n, f in fields.items() if n != path[-1]})
+    kept = [bool(template.fields) for template in spec.templates]
+    learned = spec.learned and replace(spec.learned, templates=tuple(compress(spec.learned.templates, kept)))
+    return replace(spec, templates=tuple(compress(spec.templates, kept)), learned=learned)
 
 
 def ordered(spec: Spec, order: Sequence[FieldPath]) -> Spec:
@@ -35,14 +40,14 @@ def with_form(spec: Spec, path: FieldPath, **settings: Any) -> Spec:
     return replace(_inside(spec, path[:-1], edit), templates=templates)
 
 
-def with_xpath(spec: Spec, template: int, path: FieldPath, xpath: str) -> Spec:
-    """With another XPath for a field or the records, in one template. 0 is the main rules."""
+def with_rule(spec: Spec, template: int, path: FieldPath, **keys: Any) -> Spec:
+    """With other keys for a field or the records, in one template. 0 is the main rules."""
     holders: list[Any] = [spec, *spec.templates]
     holder = holders[template]
     if path:
-        holders[template] = _inside(holder, path[:-1], _setter(path[-1], {"xpath": xpath}))
+        holders[template] = _inside(holder, path[:-1], _setter(path[-1], keys))
     else:
-        holders[template] = replace(holder, records=replace(holder.records, xpath=xpath))
+        holders[template] = replace(holder, records=replace(holder.records, **keys))
     edited: Spec = replace(holders[0], templates=tuple(holders[1:]))
     return edited
 

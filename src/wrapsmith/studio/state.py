@@ -85,6 +85,11 @@ class State:
             raise WrapsmithError(f"There is no field {dotted(path)}. Reload the studio.")
         return field
 
+    def value_field(self, path: FieldPath) -> Field:
+        if (field := self.field(path)).fields:
+            raise WrapsmithError(f"{dotted(path)} holds sub-records, not values. Choose one of its fields.")
+        return field
+
     def sheet(self, id: int) -> Sheet:
         for sheet in self.sheets:
             if sheet.id == id:

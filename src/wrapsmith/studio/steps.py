@@ -50,10 +50,10 @@ def _changed(tutor: Tutor, state: State, sheet: Sheet, action: actions.Change) -
         case actions.Convert(field, type):
             return Outcome(editing.converted(tutor, state, field, type))
         case actions.Several(field, many):
-            state.field(field)
+            state.value_field(field)
             return Outcome(tutor.relearned(editing.with_many(seeded(tutor, state, field, sheet), field, many)))
         case actions.Group(field, parent):
-            state.field(field)
+            state.value_field(field)
             return Outcome(tutor.relearned(editing.grouped(seeded(tutor, state, field, sheet), field, parent)))
         case actions.Rewrite(field, xpath):
             return Outcome(editing.rewritten(tutor, state, sheet, field, xpath), "Your XPath is now the rule.")

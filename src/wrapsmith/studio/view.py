@@ -1,5 +1,6 @@
 """A state as the browser draws it."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import date
@@ -16,7 +17,6 @@ from wrapsmith.studio.state import Asked, FieldPath, State, walk
 from wrapsmith.studio.table import Cell, Line, Table
 from wrapsmith.studio.tutor import Tutor
 from wrapsmith.values.suggest import suggest_type
-from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.model import Field, Rule
 
 Json: TypeAlias = dict[str, Any]
@@ -114,7 +114,7 @@ def _rule(rule: Rule) -> Json:
     """The XPath, and the rest of the rule as the file spells it."""
     keys = rule.keys()
     plain = Rule(xpath=keys.pop("xpath")).keys()
-    rest = [f"{key} = {quoted(value)}" for key, value in keys.items() if value != plain[key]]
+    rest = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items() if value != plain[key]]
     return {"xpath": rule.xpath, "rest": rest + [f"or else {other.xpath}" for other in rule.alternatives]}
 
 

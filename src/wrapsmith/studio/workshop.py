@@ -17,6 +17,7 @@ from wrapsmith.studio.table import Table
 from wrapsmith.studio.tutor import Tutor, fingerprint
 from wrapsmith.studio.view import Json, rows_view, state_view
 from wrapsmith.wrapper import file
+from wrapsmith.wrapper.validation import validate
 from wrapsmith.wrapper.wrapper import MAX_FILE_BYTES, Wrapper, load
 
 MAX_PAGES = 50
@@ -118,7 +119,9 @@ class Workshop:
         self._content = path.read_bytes() if path and path.exists() else None
 
     def _reach(self, outcome: Outcome, sheet_id: int | None) -> Json:
-        """A state counts only once it has been drawn, so that one which fails leaves the history as it was."""
+        """A state counts only if it can be saved and drawn. One that fails leaves the history as it was."""
+        if outcome.state.wrapper:
+            validate(structs.replace(outcome.state.spec, learned=None))
         before = self.history, self.version
         self._go(self.history.then(outcome.state))
         try:

@@ -29,12 +29,15 @@ export function drawCoach() {
 function advice() {
   const { aim, view } = store;
   if (aim) {
-    const where = view.isList && aim.row !== null ? ` of row ${aim.row + 1}` : "";
-    return [`Click the right ${nameOf(aim.field)}${where}.`, "It becomes an example."];
+    const where = view.isList && aim.row !== null ? ` in row ${aim.row + 1}` : "";
+    return [`Click the right value for “${nameOf(aim.field)}”${where}.`, "It becomes an example."];
   }
-  if (!view.fields.length) return ["Click a value that you want,", "such as a title or a price. Drag to take part of a text."];
-  if (view.repairs.length) return ["The site has changed.", "Accept or refuse each repair, or correct a cell yourself."];
-  if (currentSheet().status === "suspect") return ["This page needs a look.", "Select a marked cell to see why, and correct it."];
+  if (!view.fields.length)
+    return ["Click a value that you want,", "such as a title or a price. Drag to take part of a text."];
+  if (view.repairs.length)
+    return ["The site has changed.", "Accept or refuse each repair, or correct a cell yourself."];
+  if (currentSheet().status === "suspect")
+    return ["This page needs a look.", "Select a marked cell to see why, and correct it."];
   if (!view.isList && !view.isKept && view.fields.length < 3) {
     return ["Is this a list? Click the same value in a second item.", "If not, click the other values that you want."];
   }
@@ -50,6 +53,13 @@ export function drawNotice() {
     speak(notice.text);
     fading = setTimeout(dismiss, NOTICE_TIME);
   }
-  const error = () => h("div", { id: "error", role: "alert" }, icon("warn"), h("span", null, notice.text), iconButton("close", "Dismiss", dismiss));
+  const error = () =>
+    h(
+      "div",
+      { id: "error", role: "alert" },
+      icon("warn"),
+      h("span", null, notice.text),
+      iconButton("close", "Dismiss", dismiss),
+    );
   render($("notice"), notice && (notice.isError ? error() : h("div", null, notice.text)));
 }

@@ -2,7 +2,8 @@
 
 const UNSEEN = /[\s\u00ad\u200b-\u200f\u2060\ufeff]/;
 // A search page marks the words that were sought. A click on one means the text around it.
-const HIGHLIGHT = "mark, a > em, :is(span, b, em, strong):is([class*=searchmatch i], [class*=highlight i], [class*=hilite i])";
+const HIGHLIGHT =
+  "mark, a > em, :is(span, b, em, strong):is([class*=searchmatch i], [class*=highlight i], [class*=hilite i])";
 
 export class Copy {
   constructor(document) {
@@ -53,7 +54,10 @@ export class Copy {
       for (let at = 0; at < node.length; at++) if (!UNSEEN.test(node.data[at])) places.push([node, at]);
     }
     const wanted = text.split(UNSEEN).join("");
-    const start = places.map(([node, at]) => node.data[at]).join("").indexOf(wanted);
+    const start = places
+      .map(([node, at]) => node.data[at])
+      .join("")
+      .indexOf(wanted);
     if (start < 0 || !wanted) return null;
     const [last, end] = places[start + wanted.length - 1];
     const range = this.document.createRange();
@@ -65,6 +69,7 @@ export class Copy {
 
 export const numberOf = (element) => Number(element.getAttribute("data-ws"));
 
-const hasOwnText = (element) => [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+const hasOwnText = (element) =>
+  [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
 
 const isValue = (element) => element.matches("img") || (!element.matches("style") && hasOwnText(element));

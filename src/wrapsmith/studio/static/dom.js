@@ -29,7 +29,11 @@ function text(old, child) {
 
 function element(old, { tag, props, children }) {
   const isSame = old?.localName === tag;
-  const node = isSame ? old : tag === "svg" || tag === "path" ? document.createElementNS(SVG, tag) : document.createElement(tag);
+  const node = isSame
+    ? old
+    : tag === "svg" || tag === "path"
+      ? document.createElementNS(SVG, tag)
+      : document.createElement(tag);
   const before = drawn.get(node) ?? {};
   render(node, children);
   for (const name of Object.keys({ ...before, ...props })) assign(node, name, props[name], before[name]);
@@ -44,6 +48,7 @@ function assign(node, name, value, before) {
     if (!isBeingTyped) node.value = value ?? "";
   } else if (value === before) return;
   else if (name === "style") node.style.cssText = value ?? "";
-  else if (value === null || value === undefined || (value === false && !name.startsWith("aria-"))) node.removeAttribute(name);
+  else if (value === null || value === undefined || (value === false && !name.startsWith("aria-")))
+    node.removeAttribute(name);
   else node.setAttribute(name, value);
 }

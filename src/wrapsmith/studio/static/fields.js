@@ -21,14 +21,27 @@ export function drawFields(changes = {}) {
 function shape() {
   const { isList, isKept } = store.view;
   const option = (label, is_list) =>
-    button(label, () => act({ do: "shape", is_list }), { "aria-pressed": isList === is_list, disabled: isKept && isList !== is_list });
-  return h("div", { class: "segments", role: "group", "aria-label": "Each page is" }, option("One record", false), option("A list", true));
+    button(label, () => act({ do: "shape", is_list }), {
+      "aria-pressed": isList === is_list,
+      disabled: isKept && isList !== is_list,
+    });
+  return h(
+    "div",
+    { class: "segments", role: "group", "aria-label": "Each page is" },
+    option("One record", false),
+    option("A list", true),
+  );
 }
 
 function card(path, heading, details) {
   const name = nameOf(path);
   const isUnfolded = store.unfolded === name;
-  const toggle = iconButton("down", `Settings of ${name || "the records"}`, () => update({ unfolded: isUnfolded ? null : name, draft: null }), { "aria-expanded": isUnfolded });
+  const toggle = iconButton(
+    "down",
+    `Settings of ${name || "the records"}`,
+    () => update({ unfolded: isUnfolded ? null : name, draft: null }),
+    { "aria-expanded": isUnfolded },
+  );
   return h(
     "li",
     { class: isUnfolded ? "card unfolded" : "card", style: `margin-left: ${Math.max(path.length - 1, 0) * 18}px` },
@@ -38,7 +51,11 @@ function card(path, heading, details) {
 }
 
 function recordsCard(records) {
-  const heading = [h("span", { class: "badge outline" }), h("span", { class: "name" }, "Records"), h("span", { class: "muted" }, store.view.rows.length.toLocaleString("en"))];
+  const heading = [
+    h("span", { class: "badge outline" }),
+    h("span", { class: "name" }, "Records"),
+    h("span", { class: "muted" }, store.view.rows.length.toLocaleString("en")),
+  ];
   return card([], heading, () => xpathEditor({ ...records, path: [] }));
 }
 
@@ -49,8 +66,18 @@ function fieldCard(field) {
     if (!(await act({ do: "rename", field: path, name }))) target.value = path.at(-1);
     else if (wasUnfolded) update({ unfolded: nameOf([...path.slice(0, -1), name]) });
   };
-  const name = h("input", { type: "text", class: "name bare", value: path.at(-1), spellcheck: "false", "aria-label": `Name of ${nameOf(path)}`, title: "Click to rename", onchange: rename });
-  const heading = isGroup ? [h("span", { class: "badge outline" }), name, h("span", { class: "tag" }, "sub-records")] : [badge(columnOf(path)), name, tags(field), fill(field)];
+  const name = h("input", {
+    type: "text",
+    class: "name bare",
+    value: path.at(-1),
+    spellcheck: "false",
+    "aria-label": `Name of ${nameOf(path)}`,
+    title: "Click to rename",
+    onchange: rename,
+  });
+  const heading = isGroup
+    ? [h("span", { class: "badge outline" }), name, h("span", { class: "tag" }, "sub-records")]
+    : [badge(columnOf(path)), name, tags(field), fill(field)];
   return card(path, heading, () => settings(field));
 }
 
@@ -58,7 +85,12 @@ function tags({ path, type, many, suggested }) {
   return [
     many && h("span", { class: "tag" }, "several"),
     type !== "text" && h("span", { class: "tag" }, type),
-    suggested && button(`${suggested}?`, () => convert(path, suggested), { class: "tag offer", "aria-label": `Give ${nameOf(path)} the type ${suggested}`, title: `Convert it to the type ${suggested}` }),
+    suggested &&
+      button(`${suggested}?`, () => convert(path, suggested), {
+        class: "tag offer",
+        "aria-label": `Give ${nameOf(path)} the type ${suggested}`,
+        title: `Convert it to the type ${suggested}`,
+      }),
   ];
 }
 
@@ -66,7 +98,12 @@ function fill({ filled, suspect, recovered }) {
   const { rows, isList } = store.view;
   const status = suspect ? "suspect" : recovered ? "recovered" : filled ? "ok" : "missing";
   const title = `${status}: a value in ${filled} of ${count(rows.length, "record")}`;
-  return h("span", { class: "fill muted", title, role: "img", "aria-label": title }, isList && filled < rows.length && `${filled}/${rows.length}`, statusIcon(status));
+  return h(
+    "span",
+    { class: "fill muted", title, role: "img", "aria-label": title },
+    isList && filled < rows.length && `${filled}/${rows.length}`,
+    statusIcon(status),
+  );
 }
 
 function typing() {
@@ -77,8 +114,19 @@ function typing() {
   return form(
     add,
     { class: "row typing" },
-    h("input", { type: "text", name: "value", required: true, "aria-label": "A value on the page", placeholder: "Type a value" }),
-    h("input", { type: "text", name: "name", "aria-label": "Its field's name, if you want to choose", placeholder: "field" }),
+    h("input", {
+      type: "text",
+      name: "value",
+      required: true,
+      "aria-label": "A value on the page",
+      placeholder: "Type a value",
+    }),
+    h("input", {
+      type: "text",
+      name: "name",
+      "aria-label": "Its field's name, if you want to choose",
+      placeholder: "field",
+    }),
     h("button", null, "Add"),
   );
 }

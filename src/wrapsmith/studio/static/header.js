@@ -40,7 +40,12 @@ function tab({ id, name, label, status, reason, count: records }) {
         status && store.view.isList && h("span", { class: "tally" }, records.toLocaleString("en")),
       ],
       () => showSheet(id),
-      { class: "quiet", "aria-current": isCurrent && "page", "aria-label": described, title: `${name}\n${reason}`.trim() },
+      {
+        class: "quiet",
+        "aria-current": isCurrent && "page",
+        "aria-label": described,
+        title: `${name}\n${reason}`.trim(),
+      },
     ),
     isCurrent && iconButton("close", `Close ${label}`, () => act({ do: "close", sheet: id })),
   );

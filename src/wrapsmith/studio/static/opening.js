@@ -19,8 +19,17 @@ export function drawWelcome({ error }) {
       "div",
       { class: "sheet" },
       h("h2", null, "Turn a web page into a table"),
-      h("ol", null, STEPS.map(([step, detail]) => h("li", null, h("strong", null, step), detail))),
-      fields.length > 0 && h("p", { class: "good" }, `A wrapper with ${count(fields.length, "field")} is open. Add a page to check it on.`),
+      h(
+        "ol",
+        null,
+        STEPS.map(([step, detail]) => h("li", null, h("strong", null, step), detail)),
+      ),
+      fields.length > 0 &&
+        h(
+          "p",
+          { class: "good" },
+          `A wrapper with ${count(fields.length, "field")} is open. Add a page to check it on.`,
+        ),
       chooser((failure) => drawWelcome({ error: failure })),
       problem(error),
     ),
@@ -33,10 +42,15 @@ export function askForPage(error) {
 
 function chooser(onerror) {
   const finish = (work) => work.then(closeDialog, onerror);
-  const fetchPage = ({ url }) => finish(attempt({ do: "fetch", url: /^\s*[\w.-]+\.\w+(:\d+)?(\/|$)/.test(url) ? `https://${url.trim()}` : url }));
+  const fetchPage = ({ url }) =>
+    finish(attempt({ do: "fetch", url: /^\s*[\w.-]+\.\w+(:\d+)?(\/|$)/.test(url) ? `https://${url.trim()}` : url }));
   const choose = (accept, event) => {
     const url = event.target.closest(".chooser").querySelector("[name=origin]").value;
-    const picker = Object.assign(document.createElement("input"), { type: "file", accept, multiple: accept !== ".toml" });
+    const picker = Object.assign(document.createElement("input"), {
+      type: "file",
+      accept,
+      multiple: accept !== ".toml",
+    });
     picker.onchange = () => finish(uploadAll([...picker.files], url));
     picker.click();
   };
@@ -46,7 +60,10 @@ function chooser(onerror) {
     form(
       fetchPage,
       { class: "row" },
-      labelled("The page's address", h("input", { type: "text", name: "url", required: true, autofocus: true, placeholder: "https://…" })),
+      labelled(
+        "The page's address",
+        h("input", { type: "text", name: "url", required: true, autofocus: true, placeholder: "https://…" }),
+      ),
       h("button", { class: "primary" }, "Open"),
     ),
     h(
@@ -60,7 +77,10 @@ function chooser(onerror) {
       "details",
       null,
       h("summary", null, "Say where saved pages came from"),
-      labelled("Their address, for their links, styles and images", h("input", { type: "text", name: "origin", placeholder: "https://…" })),
+      labelled(
+        "Their address, for their links, styles and images",
+        h("input", { type: "text", name: "origin", placeholder: "https://…" }),
+      ),
     ),
   );
 }

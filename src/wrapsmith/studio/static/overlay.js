@@ -17,7 +17,14 @@ export class Overlay {
   constructor(copy, css) {
     this.copy = copy;
     this.host = copy.document.createElement("wrapsmith-marks");
-    this.host.style.cssText = ["all: initial", "position: absolute", "top: 0", "left: 0", "z-index: 2147483647", "pointer-events: none"]
+    this.host.style.cssText = [
+      "all: initial",
+      "position: absolute",
+      "top: 0",
+      "left: 0",
+      "z-index: 2147483647",
+      "pointer-events: none",
+    ]
       .map((rule) => `${rule} !important`)
       .join(";");
     const root = this.host.attachShadow({ mode: "open" });
@@ -29,7 +36,11 @@ export class Overlay {
       this.#extents = null;
       this.#drawSoon();
     };
-    copy.document.addEventListener("scroll", (event) => (event.target === copy.document ? this.#drawSoon() : remeasure()), true);
+    copy.document.addEventListener(
+      "scroll",
+      (event) => (event.target === copy.document ? this.#drawSoon() : remeasure()),
+      true,
+    );
     copy.document.addEventListener("load", remeasure, true);
     copy.window.addEventListener("resize", remeasure);
     new ResizeObserver(remeasure).observe(copy.document.body ?? this.host);
@@ -75,9 +86,14 @@ export class Overlay {
     const { innerHeight } = this.copy.window;
     this.#extents ??= this.#rows.map((row) => {
       const rect = this.#outline(row.nodes);
-      return rect ? [rect.top - origin.top, rect.bottom - origin.top] : store.view.isList ? null : [-Infinity, Infinity];
+      return rect
+        ? [rect.top - origin.top, rect.bottom - origin.top]
+        : store.view.isList
+          ? null
+          : [-Infinity, Infinity];
     });
-    const isNear = (extent) => extent && extent[1] + origin.top > -innerHeight / 2 && extent[0] + origin.top < 1.5 * innerHeight;
+    const isNear = (extent) =>
+      extent && extent[1] + origin.top > -innerHeight / 2 && extent[0] + origin.top < 1.5 * innerHeight;
     const near = [...this.#rows.keys()].filter((row) => isNear(this.#extents[row])).slice(0, MOST_ROWS);
     const selected = store.draft ? null : selectedCell();
     const asked = store.view.questions.slice(0, 1).filter((question) => question.sheet === store.view.sheet);
@@ -112,7 +128,9 @@ export class Overlay {
         return h(
           "div",
           {
-            class: ["value", isSelected && "selected", isSuspect && "suspect", taken.get(corner) && "shared"].filter(Boolean).join(" "),
+            class: ["value", isSelected && "selected", isSuspect && "suspect", taken.get(corner) && "shared"]
+              .filter(Boolean)
+              .join(" "),
             style: `${this.#box(rect, 2, origin)}--colour: ${colour(column)}; --before: ${taken.get(corner)}`,
           },
           h("span", null, column + 1, isSuspect && " !"),

@@ -10,17 +10,22 @@ export function drawPrompts() {
   const acceptAll = () => act({ do: "decide", repairs: repairs.map(({ field }) => field), accept: true });
   render(
     $("prompts"),
-    repairs.length > 1 && h("div", { class: "title offers" }, h("h2", null, `${repairs.length} repairs`), button("Accept all", acceptAll)),
+    repairs.length > 1 &&
+      h("div", { class: "title offers" }, h("h2", null, `${repairs.length} repairs`), button("Accept all", acceptAll)),
     repairs.map(repair),
     unrecovered.length > 0 && lost(unrecovered),
     questions.slice(0, 1).map(question),
   );
 }
 
-const prompt = (title, ...content) => h("section", { class: "prompt", "aria-label": title }, h("h2", null, title), content);
+const prompt = (title, ...content) =>
+  h("section", { class: "prompt", "aria-label": title }, h("h2", null, title), content);
 
 const short = (value) => {
-  const text = [value].flat().flatMap((each) => (each instanceof Object ? Object.values(each) : each)).join(", ");
+  const text = [value]
+    .flat()
+    .flatMap((each) => (each instanceof Object ? Object.values(each) : each))
+    .join(", ");
   return `“${text.length > 90 ? `${text.slice(0, 90)}…` : text}”`;
 };
 
@@ -29,7 +34,14 @@ function repair({ field, called, old, new: mended, evidence, sample, guess }) {
   return prompt(
     `Repair ${called}`,
     h("p", null, guess && h("strong", null, "This is a guess. "), `It would give ${short(sample)}.`),
-    h("details", null, h("summary", null, "What changes"), h("p", null, evidence), h("code", null, h("del", null, old)), h("code", null, h("ins", null, mended))),
+    h(
+      "details",
+      null,
+      h("summary", null, "What changes"),
+      h("p", null, evidence),
+      h("code", null, h("del", null, old)),
+      h("code", null, h("ins", null, mended)),
+    ),
     h("div", { class: "row" }, button("Accept", decide(true), { class: "primary" }), button("Refuse", decide(false))),
   );
 }
@@ -54,8 +66,14 @@ function question({ sheet, node, field, about, chosen, rival }) {
     reveal(node);
   };
   const [text, answers] = field.length
-    ? [`Which is the ${nameOf(field)} of ${record}?`, [chosen, rival].map((value, n) => answer(value === null ? "It has none" : short(value), n === 1))]
-    : [`Is ${about ? record : `the marked block on ${page}`} one of the records?`, [answer("Yes", !chosen), answer("No", chosen)]];
+    ? [
+        `Which is the ${nameOf(field)} of ${record}?`,
+        [chosen, rival].map((value, n) => answer(value === null ? "It has none" : short(value), n === 1)),
+      ]
+    : [
+        `Is ${about ? record : `the marked block on ${page}`} one of the records?`,
+        [answer("Yes", !chosen), answer("No", chosen)],
+      ];
   return prompt(
     questions.length > 1 ? `Question 1 of ${questions.length}` : "A question",
     h("p", null, text),

@@ -12,7 +12,8 @@ export function save() {
   else askForName("wrapper.toml", null, closeDialog);
 }
 
-const write = (path, replace, then) => call("save", { path, replace }).then(then, (error) => askForName(path, error, then));
+const write = (path, replace, then) =>
+  call("save", { path, replace }).then(then, (error) => askForName(path, error, then));
 
 function askForName(path, error, then) {
   showDialog(
@@ -39,7 +40,11 @@ export function showCommand() {
   const saveFirst = () => (output ? write(output, false, showCommand) : askForName("wrapper.toml", null, showCommand));
   showDialog(
     "Run on the whole site",
-    h("p", null, "Run this in a terminal, in the folder where you started the studio. It writes every record to rows.csv."),
+    h(
+      "p",
+      null,
+      "Run this in a terminal, in the folder where you started the studio. It writes every record to rows.csv.",
+    ),
     h("pre", null, command),
     h(
       "div",

@@ -21,7 +21,15 @@ export function settings(field) {
       h(
         "div",
         { class: "row halves" },
-        labelled("Type", select(TYPES.map((each) => [each, each]), type, (each) => convert(path, each), { "aria-label": "Type" })),
+        labelled(
+          "Type",
+          select(
+            TYPES.map((each) => [each, each]),
+            type,
+            (each) => convert(path, each),
+            { "aria-label": "Type" },
+          ),
+        ),
         labelled("Part of", parents(path)),
       ),
     !isGroup && checkbox("Several values in a record", many, (on) => act({ do: "several", field: path, many: on })),
@@ -33,7 +41,7 @@ export function settings(field) {
       h("span", { class: "gap" }),
       mover("raise", "Move up", -1),
       mover("lower", "Move down", 1),
-      button("Delete", () => act({ do: "delete", field: path }), { class: "quiet danger" }),
+      iconButton("trash", "Delete", () => act({ do: "delete", field: path }), { class: "quiet square danger" }),
     ),
   ];
 }
@@ -46,13 +54,25 @@ export function convert(field, type) {
     const formats = [...error.message.matchAll(/--type '.*?=(\w+:.*?)'(?= or |, or )/g)].map((match) => match[1]);
     const choose = (format) => act({ do: "convert", field, type: format }).then(closeDialog);
     update({ draft: null });
-    showDialog("Which format is it?", h("p", null, doubt), h("div", { class: "row" }, formats.map((format, n) => button(`The ${n ? "second" : "first"} (${format})`, () => choose(format)))));
+    showDialog(
+      "Which format is it?",
+      h("p", null, doubt),
+      h(
+        "div",
+        { class: "row" },
+        formats.map((format, n) => button(`The ${n ? "second" : "first"} (${format})`, () => choose(format))),
+      ),
+    );
   });
 }
 
 function parents(path) {
   const groups = store.view.fields.filter((field) => field.isGroup).map((field) => field.path);
-  const options = [["", "the record"], ...groups.map((group) => [nameOf(group), nameOf(group)]), [NEW_GROUP, "new sub-records…"]];
+  const options = [
+    ["", "the record"],
+    ...groups.map((group) => [nameOf(group), nameOf(group)]),
+    [NEW_GROUP, "new sub-records…"],
+  ];
   const choose = (name) => {
     if (name === NEW_GROUP) askForGroup(path);
     else group(path, groups.find((each) => nameOf(each) === name) ?? []).catch(complain);
@@ -69,7 +89,11 @@ function askForGroup(path, error) {
   update({ draft: null });
   showDialog(
     "New sub-records",
-    h("p", null, "Sub-records repeat inside a record, as a recipe's ingredients do, each with its own amount and name."),
+    h(
+      "p",
+      null,
+      "Sub-records repeat inside a record, as a recipe's ingredients do, each with its own amount and name.",
+    ),
     form(
       ({ name }) => group(path, [name.trim()]).then(closeDialog, (failure) => askForGroup(path, failure)),
       { class: "row" },

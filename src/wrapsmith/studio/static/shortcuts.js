@@ -4,7 +4,8 @@ import { act, store, update } from "./store.js";
 
 export function onShortcut(event) {
   if (!store.view || $("dialog").open) return;
-  if (event.key === "Escape") return update(store.aim || store.draft ? { aim: null, draft: null } : { selected: null, notice: null });
+  if (event.key === "Escape")
+    return update(store.aim || store.draft ? { aim: null, draft: null } : { selected: null, notice: null });
   if (!event.ctrlKey && !event.metaKey) return;
   const key = event.key.toLowerCase();
   const isTyping = event.target.matches("input[type=text], textarea") && event.view === window;

@@ -12,6 +12,7 @@ export function startSplitter() {
   splitter.onpointermove = (event) => {
     if (splitter.hasPointerCapture(event.pointerId)) resize(100 - (100 * event.clientY) / innerHeight);
   };
-  splitter.onkeydown = (event) => resize(Number(splitter.ariaValueNow) + ({ ArrowUp: 5, ArrowDown: -5 }[event.key] ?? 0));
+  splitter.onkeydown = (event) =>
+    resize(Number(splitter.ariaValueNow) + ({ ArrowUp: 5, ArrowDown: -5 }[event.key] ?? 0));
   resize(31);
 }

@@ -35,7 +35,10 @@ export function selectedCell() {
   const column = selected ? columnOf(selected.field) : -1;
   const cell = view.rows[selected?.row]?.cells[column];
   if (!cell) return null;
-  const place = Math.max(cell.picks.findIndex((pick) => pick.node === selected.node), 0);
+  const place = Math.max(
+    cell.picks.findIndex((pick) => pick.node === selected.node),
+    0,
+  );
   return { ...selected, cell, column, place, pick: cell.picks[place] };
 }
 

@@ -4,9 +4,18 @@ import { $, h, render } from "./dom.js";
 import { act, columns, currentSheet, nameOf, selectedCell, store, update } from "./store.js";
 import { badge, count, icon, statusIcon } from "./widgets.js";
 
-const ROW_HEIGHT = 30; // as in studio.css
+const ROW_HEIGHT = 30; // as in table.css
 const SPARE_ROWS = 8;
-const MOVES = { ArrowDown: [1, 0], ArrowUp: [-1, 0], ArrowRight: [0, 1], ArrowLeft: [0, -1], PageDown: [10, 0], PageUp: [-10, 0], End: [Infinity, 0], Home: [-Infinity, 0] };
+const MOVES = {
+  ArrowDown: [1, 0],
+  ArrowUp: [-1, 0],
+  ArrowRight: [0, 1],
+  ArrowLeft: [0, -1],
+  PageDown: [10, 0],
+  PageUp: [-10, 0],
+  End: [Infinity, 0],
+  Home: [-Infinity, 0],
+};
 const STATUS_NAMES = { ok: "OK", recovered: "Recovered", suspect: "Suspect", missing: "No values" };
 
 const scroller = $("scroller");
@@ -28,7 +37,17 @@ function drawSummary() {
   const { rows, fields } = store.view;
   const { status, reason } = currentSheet();
   const link = (format) =>
-    h("a", { class: "button quiet", href: `rows.${format}`, download: true, "aria-label": `Download the rows of all pages as ${format.toUpperCase()}` }, icon("download"), format.toUpperCase());
+    h(
+      "a",
+      {
+        class: "button quiet",
+        href: `rows.${format}`,
+        download: true,
+        "aria-label": `Download the rows of all pages as ${format.toUpperCase()}`,
+      },
+      icon("download"),
+      format.toUpperCase(),
+    );
   render(
     $("summary"),
     h("h2", null, fields.length ? count(rows.length, "record") : "Records"),
@@ -41,11 +60,20 @@ function drawSummary() {
 function drawRows() {
   const fields = columns();
   const rows = store.draft?.rows ?? store.view.rows;
-  if (!fields.length) return render(scroller, h("p", { class: "placeholder" }, "The values that you click appear here, a row for each record."));
+  if (!fields.length)
+    return render(
+      scroller,
+      h("p", { class: "placeholder" }, "The values that you click appear here, a row for each record."),
+    );
   const first = Math.max(Math.min(Math.floor(scroller.scrollTop / ROW_HEIGHT), rows.length) - SPARE_ROWS, 0);
   const shown = rows.slice(first, first + Math.ceil(scroller.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS);
   const selected = selectedCell();
-  const widths = fields.map((field, column) => width(field, rows.slice(0, 40).map((row) => row.cells[column])));
+  const widths = fields.map((field, column) =>
+    width(
+      field,
+      rows.slice(0, 40).map((row) => row.cells[column]),
+    ),
+  );
   const grid = {
     role: "grid",
     tabindex: 0,
@@ -55,20 +83,29 @@ function drawRows() {
     style: `--columns: 48px ${widths.join(" ")}; height: ${(rows.length + 1) * ROW_HEIGHT}px`,
     onkeydown: onKey,
   };
-  const heads = fields.map((field, column) => h("div", { role: "columnheader" }, badge(column), h("span", { class: "clipped" }, nameOf(field.path))));
+  const heads = fields.map((field, column) =>
+    h("div", { role: "columnheader" }, badge(column), h("span", { class: "clipped" }, nameOf(field.path))),
+  );
   const line = (row, number) =>
     h(
       "div",
       { role: "row", "aria-rowindex": number + 2, style: `top: ${(number + 1) * ROW_HEIGHT}px` },
       h("div", { role: "rowheader" }, number + 1),
-      row.cells.map((each, column) => cell(each, fields[column], number, selected?.row === number && selected.column === column)),
+      row.cells.map((each, column) =>
+        cell(each, fields[column], number, selected?.row === number && selected.column === column),
+      ),
     );
   render(
     scroller,
     h(
       "div",
       grid,
-      h("div", { role: "row", class: "head", "aria-rowindex": 1 }, h("div", { role: "columnheader", "aria-label": "Row" }), heads),
+      h(
+        "div",
+        { role: "row", class: "head", "aria-rowindex": 1 },
+        h("div", { role: "columnheader", "aria-label": "Row" }),
+        heads,
+      ),
       shown.map((row, place) => line(row, first + place)),
     ),
   );
@@ -83,7 +120,9 @@ function width(field, cells) {
 function cell({ values, status = "ok", reason }, field, row, isSelected) {
   const isDoubted = status === "suspect" || status === "recovered";
   const isSeveral = field.many || field.path.length > 1;
-  const texts = values.slice(0, 12).map((value) => h("span", { class: isSeveral ? "chip" : null, dir: "auto" }, value ?? "unreadable"));
+  const texts = values
+    .slice(0, 12)
+    .map((value) => h("span", { class: isSeveral ? "chip" : null, dir: "auto" }, value ?? "unreadable"));
   return h(
     "div",
     {
@@ -108,7 +147,10 @@ function onKey(event) {
   const within = (place, length) => Math.min(Math.max(place, 0), length - 1);
   if (event.key in MOVES && store.view.rows.length) {
     const [down, right] = selected ? MOVES[event.key] : [0, 0];
-    choose(fields[within((selected?.column ?? 0) + right, fields.length)], within((selected?.row ?? 0) + down, store.view.rows.length));
+    choose(
+      fields[within((selected?.column ?? 0) + right, fields.length)],
+      within((selected?.row ?? 0) + down, store.view.rows.length),
+    );
   } else if (event.key === "Enter" && selected) {
     update({ aim: { field: selected.field, row: selected.row } });
   } else if (event.key === "Delete" && selected?.cell.values.length) {

@@ -15,17 +15,26 @@ export function xpathEditor({ path, xpath, rest }) {
     event.preventDefault();
     apply();
   };
-  const input = { value: draft?.xpath ?? xpath, rows: 2, spellcheck: "false", "aria-label": "XPath", "aria-invalid": Boolean(draft?.error), oninput: ({ target }) => preview(path, target.value), onkeydown };
+  const input = {
+    value: draft?.xpath ?? xpath,
+    rows: 2,
+    spellcheck: "false",
+    "aria-label": "XPath",
+    "aria-invalid": Boolean(draft?.error),
+    oninput: ({ target }) => preview(path, target.value),
+    onkeydown,
+  };
   return h(
     "div",
     { class: "xpath" },
     labelled("XPath", h("textarea", input)),
     rest.map((line) => h("code", { class: "muted" }, line)),
+    draft?.error && h("p", { class: "problem", role: "status" }, draft.error),
     draft &&
       h(
         "div",
         { class: "row" },
-        h("span", { class: draft.error ? "problem gap" : "muted gap", role: "status" }, draft.error ?? matches(draft)),
+        h("span", { class: "muted gap", role: "status" }, !draft.error && matches(draft)),
         button("Cancel", () => update({ draft: null }), { class: "quiet" }),
         button("Apply", apply, { class: "primary", disabled: Boolean(draft.error) }),
       ),
@@ -50,5 +59,8 @@ function matches({ field, rows }) {
   const column = columnOf(field);
   if (!rows) return "…";
   if (column < 0) return count(rows.length, "record");
-  return count(rows.reduce((sum, row) => sum + row.cells[column].values.length, 0), "value");
+  return count(
+    rows.reduce((sum, row) => sum + row.cells[column].values.length, 0),
+    "value",
+  );
 }
