@@ -1,5 +1,6 @@
 """The outcome of ranking: the best candidate, its rivals and its backups."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -7,8 +8,8 @@ from dataclasses import dataclass
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.candidate import Candidate
 from wrapsmith.learner.context import Context
+from wrapsmith.wrapper.ballots import POSITIONAL, is_last_resort
 from wrapsmith.wrapper.model import Backup
-from wrapsmith.wrapper.voting import POSITIONAL
 
 _MOST_BACKUPS = 14
 _MOST_ALIKE = 3
@@ -70,7 +71,7 @@ def backups_of(choice: Choice, outcome: Callable[[Candidate, Context], Hashable 
     kept = sorted((e for e in usable if turns[e[0]] < most[e[0]]), key=lambda e: 0.3 * turns[e[0]] - e[1])
     kept = sorted(kept[:_MOST_BACKUPS], key=lambda entry: -entry[1])
     # The witness runs on every page, so it should give every value, and not need JSON to be parsed.
-    witnesses = [entry for entry in kept if entry[0].evidence != best.evidence]
+    witnesses = [entry for entry in kept if entry[0].evidence != best.evidence and not is_last_resort(entry[0].locator)]
     witness = max(witnesses, key=lambda entry: (entry[2], _is_plain(entry[0], best)), default=None)
     kept.sort(key=lambda entry: entry is not witness)
     return tuple(Backup(**c.locator.keys(), evidence=c.evidence, weight=round(weight, 2)) for c, weight, _ in kept)
@@ -79,4 +80,9 @@ def backups_of(choice: Choice, outcome: Callable[[Candidate, Context], Hashable 
 def _is_plain(candidate: Candidate, best: Candidate) -> tuple[bool, ...]:
     locator = candidate.locator
     same_place = not candidate.evidence[-1].isdigit()
-    return locator.json is None, locator.cuts <= best.locator.cuts, not candidate.is_loose, same_place
+    is_quick = not re.search(r"contains\(\., |translate|^\W*text\(\)", locator.xpath) and not (
+        locator.column or locator.row
+    )
+    if best.evidence.startswith((POSITIONAL, "tag", "style")):  # only a name notices that two columns were swapped
+        return candidate.evidence == "label", not candidate.evidence.startswith(POSITIONAL), locator.json is None
+    return locator.json is None, locator.cuts <= best.locator.cuts, not candidate.is_loose, is_quick, same_place

@@ -8,10 +8,10 @@ from wrapsmith.learner.candidate import Candidate, Hit
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.hooks import HEADINGS, bare, class_names
 from wrapsmith.learner.index import Segment, Spot
-from wrapsmith.learner.labels import Labels, contains_words, is_heading
+from wrapsmith.learner.labels import Labels, contains_words, glimpse, is_heading
 from wrapsmith.learner.names import words, worth
+from wrapsmith.wrapper.ballots import LOOSE_LABEL
 from wrapsmith.wrapper.model import Locator
-from wrapsmith.wrapper.voting import LOOSE_LABEL
 from wrapsmith.xpath.steps import is_plain_name, literal
 
 _LINKED_DATA = "//script[@type='application/ld+json']"
@@ -74,7 +74,7 @@ def _by_label(
                 yield f"{heading}/following::{tag}[1]/../{tag}", LOOSE_LABEL, 0.55
         elif not many and segment.end == spot.start and context.is_page:
             after = "following::text()[normalize-space()][1]" + "/.." * (1 + _first_text_depth(spot))
-            yield f"//body//text(){test}[not(parent::script or parent::style)]/{after}", LOOSE_LABEL, 0.5
+            yield f"//body//text()[not(parent::script)][{glimpse(phrase)}]{test}/{after}", LOOSE_LABEL, 0.5
         elif not many and segment.end == spot.start and segment.spot.parent:
             step = "*" if segment.spot.parent is spot.parent else "text()[normalize-space()]"
             yield f"{start}{bare(segment.spot)}{test}/following-sibling::{step}[1]", LOOSE_LABEL, 0.5

@@ -19,7 +19,7 @@ from wrapsmith.learner.ranking import Ranker
 from wrapsmith.learner.routes import Router
 from wrapsmith.learner.sightings import sight
 from wrapsmith.learner.variants import variants
-from wrapsmith.wrapper.voting import POSITIONAL
+from wrapsmith.wrapper.ballots import POSITIONAL
 
 _PROPOSED_FROM = 2
 _MOST_PROPOSED_FROM = 8

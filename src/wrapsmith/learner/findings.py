@@ -7,10 +7,10 @@ from typing import Any
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.guessing import Guess, Guesser
 from wrapsmith.values.text import fold
+from wrapsmith.wrapper.ballots import POSITIONAL
 from wrapsmith.wrapper.model import Field, Knowledge
 from wrapsmith.wrapper.reading import read
 from wrapsmith.wrapper.verdict import Row, Verdict
-from wrapsmith.wrapper.voting import POSITIONAL
 
 _GUESSED_ON = 3  # records
 

@@ -10,14 +10,15 @@ from wrapsmith.learner.context import Context
 from wrapsmith.learner.hooks import HEADINGS, marks
 from wrapsmith.learner.index import Index, Spot
 from wrapsmith.learner.labels import is_heading, is_label_like
+from wrapsmith.learner.likeness import is_extra
 from wrapsmith.learner.sightings import standing
 from wrapsmith.learner.vocabulary import affinity, concepts
 from wrapsmith.page.links import absolute
 from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.text import collapse, fold, quoted
+from wrapsmith.wrapper.ballots import fit_of
 from wrapsmith.wrapper.model import Field, Knowledge
-from wrapsmith.wrapper.voting import fit_of
 
 _NAMING = ("itemprop", "class", "id", "name", "property", "rel", "data-testid", "data-test", "data-qa", "data-label")
 _JSON_TEXT = ("text", "name", "url", "value")
@@ -161,6 +162,7 @@ class Guesser:
     def _guess(self, spot: Spot, source: str, score: float, why: str, context: Context) -> Iterator[Guess]:
         if (text := self._text(spot)) and not self._is_label(spot):
             late = 0.25 * spot.start / (len(spot.index.text) + 1) if context.is_page else 0
+            score *= 0.4 if any(is_extra(each) and each.size for each in (spot, *spot.subtree(8))) else 1
             yield Guess(text, source, score * (1 - 2.5 * standing(spot)) * (1 - late), why)
 
     def _guesses(self, spots: Sequence[Spot], source: str, score: float, why: str) -> Iterator[Guess]:

@@ -11,7 +11,7 @@ from wrapsmith.learner.index import Segment, Spot
 from wrapsmith.learner.names import is_about, words
 from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.text import collapse
-from wrapsmith.wrapper.voting import POSITIONAL
+from wrapsmith.wrapper.ballots import POSITIONAL
 from wrapsmith.xpath.steps import Step, literal
 
 _LONGEST = 45
@@ -161,6 +161,13 @@ def own_label(spot: Spot, field: str) -> str | None:
     named = (word for word in re.findall(r"[^\W\d_]{4,}", text) if words(word) <= words(field))
     opening = re.match(r"[^\W\d_]+(?=[^\d:]{0,15}: )", text) if "date" in shape_of(text) else None
     return next(named, opening[0] if opening else "").removesuffix("s") or None
+
+
+def glimpse(label: str) -> str:
+    """A quick test that text with `label` in it passes, in any usual case. It goes before slower ones."""
+    word = max(re.findall(r"[^\W\d_]+", label), key=len, default=label).lower()
+    word = word[1:].removesuffix("s") if len(word) > 3 else word[1:]
+    return f"contains(., {literal(word)}) or contains(., {literal(word.upper())})"
 
 
 def contains_words(phrase: str, text: str = ".") -> str:

@@ -21,12 +21,12 @@ from wrapsmith.learner.lost_records import guess_records
 from wrapsmith.learner.records import RecordLearner
 from wrapsmith.learner.structure import Taught, TaughtList, learn_fields, taught_list
 from wrapsmith.values.text import fold
+from wrapsmith.wrapper.ballots import POSITIONAL
 from wrapsmith.wrapper.inspection import Inspection, Layout, rows_of
 from wrapsmith.wrapper.model import Backup, Field, Knowledge, Rule
 from wrapsmith.wrapper.reading import read
 from wrapsmith.wrapper.recognition import Familiarity
 from wrapsmith.wrapper.verdict import Row
-from wrapsmith.wrapper.voting import POSITIONAL
 
 RECORDS = "_records"
 

@@ -18,8 +18,8 @@ from wrapsmith.learner.sightings import Sighting, is_picked, sight
 from wrapsmith.learner.ways import Way, separators, ways_to_read
 from wrapsmith.page.text import BLOCKS, text_of
 from wrapsmith.values.patterns import LINE_BREAK
+from wrapsmith.wrapper.ballots import POSITIONAL
 from wrapsmith.wrapper.reading import as_lines, locate
-from wrapsmith.wrapper.voting import POSITIONAL
 from wrapsmith.xpath.merge import merge_routes
 from wrapsmith.xpath.steps import Route
 

@@ -14,7 +14,7 @@ from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.question import Question
 from wrapsmith.wrapper.reading import Value
 from wrapsmith.wrapper.scope import Scope
-from wrapsmith.wrapper.voting import by_rule
+from wrapsmith.wrapper.witnessing import by_rule
 
 _CLOSE = 0.12
 _CLOSE_RECORD = 0.17

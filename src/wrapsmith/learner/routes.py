@@ -7,13 +7,13 @@ from typing import Any
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.hooks import HEADINGS, Hooks, bare, counted, from_the_end
 from wrapsmith.learner.index import Spot
-from wrapsmith.learner.labels import Label, Labels, contains_words, label_steps, own_label, text_tests
+from wrapsmith.learner.labels import Label, Labels, contains_words, glimpse, label_steps, own_label, text_tests
 from wrapsmith.page import Element
 from wrapsmith.page.grid import enclosing
 from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.text import collapse
+from wrapsmith.wrapper.ballots import POSITIONAL
 from wrapsmith.wrapper.reading import HEADER_ROWS, grid_of
-from wrapsmith.wrapper.voting import POSITIONAL
 from wrapsmith.xpath.steps import ANYWHERE, PARENT, Route, Step, literal
 
 FROM_THE_END = f"{POSITIONAL} from the end"
@@ -72,7 +72,7 @@ class Router:
             )
             yield Proposal(Route((ANYWHERE, exact), context.is_page), "label", 0.7, label=label)
             short = f"string-length(normalize-space()) < {2 * spot.size + 20}"
-            loose = Step("*", (f"text()[{contains_words(label.lower())}]", short, _HAS_DIGIT))
+            loose = Step("*", (f"text()[{glimpse(label)}][{contains_words(label.lower())}]", short, _HAS_DIGIT))
             yield Proposal(Route((ANYWHERE, loose), context.is_page), "label", 0.6, label=label, is_loose=True)
 
     def origins(self, spot: Spot, context: Context) -> Iterator[tuple[Proposal, Spot]]:
@@ -182,7 +182,7 @@ class Router:
         segment = label.segment
         if context.is_page and not label.follows and segment.end == spot.start and not spot.children and spot.size:
             # Whatever the markup becomes, the value may stay the next text after its label.
-            here = Step("text()", (text_tests(segment.raw)[1],))
+            here = Step("text()", (glimpse(segment.raw), text_tests(segment.raw)[1]))
             route = Route((ANYWHERE, here, Step("text()", ("normalize-space()", 1), "following"), PARENT), True)
             yield Proposal(route, label.evidence, label.weight - 0.2, label=label.text, is_loose=True)
 

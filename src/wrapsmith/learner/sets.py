@@ -11,7 +11,7 @@ from wrapsmith.learner.index import Spot
 from wrapsmith.learner.kit import COSTS
 from wrapsmith.learner.labels import label_steps
 from wrapsmith.learner.routes import Proposal, Router, full_path
-from wrapsmith.wrapper.voting import POSITIONAL
+from wrapsmith.wrapper.ballots import POSITIONAL
 from wrapsmith.xpath.merge import CannotMerge, merge_routes
 from wrapsmith.xpath.steps import ANYWHERE, Route, Step, literal
 

@@ -1,6 +1,6 @@
 """The parser's nodes, and queries over them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
@@ -28,10 +28,7 @@ class BadXPath(WrapsmithError):
 @lru_cache(maxsize=4096)
 def compiled(xpath: str) -> Query:
     """A function from a context node, and any variables, to what `xpath` selects."""
-    try:
-        expression = XPath(xpath, smart_strings=True)
-    except (ValueError, RecursionError) as error:
-        raise BadXPath(xpath, str(error).removeprefix("xpath: ")) from error
+    expression = _expression(xpath)
 
     def query(node: Node, **variables: Any) -> list[Item]:
         try:
@@ -41,6 +38,23 @@ def compiled(xpath: str) -> Query:
         return result if isinstance(result, list) else [_as_text(result)]
 
     return query
+
+
+def first_matches(xpath: str, nodes: Sequence[Node]) -> list[Item | None]:
+    """What a location path selects first from each of `nodes`."""
+    expression: Any = _expression(xpath)
+    try:
+        return [found[0] if found else None for found in map(expression, nodes)]
+    except (ValueError, TypeError, RecursionError) as error:
+        raise BadXPath(xpath, str(error).removeprefix("xpath: ")) from error
+
+
+@lru_cache(maxsize=4096)
+def _expression(xpath: str) -> XPath:
+    try:
+        return XPath(xpath, smart_strings=True)
+    except (ValueError, RecursionError) as error:
+        raise BadXPath(xpath, str(error).removeprefix("xpath: ")) from error
 
 
 def _as_text(result: str | float | bool) -> str:

@@ -7,14 +7,15 @@ from turbohtml import Element, Node, XPath
 
 _ROWS = XPath("tr | thead/tr | tbody/tr | tfoot/tr")
 _CELLS = XPath("td | th")
+_SPANNING = XPath("*[@rowspan or @colspan]")
 _MAX_COLUMNS = 1000  # also the HTML standard's limit on `colspan`
 
 
 class Grid:
     def __init__(self, table: Element) -> None:
         rows: list[Element] = _ROWS(table)  # type: ignore[assignment]
-        self.row_numbers = {row: number for number, row in enumerate(rows)}
-        self.has_spans = bool(table.select("td[rowspan], td[colspan], th[rowspan], th[colspan]"))
+        self.row_numbers: dict[object, int] = {row: number for number, row in enumerate(rows)}
+        self.has_spans = table.select_one("td[rowspan], td[colspan], th[rowspan], th[colspan]") is not None
         cells: list[list[Element]] = [_CELLS(row) for row in rows]  # type: ignore[misc]
         self.rows = list(_spread(rows, cells)) if self.has_spans else cells
 
@@ -23,7 +24,7 @@ class Grid:
 
     def place(self, cell: Element) -> tuple[int, int] | None:
         """The row and the column in which `cell` starts."""
-        row = self.row_numbers.get(cell.parent)  # type: ignore[arg-type]
+        row = self.row_numbers.get(cell.parent)
         return (row, self.rows[row].index(cell)) if row is not None and cell in self.rows[row] else None
 
 
@@ -33,6 +34,9 @@ def _spread(rows: list[Element], cells: list[list[Element]]) -> Iterator[list[El
     for number, (row, own) in enumerate(zip(rows, cells, strict=True)):
         if row.parent != group:
             group, hanging = row.parent, {}
+        if not hanging and not _SPANNING(row):
+            yield own
+            continue
         hanging = {column: entry for column, entry in hanging.items() if entry[1] >= number}
         placed = {column: cell for column, (cell, _) in hanging.items()}
         column = 0
@@ -42,7 +46,8 @@ def _spread(rows: list[Element], cells: list[list[Element]]) -> Iterator[list[El
             height = _span(cell, "rowspan") or len(rows)  # 0 means to the end of the group
             for _ in range(max(1, min(_span(cell, "colspan"), _MAX_COLUMNS - column))):
                 placed[column] = cell
-                hanging[column] = cell, number + height - 1
+                if height > 1:
+                    hanging[column] = cell, number + height - 1
                 column += 1
         yield [placed.get(column) or Element("td") for column in range(max(placed, default=-1) + 1)]
 

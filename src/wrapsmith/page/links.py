@@ -2,24 +2,34 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import urljoin
 
 LINK_ATTRIBUTES = frozenset({"href", "src", "action", "poster", "cite", "xlink:href"})
 LAZY_SOURCE = re.compile(r"data-(?:[\w-]*src|original|lazy|echo|lazyload)")
 _DATA_LINK = re.compile(rf"{LAZY_SOURCE.pattern}|data-[\w-]*(?:href|url|link)")
+_FROM_THE_ROOT = re.compile(r"(?:/[^/.][^/]*+)++/?")  # most links, for which `urljoin` is needlessly slow
 _LINE_BREAKS = dict.fromkeys(map(ord, "\t\n\r"))  # a browser drops these from a link
 
 
+@lru_cache(maxsize=256)
 def holds_link(attribute: str) -> bool:
     return attribute in LINK_ATTRIBUTES or _DATA_LINK.fullmatch(attribute) is not None
 
 
 def absolute(link: str, base: str | None) -> str:
-    link = link.strip().translate(_LINE_BREAKS)
+    link = link.strip()
+    if not link.isprintable():
+        link = link.translate(_LINE_BREAKS)
     if base and link and not link.startswith(("https://", "http://")):
         with suppress(ValueError):  # a link such as `//[bad` stays as it is written
-            return urljoin(base, link)
+            return _origin(base) + link if _FROM_THE_ROOT.fullmatch(link) else urljoin(base, link)
     return link
+
+
+@lru_cache(maxsize=16)
+def _origin(base: str) -> str:
+    return urljoin(base, "/").removesuffix("/")
 
 
 def leads_away(link: str, url: str | None) -> bool:

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Container
 
-from turbohtml import Element, Node, Text, XPath
+from turbohtml import Element, Node, Text
 
 from wrapsmith.page.links import LINK_ATTRIBUTES, absolute
 
@@ -16,18 +16,24 @@ BLOCKS = frozenset(
     p pre section select summary table tbody td tfoot th thead title tr ul""".split()  # noqa: SIM905
 )
 _NOT_INLINE = BLOCKS | NOT_TEXT
-_DESCENDANTS = XPath("descendant::*")
 
 
 def text_of(node: Node, without: Container[object] = ()) -> str:
     """The text in `node`, leaving out the elements in `without`, with `BREAK` at each line break."""
-    if isinstance(node, Element) and node.tag == "pre":
-        return _walk(node, without).replace("\n", BREAK)
-    if not without:
-        inner: list[Element] = _DESCENDANTS(node)  # type: ignore[assignment]
-        if not inner or _NOT_INLINE.isdisjoint([element.tag for element in inner]):
-            return node.text
-    return _walk(node, without)
+    if not without and is_inline(node):
+        return node.text
+    text = _walk(node, without)
+    return text.replace("\n", BREAK) if isinstance(node, Element) and node.tag == "pre" else text
+
+
+def is_inline(node: Node) -> bool:
+    """Whether its text is simply that of its text nodes, joined."""
+    if not isinstance(node, Element) or node.tag == "pre":
+        return False
+    for inner in node.iter_elements():  # noqa: SIM110 (a generator would double the time)
+        if inner.tag in _NOT_INLINE:
+            return False
+    return True
 
 
 def _walk(node: Node, without: Container[object]) -> str:

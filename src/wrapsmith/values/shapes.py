@@ -1,7 +1,8 @@
 """A value's shape: the kinds of token in it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import lru_cache
 
 _DIGIT = re.compile(r"\d")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -33,20 +34,39 @@ def shape_of(text: str) -> str:
 
 def is_odd(text: str, seen: Collection[str]) -> bool:
     """Whether `text` lacks a kind of token that every value had, or is of a kind that none was."""
-    shape = shape_of(text)
-    if shape in seen or not seen or len(seen) >= _VARIED:
-        return False
-    kinds, known = set(shape.split()) - {"date"}, [set(other.split()) for other in seen]
+    return oddness_test(tuple(seen))(text)
+
+
+@lru_cache(maxsize=256)
+def oddness_test(seen: tuple[str, ...]) -> Callable[[str], bool]:
+    known = [set(shape.split()) for shape in seen]
+    if not seen or len(seen) >= _VARIED:
+        return lambda text: False
     always, ever = set.intersection(*known), set.union(*known)
-    if "link" in kinds | ever:
-        return "link" not in ever or " " in text
-    if "date" in always:
-        return not _DIGIT.search(text) and not _RECENT.search(text)
-    if "number" in always:
-        if "word" in ever:
-            return "number" not in kinds and len(text) <= _PROSE_LENGTH and not _is_wordy(text, ever)
-        return "number" not in kinds or ("money" in kinds) != ("money" in ever) or _is_wordy(text, ever)
-    return "word" not in kinds and not kinds <= ever
+
+    def test(text: str) -> bool:
+        shape = shape_of(text)
+        if shape in seen:
+            return False
+        kinds = set(shape.split()) - {"date"}
+        if "link" in kinds | ever:
+            return "link" not in ever or " " in text
+        if "date" in always:
+            return not _DIGIT.search(text) and not _RECENT.search(text)
+        if "number" in always:
+            if "word" in ever:
+                return "number" not in kinds and len(text) <= _PROSE_LENGTH and not _is_wordy(text, ever)
+            return "number" not in kinds or ("money" in kinds) != ("money" in ever) or _is_wordy(text, ever)
+        return "word" not in kinds and not kinds <= ever
+
+    # Most values pass at a glance.
+    if "link" in ever:
+        return lambda text: " " in text and test(text)
+    if "number" not in always:
+        return lambda text: not (text[:1].isalpha() and not text.startswith("http")) and test(text)
+    if "word" in ever or "date" in always:
+        return lambda text: not (_DIGIT.search(text) and not text.startswith(("http", "/", "."))) and test(text)
+    return test
 
 
 def _is_wordy(text: str, ever: set[str]) -> bool:

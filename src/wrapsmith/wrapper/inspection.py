@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -15,9 +16,10 @@ from wrapsmith.wrapper.recognition import Coverage, Familiarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.selection import select
 from wrapsmith.wrapper.verdict import Row, Verdict, worst
-from wrapsmith.wrapper.voting import by_rule, decide
+from wrapsmith.wrapper.witnessing import by_rule, decide
 from wrapsmith.xpath.syntax import split_steps
 
+_VALUE = attrgetter("value")
 _USUALLY = 0.8  # a field filled this often is expected
 
 
@@ -104,12 +106,13 @@ def rows_of(
         else decide(field, known.get(name), scopes, page)
         for name, field in fields.items()
     ]
-    return [Row(scope, dict(zip(fields, cells, strict=True))) for scope, *cells in zip(scopes, *columns, strict=True)]
+    cells = zip(*columns, strict=True)
+    return [Row(scope, dict(zip(fields, own, strict=False))) for scope, own in zip(scopes, cells, strict=True)]
 
 
 def _filled(rows: list[Row]) -> list[Row]:
     """A spacer or an advert between records has no value at all, and is no record."""
-    return [row for row in rows if any(cell.value is not None for cell in row.cells.values())]
+    return [row for row in rows if any(map(_VALUE, row.cells.values()))]
 
 
 def _sub_records(field: Field, knowledge: Knowledge | None, scope: Scope, page: Familiarity) -> Verdict:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from wrapsmith.page import Node
 from wrapsmith.wrapper.model import Knowledge, Locator, Rule
-from wrapsmith.wrapper.reading import records
+from wrapsmith.wrapper.reading import locate, records
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
 
@@ -29,7 +29,7 @@ def decide_records(
         return first
     anchors = _anchors(first.value)
     witness = next((b for b in knowledge.backups if b.evidence != knowledge.evidence), knowledge.backups[0])
-    if anchors and _anchors(records(witness, scope)) == anchors:
+    if anchors and tuple(locate(witness, scope)) == anchors:
         return first
 
     listings: dict[tuple[Node, ...], _Listing] = {}

@@ -43,7 +43,7 @@ def read(locator: Locator, scope: Scope, many: bool = False, form: Form = "text"
             return (texts if many else ("\n" if form == "lines" else " ").join(texts)) or None
         return next(found, (None, None))[1]
     items = locate(locator, scope)
-    return _whole(items[0], locator, scope, form) or None if items else None
+    return whole(items[0], locator, scope, form) or None if items else None
 
 
 def hits(locator: Locator, scope: Scope, form: Form = "text") -> Iterator[tuple[Item, str]]:
@@ -54,7 +54,7 @@ def hits(locator: Locator, scope: Scope, form: Form = "text") -> Iterator[tuple[
 def texts_of(items: Sequence[Item], locator: Locator, scope: Scope, form: Form = "text") -> Iterator[tuple[Item, str]]:
     for item in items:
         if not locator.cuts and locator.split is None:
-            if text := _whole(item, locator, scope, form):
+            if text := whole(item, locator, scope, form):
                 yield item, text
             continue
         part = cut(
@@ -84,7 +84,7 @@ def grid_of(table: Element, visit: Visit) -> Grid:
     return visit.once(table, Grid, table)
 
 
-def _whole(item: Item, locator: Locator, scope: Scope, form: Form) -> str:
+def whole(item: Item, locator: Locator, scope: Scope, form: Form = "text") -> str:
     if isinstance(item, str):
         name = attribute_name(item)
         if name and holds_link(name):
@@ -124,6 +124,23 @@ def _cell(locator: Locator, scope: Scope) -> Element | None:
     column = scope.visit.once((row, "columns"), _columns_of, grid, row).get(own)
     number = scope.visit.once((table, "row", locator.row), _row_number, grid, locator.row)
     return None if column is None or number is None else grid.cell(number, column)
+
+
+def column_cells(locator: Locator, scopes: Sequence[Scope]) -> list[Element | None]:
+    """The cell in `locator`'s column for each record. Neighbouring records mostly share a table."""
+    cells: list[Element | None] = []
+    grid: Grid | None = None
+    column: int | None = None
+    for scope in scopes:
+        number = grid.row_numbers.get(scope.node) if grid else None
+        if grid and number is not None:
+            cells.append(None if column is None else grid.cell(number, column))
+            continue
+        cells.append(_cell(locator, scope))
+        if (table := enclosing(scope.node, "table")) is not None and locator.column is not None:
+            grid = grid_of(table, scope.visit)
+            column = scope.visit.once((table, "column", locator.column), _column_number, grid, locator.column)
+    return cells
 
 
 def _columns_of(grid: Grid, row: Element) -> dict[Element | None, int]:

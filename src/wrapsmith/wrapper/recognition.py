@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -13,7 +14,7 @@ from wrapsmith.values.text import collapse, fold, quoted
 from wrapsmith.wrapper.model import Learned
 from wrapsmith.wrapper.reading import tree_in
 from wrapsmith.wrapper.scope import Scope
-from wrapsmith.wrapper.selection import select
+from wrapsmith.wrapper.selection import exists
 
 _GLANCE = 3  # if this many landmarks of a kind are there, the rest are not looked for
 _MOST = 0.6
@@ -187,19 +188,24 @@ class Familiarity:
 
     def _wall_sign(self) -> str | None:
         """A long page may have a login box or the word "error" in it, and be no wall."""
-        if len(self.text) > _LONG:
-            return wall_sign(self.page, plain=True)
-        asks = not self.is_as_learned and self.page.document.select("input[type=password]")
-        return wall_sign(self.page) or ("it asks for a password" if asks else None)
+        asks = not self.is_as_learned and self.page.document.select_one("input[type=password]") is not None
+        sign = wall_sign(self.page) or ("it asks for a password" if asks else None)
+        return wall_sign(self.page, plain=True) if sign and self._is_long() else sign
+
+    def _is_long(self) -> bool:
+        texts = (
+            element.text for element in self.page.document.select("p, li, td, dd") if not element.select_one("script")
+        )
+        return any(total > _LONG for total in accumulate(len(" ".join(text.split())) for text in texts))
 
     def _is_cut_off(self) -> bool:
         return not self.page.is_closed and (self.learned.closed or self.page.ends_inside_a_tag)
 
     def _share(self, landmarks: Sequence[str]) -> float:
-        present = sum(bool(select(landmark, self.scope)) for landmark in landmarks[:_GLANCE])
+        present = sum(exists(landmark, self.scope) for landmark in landmarks[:_GLANCE])
         if present == min(_GLANCE, len(landmarks)):
             return 1.0
-        return (present + sum(bool(select(landmark, self.scope)) for landmark in landmarks[_GLANCE:])) / len(landmarks)
+        return (present + sum(exists(landmark, self.scope) for landmark in landmarks[_GLANCE:])) / len(landmarks)
 
 
 def _walled(sign: str) -> str:

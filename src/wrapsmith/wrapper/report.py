@@ -45,11 +45,12 @@ def report(spec: Spec, inspection: Inspection) -> Report:
     columns = {name: worst([row.cells[name] for row in rows] or [listing]) for name in spec.fields}
     if not rows and not doubt:
         columns = dict.fromkeys(spec.fields, Verdict(None, "missing", "The page has no records."))
+    doubted = [name for name, column in columns.items() if column.status == "suspect"]
     page = listing if doubt else worst(columns.values())
     name = next((name for name, column in columns.items() if column is page and column.reason != listing.reason), None)
     return Report(
         records,
-        [[name for name in spec.fields if row.cells[name].status == "suspect"] for row in rows],
+        [[name for name in doubted if row.cells[name].status == "suspect"] if doubted else [] for row in rows],
         page.status,
         f"{name}: {page.reason}" if name and page.reason and page.status != "missing" else page.reason,
         {name: FieldReport(column.status, column.reason) for name, column in columns.items()},

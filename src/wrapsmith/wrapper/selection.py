@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 from wrapsmith.page import Element, Item, Node
-from wrapsmith.page.dom import compiled
+from wrapsmith.page.dom import Query, compiled
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.xpath.steps import ANYWHERE, Route, Step
 from wrapsmith.xpath.syntax import is_positional, parse_route
@@ -30,6 +30,23 @@ def select(xpath: str, scope: Scope) -> list[Item]:
     return (_page_plan if scope.is_page else _record_plan)(xpath)(scope)
 
 
+def exists(xpath: str, scope: Scope) -> bool:
+    """Whether `xpath` selects anything. The first likely element mostly settles it."""
+    css, rest = _by_css(xpath) or (None, None)
+    if css and rest and scope.is_page:
+        head = scope.node.select_one(css)
+        if head is None or rest(scope.node, heads=[head]):
+            return head is not None
+    return bool(select(xpath, scope))
+
+
+@lru_cache(maxsize=4096)
+def goes_down(xpath: str) -> bool:
+    """Whether it is a path that starts into the record, for which there is no quicker plan."""
+    route = parse_route(xpath)
+    return route is not None and not route.absolute and all(s.axis not in _UPWARD + _SIDEWAYS for s in route.steps[:1])
+
+
 def _direct(xpath: str) -> Plan:
     query = compiled(xpath)
     return lambda scope: query(scope.node)
@@ -37,18 +54,30 @@ def _direct(xpath: str) -> Plan:
 
 @lru_cache(maxsize=4096)
 def _page_plan(xpath: str) -> Plan:
+    if (parts := _by_css(xpath)) is None:
+        return _direct(xpath)
+    css, rest = parts
+
+    def plan(scope: Scope) -> list[Item]:
+        heads = scope.visit.once(("css", css), scope.node.select, css)
+        return rest(scope.node, heads=heads) if heads else []
+
+    return plan
+
+
+@lru_cache(maxsize=4096)
+def _by_css(xpath: str) -> tuple[str, Query] | None:
     """Start `//tag[...]` from the parser's index of tags, which CSS selectors use and XPaths do not."""
     route = parse_route(xpath)
     if not route or len(route.steps) < 2 or route.steps[0] != ANYWHERE:
-        return _direct(xpath)
+        return None
     head, *rest = route.steps[1:]
-    if head.axis != "child" or not re.fullmatch(r"[a-z][a-z0-9-]*", head.test) or not _only_tests(head.predicates):
-        return _direct(xpath)
+    if head.axis != "child" or not re.fullmatch(r"[a-z][a-z0-9-]*|\*", head.test) or not _only_tests(head.predicates):
+        return None
     css = head.test
     if head.predicates and (test := _ATTRIBUTE_TEST.fullmatch(str(head.predicates[0]))):
         css += f'[{test["name"]}="{test["equal"]}"]' if test["name"] else f'[class*="{test["part"]}"]'
-    query = compiled("$heads" + str(Route((head.along("self"), *rest), absolute=True)))
-    return lambda scope: query(scope.node, heads=heads) if (heads := scope.node.select(css)) else []
+    return None if css == "*" else (css, compiled("$heads" + str(Route((head.along("self"), *rest), absolute=True))))
 
 
 @lru_cache(maxsize=4096)

@@ -30,4 +30,8 @@ class Row:
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
     """The first of those most in need of a look. `missing` only if all are."""
-    return max(verdicts, key=lambda verdict: _SEVERITY[verdict.status], default=Verdict(None, "missing"))
+    found = None
+    for verdict in verdicts:
+        if found is None or (verdict.status != found.status and _SEVERITY[verdict.status] > _SEVERITY[found.status]):
+            found = verdict
+    return found or Verdict(None, "missing")

@@ -21,12 +21,10 @@ class Step:
         return Step(self.test, self.predicates, axis)
 
     def __str__(self) -> str:
-        if self == SELF:
-            return "."
-        if self == PARENT:
-            return ".."
+        if self.test == "node()" and not self.predicates and self.axis in ("self", "parent"):
+            return "." if self.axis == "self" else ".."
         axis = {"child": "", "attribute": "@"}.get(self.axis, f"{self.axis}::")
-        return axis + self.test + "".join(f"[{predicate}]" for predicate in self.predicates)
+        return axis + self.test + "".join([f"[{predicate}]" for predicate in self.predicates])
 
 
 SELF = Step("node()", axis="self")
@@ -51,7 +49,9 @@ class Route:
     def __str__(self) -> str:
         parts: list[str] = []
         for step in self.steps:
-            if step != SELF and not (step == ANYWHERE and parts[-1:] == [""]):
+            if step.test != "node()":
+                parts.append(str(step))
+            elif step != SELF and not (step == ANYWHERE and parts[-1:] == [""]):
                 parts.append("" if step == ANYWHERE else str(step))
         if parts[-1:] == [""]:
             parts[-1] = "descendant-or-self::*"

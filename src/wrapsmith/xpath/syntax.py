@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from wrapsmith.xpath.steps import ANYWHERE, PARENT, SELF, Route, Step
 
 _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(rf"""'[^']*'|"[^"]*"|\d+(?:\.\d*)?|\$?{_NAME}(?::(?:{_NAME}|\*))?|::|//|\.\.|\S""")
+_STRUCTURE = re.compile(r"""'[^']*'|"[^"]*"|[][()/]""")
 _STEP = re.compile(rf"(?:(?P<axis>[a-z-]+)\s*::|(?P<at>@))?\s*(?P<test>(?:node|text|comment)\(\)|\*|{_NAME})")
 
 # XPath 1.0, sections 2.3 (node types), 3.4 and 3.5 (operators) and 4 (functions).
@@ -37,6 +39,7 @@ def beyond_xpath_1(xpath: str) -> str | None:
     return None
 
 
+@lru_cache(maxsize=8192)
 def is_positional(predicate: str) -> bool:
     """Whether `predicate` may depend on where a node stands among the others, as any that gives a number does.
 
@@ -53,15 +56,17 @@ def is_positional(predicate: str) -> bool:
 
 def split_steps(xpath: str) -> list[str]:
     """Cut at each `/` outside brackets and quotes. The two slashes of `//` leave an empty part between them."""
-    parts, start = [], 0
-    for token in _outermost(xpath):
-        if token[0] in ("/", "//"):
+    parts, start, depth = [], 0, 0
+    for token in _STRUCTURE.finditer(xpath):
+        mark = token[0]
+        depth += (mark in ("[", "(")) - (mark in ("]", ")"))
+        if mark == "/" and depth <= 0:
             parts.append(xpath[start : token.start()].strip())
-            parts.extend([""] * (len(token[0]) - 1))
             start = token.end()
     return [*parts, xpath[start:].strip()]
 
 
+@lru_cache(maxsize=8192)
 def parse_step(text: str) -> Step | None:
     """The step that `text` spells, or `None` if it is some other expression."""
     if text in (".", ".."):

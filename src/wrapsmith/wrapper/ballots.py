@@ -1,0 +1,114 @@
+"""Count the votes of a field's locators: which values they give, and on what evidence."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from wrapsmith.values.shapes import is_odd
+from wrapsmith.values.text import fold
+from wrapsmith.wrapper.model import Backup, Knowledge, Locator
+
+POSITIONAL = "position"  # how the evidence of a locator starts if it only counts nodes
+LOOSE_LABEL = "label words"  # the evidence of one that takes any label with the same words in it
+
+Found: TypeAlias = str | tuple[str, ...]
+Ballot: TypeAlias = tuple[Found, Locator, Knowledge | Backup]
+"""A value, the locator that gave it, and what that rests on."""
+
+_SEARCHES_EVERYWHERE = re.compile(r"(?://body)?//text\(\)|\(//\*|\.?//\*\[(?:text\(\)|contains\(translate)")
+
+
+@dataclass
+class Candidate:
+    """A value, and the best weight that each kind of evidence gives it."""
+
+    value: Found
+    locator: Locator
+    fit: float
+    named: dict[str, float] = field(default_factory=dict)
+    """The votes that rest on something which names the value, such as a label or a class."""
+    counted: dict[str, float] = field(default_factory=dict)
+    """Those that rest on its position. Together they count once."""
+    echo: float = 0.0
+    """Support from locators whose values overlap with this one."""
+
+    @property
+    def support(self) -> float:
+        return (sum(self.named.values()) + max(self.counted.values(), default=0) + self.echo) * self.fit
+
+    @property
+    def is_confirmed(self) -> bool:
+        return bool(self.named) and len(self.named) + len(self.counted) + (self.echo > 0) >= 2
+
+
+def tally(ballots: Iterable[Ballot], knowledge: Knowledge) -> list[Candidate]:
+    by_text: dict[Found, Candidate] = {}
+    by_value: dict[Found, Candidate] = {}
+    for value, locator, voter in ballots:
+        if value not in by_value:
+            key = fold(value) if isinstance(value, str) else tuple(map(fold, value))
+            by_value[value] = by_text.setdefault(key, Candidate(value, locator, fit_of(value, knowledge)))
+        votes = by_value[value].named if is_named(voter) else by_value[value].counted
+        votes[voter.evidence] = max(voter.weight, votes.get(voter.evidence, 0))
+    for candidate in by_text.values():
+        for other in by_text.values():
+            weight = max((w for evidence, w in other.named.items() if evidence not in candidate.named), default=0)
+            if weight and (overlap := _overlap(candidate, other)) >= 0.5:
+                candidate.echo = max(0.7 * weight * overlap, candidate.echo)
+    return list(by_text.values())
+
+
+def is_named(voter: Knowledge | Backup) -> bool:
+    return not voter.evidence.startswith(POSITIONAL)
+
+
+def is_for_machines(locator: Locator) -> bool:
+    return locator.json is not None or locator.xpath.endswith(("/@content", "/title"))
+
+
+def is_last_resort(locator: Locator) -> bool:
+    """It searches every text or class of a page. That is slow, and adds nothing while the markup is as learned."""
+    return _SEARCHES_EVERYWHERE.match(locator.xpath) is not None
+
+
+def fit_of(value: Found, knowledge: Knowledge) -> float:
+    """1 if `value` has the shape and about the length that the field's values had, and less if not."""
+    if looks_odd(value, knowledge):
+        return 0.3
+    texts = several(value)
+    ratio = (sum(map(len, texts)) / len(texts) + 8) / (knowledge.length + 8)
+    return 1.0 if 1 / 3 < ratio < 3 else 0.6 if 1 / 6 < ratio < 6 else 0.35
+
+
+def looks_odd(value: Found, knowledge: Knowledge) -> bool:
+    if isinstance(value, str):
+        return is_odd(value, knowledge.shapes)
+    return is_doubled(value) or 2 * sum(is_odd(text, knowledge.shapes) for text in value) > len(value)
+
+
+def is_doubled(value: Found) -> bool:
+    """A page may hold a list once for phones, and again for desks."""
+    half = value[: len(value) // 2]
+    return isinstance(value, tuple) and value == half * 2 and len(set(half)) > 2
+
+
+def several(value: Found) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else value
+
+
+def appears(value: Found, folded: str) -> bool:
+    """Whether most of `value` is in a text. The ends of a long one will do, since quantities are often respelt."""
+    texts = [fold(text) for text in several(value)]
+    return 3 * sum(text[:25] in folded or text[-15:] in folded for text in texts) > 2 * len(texts)
+
+
+def _overlap(one: Candidate, other: Candidate) -> float:
+    """How far `other` speaks for `one`: it is nearly the same list, or it is a title with the site's name added."""
+    if isinstance(one.value, str) and isinstance(other.value, str):
+        return len(one.value) > 8 and is_for_machines(other.locator) and other.value.startswith(one.value)
+    fewer, more = sorted((len(one.value), len(other.value)))
+    if 2 * fewer < more:
+        return 0.0
+    ours, theirs = (set(re.findall(r"\w+", " ".join(each.value).lower())) for each in (one, other))
+    return len(ours & theirs) / (len(ours | theirs) or 1) * fewer / more
