@@ -7,7 +7,7 @@ from typing import Any
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.guessing import Guess, Guesser
 from wrapsmith.values.text import fold
-from wrapsmith.wrapper.ballots import POSITIONAL
+from wrapsmith.wrapper.ballots import is_for_machines
 from wrapsmith.wrapper.model import Field, Knowledge
 from wrapsmith.wrapper.reading import read
 from wrapsmith.wrapper.verdict import Row, Verdict
@@ -27,10 +27,13 @@ def find(name: str, rule: Field, knowledge: Knowledge | None, rows: Mapping[Cont
     """`rows` are the records of the pages on which the field is broken."""
     cells = {context: row.cells[name] for context, row in rows.items()}
     agreed = {context: as_typed(cell) for context, cell in cells.items() if cell.status == "recovered"}
-    if agreed:
-        first = next(iter(agreed))
+    first = next(iter(agreed), None)
+    kinds = _voters(cells[first], rule, knowledge, first) if first else []
+    if first and (rule.fields or len(kinds) > 1 or not first.is_page):
         settled = {context: as_typed(cell) for context, cell in cells.items() if cell.status in ("ok", "missing")}
-        return Finding(agreed | settled, _voters(cells[first], rule, knowledge, first))
+        return Finding(
+            agreed | settled, f"its backups agree{', by ' if kinds else ''}{', '.join(dict.fromkeys(kinds))}"
+        )
     if rule.fields:
         return None
     guesser = Guesser(name, rule, knowledge)
@@ -57,13 +60,15 @@ def _plain(value: str | tuple[str, ...] | None) -> Any:
 
 
 def _doubted(cell: Verdict) -> Sequence[Guess]:
-    return [] if cell.value is None else [Guess(cell.value, "locator", 0.7, "the one locator that still finds a value")]
+    score = 0.9 if cell.status == "recovered" else 0.6
+    if cell.locator is None or cell.value is None:
+        return []
+    source = "json" if is_for_machines(cell.locator) else "locator"
+    return [Guess(cell.value, source, score, "the one backup that still finds a value")]
 
 
-def _voters(cell: Verdict, rule: Field, knowledge: Knowledge | None, context: Context) -> str:
+def _voters(cell: Verdict, rule: Field, knowledge: Knowledge | None, context: Context) -> list[str]:
+    """The kinds of evidence on which the backups that give the cell's value rest."""
     backups = knowledge.backups if knowledge and not rule.fields else ()
-    agreeing = [backup.evidence for backup in backups if read(backup, context.scope, rule.many) == cell.value]
-    kinds = dict.fromkeys(POSITIONAL if each.startswith(POSITIONAL) else each.split()[0] for each in agreeing)
-    if not kinds:
-        return "its backups agree"
-    return f"{len(agreeing)} of its backups {'gives it' if len(agreeing) == 1 else 'agree'}, by {', '.join(kinds)}"
+    agreeing = {backup.evidence for backup in backups if read(backup, context.scope, rule.many) == cell.value}
+    return sorted(evidence.split()[0] for evidence in agreeing)

@@ -22,6 +22,7 @@ from wrapsmith.wrapper.model import Field, Knowledge
 
 _NAMING = ("itemprop", "class", "id", "name", "property", "rel", "data-testid", "data-test", "data-qa", "data-label")
 _JSON_TEXT = ("text", "name", "url", "value")
+_FOR_MACHINES = re.compile(r"P[\dTDHMS]+|\d{4}-\d\d-\d\dT.*")  # ISO 8601
 _PROSE = 80
 _LONGEST = 3000
 _ENOUGH = 0.45
@@ -65,7 +66,8 @@ class Guesser:
                 if other.source != guess.source:
                     support[other.source] = max(other.score * _agreement(guess, other), support.get(other.source, 0))
             is_unshown = guess.source in ("json", "meta") and not self.is_link and self.rule.json is None
-            return (guess.score + 0.7 * sum(support.values())) * (0.8 if is_unshown else 1)
+            is_stamp = isinstance(guess.value, str) and _FOR_MACHINES.fullmatch(guess.value)
+            return (guess.score + 0.7 * sum(support.values())) * (1 if not is_unshown else 0.45 if is_stamp else 0.8)
 
         best = max(guesses, key=total, default=None)
         return best if best and total(best) >= _ENOUGH else None
@@ -83,6 +85,8 @@ class Guesser:
             elif score:
                 for inner, share in self._parts(spot):
                     yield from self._guess(inner, "name", score * share, f"an element named {quoted(name)}", context)
+            if spot.tag == "time" and affinity("date published modified", self.meanings):
+                yield from self._guess(spot, "heading", 0.7, "a time element", context)
             if self.is_title and (spot.tag == "h1" or (spot.tag in HEADINGS and not context.is_page)):
                 yield from self._guess(spot, "heading", 1.1, "the heading", context)
         yield from self._by_label(context)
@@ -152,6 +156,8 @@ class Guesser:
             for key, members in parent.by_tag.items() if parent.depth <= 3 else ():
                 score = affinity(key, self.meanings)
                 texts = [text for member in members for text in _json_texts(member, self.is_link)] if score else []
+                if self.rule.many and len(texts) == 1 and key == "keywords":
+                    texts = [part.strip() for part in texts[0].split(",") if part.strip()]
                 if texts:
                     # The thing that a page is about has the most properties; the site and its menus have few.
                     score *= 0.6 + 0.4 * min(len(parent.by_tag) / 12, 1)

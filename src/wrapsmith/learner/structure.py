@@ -194,6 +194,7 @@ def _field(kit: Kit, labels: Labels, form: Form, contexts: Sequence[Context]) ->
         fill=round(sum(result.value is not None for result in results) / len(results), 2),
         seen=len(results),
         shapes=tuple(sorted({shape_of(text) for text in texts})),
+        count=round(median(len(r.value) for r in results if r.value)) if form.many else 0,
         length=round(median(map(len, texts))),
         backups=backups_of(choice, lambda candidate, context: candidate.on(context, form.many).value),
     )

@@ -78,7 +78,9 @@ def fit_of(value: Found, knowledge: Knowledge) -> float:
         return 0.3
     texts = several(value)
     ratio = (sum(map(len, texts)) / len(texts) + 8) / (knowledge.length + 8)
-    return 1.0 if 1 / 3 < ratio < 3 else 0.6 if 1 / 6 < ratio < 6 else 0.35
+    fit = 1.0 if 1 / 3 < ratio < 3 else 0.6 if 1 / 6 < ratio < 6 else 0.35
+    is_usual_count = not knowledge.count or 1 / 3 < (len(texts) + 0.5) / (knowledge.count + 0.5) < 3
+    return fit if is_usual_count else 0.7 * fit
 
 
 def looks_odd(value: Found, knowledge: Knowledge) -> bool:

@@ -9,7 +9,7 @@ from wrapsmith.values.text import collapse
 from wrapsmith.wrapper.model import Locator
 from wrapsmith.wrapper.reading import Value, column_cells, read, whole
 from wrapsmith.wrapper.scope import Scope
-from wrapsmith.wrapper.selection import goes_down
+from wrapsmith.wrapper.selection import goes_down, quickened
 
 
 class Column:
@@ -19,7 +19,7 @@ class Column:
         """For a plain locator, what it selects first in each record."""
         if len(scopes) > 1 and not many and not scopes[0].in_json and _is_plain(locator):
             nodes = [scope.node for scope in scopes] if locator.column is None else column_cells(locator, scopes)
-            found = iter(first_matches(locator.xpath, [node for node in nodes if node is not None]))
+            found = iter(first_matches(quickened(locator.xpath), [node for node in nodes if node is not None]))
             self.items = [None if node is None else next(found) for node in nodes] if locator.column else list(found)
 
     def values(self) -> list[Value]:

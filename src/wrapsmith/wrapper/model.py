@@ -93,6 +93,7 @@ class Knowledge(Entry, frozen=True, kw_only=True):
     seen: int = 1
     shapes: tuple[str, ...] = ()
     length: int = 0
+    count: int = 0
     backups: tuple[Backup, ...] = ()
     fields: dict[str, "Knowledge"] = {}
 

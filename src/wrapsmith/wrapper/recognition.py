@@ -111,6 +111,10 @@ class Familiarity:
     def is_as_learned(self) -> bool:
         return self.frame >= 0.5 and self.content >= _MOST
 
+    @property
+    def is_redesigned(self) -> bool:
+        return self.frame < 0.5
+
     @cached_property
     def is_same_site(self) -> bool | None:
         """`None` if this page, or those that were taught, do not say whose they are."""

@@ -24,6 +24,9 @@ _ATTRIBUTE_TEST = re.compile(
     r"@(?P<name>[a-z][a-z0-9-]*)='(?P<equal>[\w /:.-]+)'"
     r"|contains\((?:@class|concat\(' ', normalize-space\(@class\), ' '\)), ' ?(?P<part>[\w-]+) ?'\)"
 )
+_CLASS_TOKEN = re.compile(
+    r"""'[^']*'|"[^"]*"|\[contains\(concat\(' ', normalize-space\(@class\), ' '\), ' ([\w-]+) '\)\]"""
+)
 
 
 def select(xpath: str, scope: Scope) -> list[Item]:
@@ -47,8 +50,14 @@ def goes_down(xpath: str) -> bool:
     return route is not None and not route.absolute and all(s.axis not in _UPWARD + _SIDEWAYS for s in route.steps[:1])
 
 
+@lru_cache(maxsize=4096)
+def quickened(xpath: str) -> str:
+    """The same XPath, in which a class is first sought as plain text: that rules out most elements cheaply."""
+    return _CLASS_TOKEN.sub(lambda m: m[0] if m[1] is None else f"[contains(@class, '{m[1]}') and {m[0][1:]}", xpath)
+
+
 def _direct(xpath: str) -> Plan:
-    query = compiled(xpath)
+    query = compiled(quickened(xpath))
     return lambda scope: query(scope.node)
 
 

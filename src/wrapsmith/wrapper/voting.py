@@ -59,7 +59,7 @@ class Election:
             return Verdict(rival.value, "recovered" if sure else "suspect", reason, rival.locator)
         if looks_odd(own.value, self.knowledge):
             return _doubted(first, self._oddness(own.value))
-        if rival and rival.support > 0.8 * own.support * trust and not own.echo:
+        if rival and rival.support > (0.5 if self.page.is_redesigned else 0.8 * trust) * own.support and not own.echo:
             return _doubted(first, f"The XPath gives {quoted(own.value)}, but a backup gives {quoted(rival.value)}.")
         lost = (
             None
@@ -81,7 +81,7 @@ class Election:
                 return Verdict(None, "missing", self.absence)
             return Verdict(None, "suspect", f"The page has changed, and {self._own_loss}.")
         best, *others = believed
-        is_contested = bool(others) and others[0].support > 0.8 * best.support and not best.echo
+        is_contested = bool(others) and others[0].support > (0.8 if best.echo else 0.5) * best.support
         is_odd = looks_odd(best.value, self.knowledge)
         if self._is_second_spelling(best) and self.page.is_as_learned and not is_contested and not is_odd:
             return Verdict(best.value, "ok", "", best.locator)
@@ -91,7 +91,7 @@ class Election:
         if is_contested:
             reason = f"{loss}, and its backups disagree: {shown} or {quoted(others[0].value)}."
             return Verdict(best.value, "suspect", reason, best.locator)
-        if best.is_confirmed or self._kept_its_place(best) or self._is_corroborated(best, scope):
+        if (best.is_confirmed and best.fit > 0.65) or self._kept_its_place(best) or self._is_corroborated(best, scope):
             return Verdict(best.value, "recovered", f"{loss}; its backups agree on {shown}.", best.locator)
         return Verdict(best.value, "suspect", f"{loss}, and only one backup gives {shown}.", best.locator)
 

@@ -29,7 +29,10 @@ def decide(rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], pa
     if knowledge is None:
         return verdicts
     empty = [number for number, verdict in enumerate(verdicts) if verdict.value is None]
-    doubted = _unwitnessed(column, verdicts, rule, knowledge) if len(empty) < len(verdicts) else []
+    if page.is_redesigned:  # one witness may have gone astray with the rule
+        doubted = [number for number, verdict in enumerate(verdicts) if verdict.value is not None]
+    else:
+        doubted = _unwitnessed(column, verdicts, rule, knowledge) if len(empty) < len(verdicts) else []
     if not empty and not doubted:
         return verdicts
 
