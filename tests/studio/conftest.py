@@ -1,7 +1,7 @@
 """The studio as a person meets it, in a browser, and as its window does, through actions."""
 
+import re
 from contextlib import ExitStack
-from urllib.parse import urlsplit
 
 import msgspec
 import pytest
@@ -16,17 +16,13 @@ class Window:
     """A browser window on the studio. Each gesture waits for the studio's answer."""
 
     def __init__(self, context, address):
-        self.requests, self.errors = [], []
-        context.route("**/*", self._only_loopback)
+        self.errors = []
+        context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: route.abort())
         self.page = context.new_page()
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.goto(address)
         self.copy = self.page.frame_locator("#frame")
         self.settle()
-
-    def _only_loopback(self, route):
-        self.requests.append(route.request.url)
-        route.continue_() if urlsplit(route.request.url).hostname == "127.0.0.1" else route.abort()
 
     def settle(self):
         self.page.wait_for_selector("body[aria-busy=false]:not(:has([aria-busy=true]))")
@@ -147,7 +143,6 @@ def address(start):
 def studio(chromium, address):
     """`studio(page, ...)` serves a studio and opens a `Window` on it. An error in its scripts fails the test."""
     context = chromium.new_context(viewport={"width": 1360, "height": 860})
-    context.set_default_timeout(60_000)
     windows = []
 
     def studio(*pages, **options):

@@ -105,9 +105,9 @@ def test_each_repair_is_accepted_or_refused(studio, shop, examples, tmp_path):
     window = studio(redesigned, output=path)
     assert window.page.locator("#summary .pill").inner_text() != "OK"
 
-    window.press("Accept", within="Repair the records")
-    window.press("Accept", within="Repair title")
     window.press("Refuse", within="Repair author")
+    while window.page.get_by_role("button", name="Accept", exact=True).count():
+        window.press("Accept")
     window.press("Save wrapper")
     assert wrapsmith.load(path).spec.fields["author"] == old.spec.fields["author"]
     assert wrapsmith.load(path).spec.records != old.spec.records

@@ -1,5 +1,6 @@
 """Serve a workshop on this computer's loopback address."""
 
+import gc
 import os
 import secrets
 import socket
@@ -37,8 +38,14 @@ class Server:
 
     def run(self) -> None:
         """Serve until interrupted."""
-        with self._socket:
+        usual = gc.get_threshold()
+        # A click makes so many objects that at the usual rate, collecting takes two fifths of its time on a long list.
+        gc.set_threshold(100_000)
+        try:
             self._server.run([self._socket])
+        finally:
+            gc.set_threshold(*usual)
+            self._socket.close()
 
     @contextmanager
     def in_background(self) -> Iterator["Server"]:
