@@ -49,7 +49,11 @@ class Sighted:
 
     def places(self, anchor: Spot) -> list[tuple[Spot, Placing]]:
         """Where the values are, if `anchor` stands for the record."""
-        return [(each.spot, placing) for each, placing in _placings(self, anchor) if each]
+        return [(each.spot, placing) for _, each, placing in _placings(self, anchor) if each]
+
+    def has_one(self, value: Wanted) -> bool:
+        """Whether `value` is the record's own, and not one of several or a sub-record's."""
+        return "." not in value.name and not value.is_one_of_many
 
     def first(self, name: str) -> list[Sighting]:
         return next((found for value, found in self.values if value.name == name), [])
@@ -73,6 +77,8 @@ def parts_of(anchoring: Anchoring) -> set[Spot]:
             elif placing.kind == "column":
                 row = next(above for above in spot.lineage() if above.depth == anchor.depth - 1)
                 parts.update(row.children)
+                if anchor.parent and row.children[0].tag != row.children[-1].tag:  # the first column holds the labels
+                    parts.add(anchor.parent.children[0])
             elif placing.kind == "inside":
                 parts.update(spot.path_from(anchor))
     return parts - {anchor for _, anchor in anchoring.anchors}
@@ -82,7 +88,8 @@ def build_of(spot: Spot, run: Sequence[Spot] = ()) -> frozenset[object]:
     """What an element is made of, whatever its text."""
     inner = spot.subtree(120) + [each for sibling in run[:6] for each in (sibling, *sibling.subtree(60))]
     tags = {(each.parent.tag if each.parent else "", each.tag) for each in inner}
-    return frozenset([*tags, *((each.tag, mark) for each in inner for mark in marks(each))])
+    spans = ["colspan" for cell in spot.children[:9] if cell.attributes.get("colspan", "1") != "1"]
+    return frozenset([*tags, *spans, *((each.tag, mark) for each in inner for mark in marks(each))])
 
 
 def look_alike(one: Spot, other: Spot) -> bool:
@@ -194,7 +201,40 @@ def _assign(records: Sequence[Sighted], first: Sighted, model: Spot, cost: float
         anchors.append((record, spot))
         total += misfit + _unlikeness(spot, model)
         is_spread |= spread
-    return Anchoring(anchors, is_spread, cost + total / len(records))
+    return Anchoring(anchors, is_spread, cost + total / len(records) + 0.8 * _grouping(anchors))
+
+
+def _grouping(anchors: Sequence[tuple[Sighted, Spot]]) -> float:
+    """The share of the values that are each just one of a run of like items, so that the anchor stands for a group."""
+    if len(anchors) < 2:
+        return 0.0
+    items = [
+        {
+            value.name: _item_around(each, anchor)
+            for value, each, _ in _placings(record, anchor)
+            if each and record.has_one(value)
+        }
+        for record, anchor in anchors[:2]
+    ]
+    pairs = [(one, other) for name, one in items[0].items() if one and (other := items[1].get(name))]
+    return sum(one.position != other.position and _opening(one) != _opening(other) for one, other in pairs) / len(
+        anchors[0][0].values
+    )
+
+
+def _item_around(sighting: Sighting, anchor: Spot) -> Spot | None:
+    floor = anchor.depth + anchor.holds(sighting.spot)
+    for spot in (above for above in sighting.spot.lineage() if above.depth >= floor and above is not anchor):
+        if spot.tag not in _CELLS and (len(spot.children) > 1 or spot.tag in ("dt", "dd")):
+            twins = (other for other in spot.namesakes[:30] if other is not spot and marks(other) == marks(spot))
+            if any(overlap(build_of(other), build_of(spot)) > 0.9 for other in twins) or spot.tag == "li":
+                return spot
+    return None
+
+
+def _opening(spot: Spot) -> str:
+    """Items that open with the same text are labelled values, not records."""
+    return "".join(segment.text for segment in spot.index.segments_in(spot.start, spot.end)[:1])
 
 
 def _options(record: Sighted, model: Spot) -> list[Spot]:
@@ -214,18 +254,19 @@ def _unlikeness(spot: Spot, model: Spot) -> float:
 
 def _misfit(record: Sighted, anchor: Spot) -> tuple[float, bool]:
     """How far the record's values lie from `anchor` on average, and whether any lies in the siblings after it."""
-    placings = [placing for _, placing in _placings(record, anchor)]
+    placings = [placing for _, _, placing in _placings(record, anchor)]
     return sum(each.cost for each in placings) / len(placings), any(each.kind == "run" for each in placings)
 
 
-def _placings(record: Sighted, anchor: Spot) -> Iterator[tuple[Sighting | None, Placing]]:
+def _placings(record: Sighted, anchor: Spot) -> Iterator[tuple[Wanted, Sighting | None, Placing]]:
     for value, found in record.values:
         near = [each for each in found if each.spot.index is anchor.index]
         near = sorted(near, key=lambda each: abs(each.spot.order - anchor.order))[:12]
         if not any(anchor.holds(each.spot) for each in near) and value.picked is None:
             near += sight(value, Context(Scope(anchor.index.scope.visit, anchor.node), anchor, {}))[:1]
         placed = ((each, _placing(each, anchor)) for each in near)
-        yield min(placed, key=lambda pair: pair[1].cost, default=(None, Placing(_NOWHERE, "apart")))
+        best, placing = min(placed, key=lambda pair: pair[1].cost, default=(None, Placing(_NOWHERE, "apart")))
+        yield value, best, placing
 
 
 def _placing(sighting: Sighting, anchor: Spot) -> Placing:

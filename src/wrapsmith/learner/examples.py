@@ -1,8 +1,9 @@
 """Check what the user gave as examples, and put it in one form."""
 
+import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -30,6 +31,7 @@ class Wanted:
     type: str = "text"
     picked: Spot | None = None
     attribute: str | None = None
+    is_one_of_many: bool = False
 
     @cached_property
     def form(self) -> str:
@@ -110,7 +112,7 @@ def read_example(
             example[name] = [read_example(item, form.fields, index, types, f"{form.path}.") for item in items]
         else:
             values = [_wanted(item, form.path, index, types.get(form.path, "text")) for item in items]
-            example[name] = [value for value in values if value.form]
+            example[name] = [replace(value, is_one_of_many=several) for value in values if value.form]
             form.many |= several
             form.has_values |= bool(example[name])
         if form.has_values and form.fields:
@@ -139,6 +141,8 @@ def _wanted(given: Any, name: str, index: Index, type_: str) -> Wanted:
     if not isinstance(given, str | int | float | Decimal):
         raise WrapsmithError(f"{name}: a value is text, a number or a date, not {type(given).__name__}.")
     text = collapse(str(given))
+    if "&" in text and fold(text) not in index.text and fold(html.unescape(text)) in index.text:
+        text = collapse(html.unescape(text))  # it was copied from the page's source
     if type_ in ("html", "lines") and fold(text) not in index.text and (block := _block(text, index)):
         return Wanted(name, collapse(text_of(block.node).replace(BREAK, " ")), index, type_, block)
     return Wanted(name, text, index, type_)

@@ -37,7 +37,8 @@ def _distance(spot: Spot, known: Spot) -> float:
     cost = 0.0
     if [each.tag for each in ours] != [each.tag for each in theirs]:
         named, known_named = (frozenset(mark for each in line for mark in marks(each)) for line in (ours, theirs))
-        cost += 0.2 if not named and not known_named else 0.55 - 0.35 * overlap(named, known_named)
+        is_boxed = not theirs and len(ours) == 1  # among the records, in a box of its own
+        cost += 0.2 if is_boxed or (not named and not known_named) else 0.55 - 0.35 * overlap(named, known_named)
     else:
         for one, other in zip(ours, theirs, strict=True):
             classes = [frozenset(mark for mark in marks(each) if not mark.startswith("id=")) for each in (one, other)]

@@ -37,6 +37,7 @@ class FieldLearner:
         self.judged = [c for c in self.contexts if form.name in c.example or any(map(c.holds, self.rejected))]
         self.shown = [context for context in self.judged if values_of(context.example, form.name)]
         self._anchors = {context.anchor for context in contexts if not context.is_page}
+        self._ranker = Ranker(labels, form, self.contexts, self.shown)
         self.pool: dict[object, Candidate] = {}
         self._fits: dict[tuple[Candidate, Context], bool] = {}
 
@@ -50,19 +51,43 @@ class FieldLearner:
             raise NoRule(contradiction(self.form, *self._clash()))
         for candidate in fitting:
             self._reweigh(candidate)
-        ranker = Ranker(self.labels, self.form, self.contexts, self.shown)
-        ranked = ranker.rank(_strongest(fitting))
+        return self._ranked(_strongest(fitting))
+
+    def reconsider(self, choice: Choice, others: Sequence[tuple[Form, Candidate]]) -> Choice:
+        """Rank again, if the best rule takes what the other fields' rules take."""
+
+        def texts(candidate: Candidate, form: Form, context: Context) -> set[tuple[Spot | None, str]]:
+            return {(hit.spot, hit.text) for hit in candidate.on(context, form.many).hits}
+
+        taken: dict[Context, set[tuple[Spot | None, str]]] = {context: set() for context in self.contexts}
+        for form, other in others:
+            if not any({v.form for v in values_of(c.example, form.name)} & self._given(c) for c in self.shown[:9]):
+                for context in self.contexts:
+                    taken[context] |= texts(other, form, context)
+        if not any(taken[context] & texts(choice.best, self.form, context) for context in self.contexts):
+            return choice
+        self._ranker.taken = taken
+        return self._ranked(choice.ranked)
+
+    def with_spares(self, choice: Choice) -> Choice:
+        """Add the candidates that can only be backups, and tell apart the places that all of them read."""
+        best, first = choice.best, self.shown[0]
+        spares = [c for c in self.pool.values() if self._never_wrong(c, self.judged)] if best.locators[1:] else []
         if self.kit.method == "robust":
-            extra = [each for each in variants(ranked, ranker, self.kit.hooks) if self._fits_all(each)]
-            ranked = ranker.rank([*ranked, *extra]) if extra else ranked
-        ranked.sort(key=lambda candidate: not self._is_as_picked(candidate))
-        spares = [c for c in self.pool.values() if self._never_wrong(c, self.judged)] if ranked[0].locators[1:] else []
-        first = self.shown[0]
+            hit = best.on(first, self.form.many).hits[0]
+            spares += fallbacks(best, hit, first, self.labels, self.form.name, self.form.many)
+        self._name_sources([*choice.ranked, *spares])
+        return Choice(choice.ranked, self.contexts, spares)
+
+    def _given(self, context: Context) -> set[str]:
+        return {value.form for value in values_of(context.example, self.form.name)}
+
+    def _ranked(self, candidates: Sequence[Candidate]) -> Choice:
+        ranked = self._ranker.rank(candidates)
         if self.kit.method == "robust":
-            hit = ranked[0].on(first, self.form.many).hits[0]
-            spares += fallbacks(ranked[0], hit, first, self.labels, self.form.name, self.form.many)
-        self._name_sources([*ranked, *spares])
-        return Choice(ranked, self.contexts, spares)
+            extra = [each for each in variants(ranked, self._ranker, self.kit.hooks) if self._fits_all(each)]
+            ranked = self._ranker.rank([*ranked, *extra]) if extra else ranked
+        return Choice(sorted(ranked, key=lambda candidate: not self._is_as_picked(candidate)), self.contexts)
 
     def _propose(self) -> list[Candidate]:
         """Propose from the first examples, and then from any that the best so far get wrong."""
@@ -160,7 +185,7 @@ class FieldLearner:
             bad = [
                 spot for context, spot in hits if self._is_rejected(spot) or context.example.get(self.form.name) == []
             ]
-            if good and bad and (locator := guarded(candidate.locator, guards(good, bad, self.kit.hooks))):
+            if good and bad and (locator := guarded(candidate.locator, guards(good, bad, self.kit.hooks, by_text=bad))):
                 found.append(candidate.with_locators(locator, cost=0.05))
         self._add(found)
         return [candidate for candidate in found if self._fits_all(candidate)]

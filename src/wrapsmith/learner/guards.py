@@ -18,17 +18,23 @@ _TRIED_ON = 150
 
 
 def guards(
-    good: Sequence[Spot], bad: Sequence[Spot], hooks: Hooks, *, places: Sequence[Spot] = (), by_text: bool = True
+    good: Sequence[Spot],
+    bad: Sequence[Spot],
+    hooks: Hooks,
+    *,
+    places: Sequence[Spot] = (),
+    by_text: Sequence[Spot] = (),
 ) -> list[str]:
     """A few predicates that hold for all of `good` and between them fail for as much of `bad` as they can.
 
     `places` hold taught values. What they are in is likelier to be in every record than anything else is.
+    `by_text` are those of `bad` that may be told by their words.
     """
     good = good[:: len(good) // _TRIED_ON + 1]
     remaining = set(bad[:_TRIED_ON])
     drops = {}
     for predicate in dict.fromkeys(
-        [*_predicates(good, bad, hooks, places), *(_by_text(good, bad[:5], hooks) if by_text else ())]
+        [*_predicates(good, bad, hooks, places), *(_by_text(good, by_text[:8], hooks) if by_text else ())]
     ):
         holds = compiled(f"self::*[{predicate}]")
         if (dropped := {spot for spot in remaining if not holds(spot.node)}) and all(holds(s.node) for s in good):
@@ -86,10 +92,19 @@ def _predicates(good: Sequence[Spot], bad: Sequence[Spot], hooks: Hooks, places:
     yield from (
         f"not({bare(c)}[normalize-space() = normalize-space(..)])" for other in others for c in other.children[:1]
     )
+    yield from (
+        f"not({bare(child)}[@colspan])"
+        for other in others
+        for child in other.children[:3]
+        if "colspan" in child.attributes
+    )
     yield from inside(one)
     yield from (f"not({test})" for other in others for test in inside(other))
     yield from (f"not({test})" for other in others for test in above(other, one))
     yield from above(one, others[0])
+    yield from (
+        str(bare(one).along(axis)) for axis in ("following-sibling", "preceding-sibling") if len(one.namesakes) < 9
+    )
     yield from (f"@{name}" for name in one.attributes if is_plain_name(name))
     yield from (f"not(@{name})" for other in others for name in other.attributes if is_plain_name(name))
     yield from (str(bare(child).where(child.position)) for child in one.children[2:30])

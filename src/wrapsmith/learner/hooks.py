@@ -8,7 +8,7 @@ from wrapsmith.learner.index import Index, Spot
 from wrapsmith.learner.names import is_about, is_generated, stem, words, worth
 from wrapsmith.page import Element
 from wrapsmith.values.text import fold
-from wrapsmith.xpath.steps import Step, is_plain_name, literal
+from wrapsmith.xpath.steps import Route, Step, is_plain_name, literal
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
@@ -18,6 +18,8 @@ _TEST_HOOK = re.compile(
     r"data-.*(?:test|qa|cy|automation|label|field|role|component|hook|name|th|title|col|stat|key).*"
 )
 _IDENTIFIER = re.compile(r"[^\W\d][\w :./#-]{0,60}")
+_JSON_LABELS = ("name", "label", "key", "propertyID")
+_CHOSEN = ("selected", "active", "current", "is-active", "is-selected")
 _STYLING = ("align", "valign", "width", "colspan", "size", "color", "bgcolor", "face", "style")
 
 
@@ -83,7 +85,7 @@ class Hooks:
             self._known[key] = list(self._hooks(spot, repeated))
         favoured = [
             Hook(hook.step, hook.evidence, hook.weight + 0.12, hook.looser)
-            if field and is_about(" ".join(re.findall(r"'([^']*)'", str(hook.step))), field)
+            if field and hook.evidence != "json" and is_about(" ".join(re.findall(r"'([^']*)'", str(hook.step))), field)
             else hook
             for hook in self._known[key]
         ]
@@ -97,10 +99,13 @@ class Hooks:
     def _hooks(self, spot: Spot, repeated: bool) -> Iterator[Hook]:
         step, attributes = bare(spot), spot.attributes
         if spot.index.source:
-            yield from (Hook(Step("*", (f"@{k}={literal(v)}",)), "json", 0.9) for k, v in attributes.items())
+            yield from self._in_json(spot, repeated)
             return
+        if not repeated:
+            yield from _by_state(spot)
+            yield from _by_icon(spot)
         for name, value in attributes.items():
-            if not is_plain_name(name) or name == "class" or self.is_taught(value, name):
+            if not is_plain_name(name) or name == "class" or (name != "href" and self.is_taught(value, name)):
                 continue
             test = f"@{name}={literal(value)}"
             weight = _MEANINGS.get(name) or _ROLES.get(name) or (0.9 if _TEST_HOOK.fullmatch(name) else 0.45)
@@ -118,7 +123,8 @@ class Hooks:
                 part := re.match(r"(?:(?:https?:)?//[^/]*)?(\w+:|/?[a-z_-]{2,}(?:\.\w+)?[/?])", value)
             ):
                 yield Hook(step.where(f"contains(@href, {literal(part[1])})"), "link", 0.6)
-                if deeper := re.match(r"[a-z_-]{2,}/(?=.)", value[part.end() :]):
+                deeper = re.match(r"[a-z_-]{2,}/(?=.)", value[part.end() :])
+                if deeper and not self.is_taught(deeper[0], name):
                     yield Hook(step.where(f"contains(@href, {literal(part[1] + deeper[0])})"), "link", 0.61)
         for name in sorted(class_names(spot), key=lambda name: (-worth(name), -len(words(name))))[:6]:
             if not self.is_taught(name, "class"):
@@ -126,6 +132,18 @@ class Hooks:
                 yield Hook(step.where(test), "class", 0.85 * worth(name), Step("*", (_has_class(name),)))
             if is_generated(name) and (start := stem(name)):
                 yield Hook(step.where(f"contains(@class, {literal(start)})"), "class", 0.75)
+
+    def _in_json(self, spot: Spot, repeated: bool) -> Iterator[Hook]:
+        for name, value in spot.attributes.items():
+            if not re.search(r"\d\d", value):
+                yield Hook(Step("*", (f"@{name}={literal(value)}",)), "json", 0.9)
+            elif start := re.match(r"\D{3,}", value):  # a cache is keyed by `Book:4100`
+                yield Hook(Step("*", (f"starts-with(@{name}, {literal(start[0])})",)), "json", 0.85)
+        for key in (child for child in spot.children[:6] if child.tag in _JSON_LABELS and not repeated):
+            if 0 < key.size < 40 and not key.children and len(spot.children) <= 5 and not self.is_taught(key.text, ""):
+                yield Hook(
+                    bare(spot).where(f"{key.tag}={literal(key.node.text)}"), "json", 1.1 if spot.namesakes[1:] else 0.5
+                )
 
     def _by_id(self, step: Step, value: str) -> Iterator[Hook]:
         numbered = re.search(r"\d\d", value) or is_generated(value)
@@ -157,6 +175,40 @@ class Hooks:
             else:
                 self._tests[key] = _has_class(name)
         return self._tests[key]
+
+
+def _by_state(spot: Spot) -> Iterator[Hook]:
+    """One of several choices is marked as the chosen one."""
+    if spot.tag == "tr":
+        return
+    for name in ("selected", "checked", "aria-current"):
+        if name in spot.attributes:
+            yield Hook(bare(spot).where(f"@{name}"), "attribute", 0.95)
+    for name in _CHOSEN if 1 < len(spot.namesakes) < 60 and spot.size < 40 else ():
+        if [each for each in spot.namesakes if name in each.attributes.get("class", "").split()] == [spot]:
+            yield Hook(bare(spot).where(_has_class(name)), "class", 0.8)
+
+
+def icon_of(spot: Spot) -> Route | None:
+    """A route to the picture with which an element's short text starts, if it has a name. It serves as a label."""
+    icon = spot.children[0] if spot.children and 0 < spot.size < 120 else None
+    if icon is None or icon.size or icon.start != spot.start:
+        return None
+    for inner in (icon, *icon.subtree(3)):
+        route = [bare(each) for each in inner.path_from(spot)]
+        names = [name for name in class_names(inner) if re.search(r"(?:icon|fa|bi|mdi)[-_]+[a-z]{3}", name)]
+        names = [name for name in names if not re.search(r"solid|regular|light|small|large|fixed|outline$", name)]
+        if names:
+            return Route((*route[:-1], route[-1].where(_has_class(names[-1]))))
+        for key in {"use": ("href", "xlink:href"), "svg": ("data-icon", "data-testid")}.get(inner.tag, ()):
+            if value := inner.attributes.get(key):
+                return Route((*route[:-1], route[-1].where(f"@*={literal(value)}")))
+    return None
+
+
+def _by_icon(spot: Spot) -> Iterator[Hook]:
+    if route := icon_of(spot):
+        yield Hook(bare(spot).where(str(route)), "icon", 0.8)
 
 
 def _has_class(name: str) -> str:

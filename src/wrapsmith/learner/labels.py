@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.hooks import HEADINGS, bare
@@ -17,6 +18,7 @@ from wrapsmith.xpath.steps import Step, literal
 _LONGEST = 45
 _LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "caption"})
 _LABEL_CLASSES = frozenset({"label", "key", "term", "lbl", "caption", "heading", "header"})
+_BYLINES = ("by", "von", "par", "door", "por")
 _LETTERS = re.compile(r"[^\W\d_]")
 _LOOSE_END = "s:() \u00a0"
 _HEADING_REACH = 60  # text nodes
@@ -66,6 +68,12 @@ def is_heading(segment: Segment) -> bool:
     return any(spot.tag in HEADINGS for _, spot in zip(range(3), segment.spot.lineage(), strict=False))
 
 
+def _heads_a_column(segment: Segment, value: Spot) -> bool:
+    """Whether it is one of a row of headers, with `value` in a later row."""
+    cell = next((above for above in islice(segment.spot.lineage(), 3) if above.tag == "th"), None)
+    return cell is not None and len(cell.namesakes) > 1 and cell.parent is not None and not cell.parent.holds(value)
+
+
 def _only_holders(segment: Segment) -> list[Spot]:
     return [spot for spot in segment.spot.lineage() if spot.size == segment.end - segment.start]
 
@@ -73,10 +81,11 @@ def _only_holders(segment: Segment) -> list[Spot]:
 class Labels:
     """The labels of some records. A text that many of them share is constant."""
 
-    def __init__(self, contexts: Sequence[Context], taught: Sequence[str]) -> None:
+    def __init__(self, contexts: Sequence[Context], taught: Sequence[str], records: Container[object] = ()) -> None:
         self._taught = set(taught)
         self._count = len(contexts)
-        self.records = {context.anchor.node for context in contexts if context.example}
+        self.records = records
+        self._long_taught = [text for text in taught[:100] if len(text) > 5]
         self._shared = Counter(
             key
             for context in contexts
@@ -86,21 +95,19 @@ class Labels:
     def strength(self, segment: Segment, field: str = "") -> float:
         if not is_label_like(segment) or segment.text in self._taught or segment.spot.tag == "title":
             return 0.0
+        if not segment.text.endswith(":") and any(text in segment.text for text in self._long_taught):
+            return 0.0
         in_link = any(spot.tag == "a" for spot in _only_holders(segment))
-        emphasised = segment.spot.tag in ("b", "strong") or (is_heading(segment) and segment.spot.tag != "h1")
-        strength = 0.92 if is_marked(segment) else 0.7 if emphasised else 0.35 if in_link else 0.5
-        if (is_about(segment.raw, field) and len(segment.raw.split()) <= 3) or key_of(segment) in (
-            "by",
-            "von",
-            "par",
-            "door",
-            "por",
-        ):
+        in_title = any(spot.tag == "h1" for spot in _only_holders(segment))  # which differs from page to page
+        emphasised = segment.spot.tag in ("b", "strong") or is_heading(segment)
+        strength = 0.92 if is_marked(segment) else 0.35 if in_link or in_title else 0.7 if emphasised else 0.5
+        if (is_about(segment.raw, field) and len(segment.raw.split()) <= 3) or key_of(segment) in _BYLINES:
             strength = max(strength + 0.08, 0.9)
         shared = self._shared[key_of(segment)]
-        if self._count > 2 and shared < 2:
+        if self._count > 1 and shared < 2:
             return strength * (0.9 if strength > 0.9 else 0.4)
-        return max(strength, 0.75) if self._count > 2 and shared >= 0.8 * self._count and not in_link else strength
+        is_constant = self._count > 2 and shared >= 0.8 * self._count and not in_link and not in_title
+        return max(strength, 0.75) if is_constant else strength
 
     def before(self, start: int, context: Context, spot: Spot) -> str | None:
         """The key of the label right before a place, if that text is one."""
@@ -120,7 +127,7 @@ class Labels:
         earlier = [s for s in index.segments[max(number - _HEADING_REACH, 0) : number + 1] if s.end <= start][::-1]
         earlier = [s for s in earlier if s.start >= context.anchor.start and re.search(r"\w", s.text)]
         for distance, segment in enumerate(earlier[:3]):
-            if strength := self.strength(segment, field):
+            if (strength := self.strength(segment, field)) and not _heads_a_column(segment, spot):
                 yield Label(
                     segment, strength * (1, 0.6, 0.45)[distance], is_own=not distance or is_about(segment.raw, field)
                 )
@@ -135,7 +142,7 @@ class Labels:
                 and not is_heading(segment)
                 and (strength := self.strength(segment, field))
             ):
-                near = segment.spot.meets(spot).size < end - start + 2 * _LONGEST
+                near = segment.spot.meets(spot).size < end - start + 2 * _LONGEST and len(segment.text) < 25
                 yield Label(segment, min(strength, 0.8) * (1 if near else 0.4), follows=True, is_own=near)
 
 

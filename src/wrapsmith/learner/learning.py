@@ -13,7 +13,8 @@ from wrapsmith.learner.index import Index
 from wrapsmith.learner.kit import METHODS, Kit
 from wrapsmith.learner.lesson import Data, Lesson
 from wrapsmith.learner.paging import next_page_xpath
-from wrapsmith.learner.questions import Doubt, ask
+from wrapsmith.learner.questions import ask
+from wrapsmith.learner.taught import Doubt
 from wrapsmith.learner.templates import TaughtPage, TaughtTemplate, learn_templates
 from wrapsmith.learner.typed import Types, read_types, value_paths, with_types
 from wrapsmith.learner.updating import updated
@@ -43,7 +44,7 @@ def learn(
     """
     if isinstance(samples, Page | str | bytes) or not isinstance(samples, Iterable):
         raise WrapsmithError("samples is a list of pages. Put a single page in a list.")
-    pairs = [(page, data), *more]
+    pairs = [(page, data), *(more if isinstance(more, Iterable) else [more])]
     if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
         raise WrapsmithError("more is a list of (page, data) pairs.")
     lessons = [Lesson(as_page(each), values) for each, values in pairs]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from wrapsmith.learner.context import Context
-from wrapsmith.learner.hooks import marks
+from wrapsmith.learner.hooks import icon_of, marks
 from wrapsmith.learner.index import Spot
 from wrapsmith.learner.labels import Labels
 from wrapsmith.learner.names import is_badge
@@ -15,6 +15,7 @@ from wrapsmith.learner.sightings import is_hidden
 from wrapsmith.page.grid import enclosing
 from wrapsmith.values.patterns import token_shape
 from wrapsmith.values.shapes import is_odd, shape_of
+from wrapsmith.values.text import collapse, fold
 from wrapsmith.wrapper.reading import grid_of
 
 _STRUCK = re.compile(
@@ -67,25 +68,45 @@ class Likeness:
     def __init__(self, labels: Labels, targets: Sequence[Target]) -> None:
         self._labels, self._targets = labels, targets
         self._traits: dict[tuple[Context, Spot], Traits] = {}
-        self._places: dict[tuple[Context, Spot], tuple[float, float]] = {}
+        self._places: dict[tuple[Context, Spot], tuple[float, float, Spot | None]] = {}
         self._by_text: dict[str, float] = {}
         self._texts = list(dict.fromkeys(target.text for target in targets))[:8]
         self._patterns = set(map(_pattern, self._texts))
         self._shapes = {shape_of(text) for text in self._texts}
         self._decoys = [(target.context, decoy) for target in targets[:4] for decoy in self._decoys_of(target)]
+        self._is_cut = any(target.spot.size != len(fold(target.text)) for target in targets[:4])
+        sections = {_linked_section(target.spot) for target in targets}
+        self._section = sections.pop() if len(sections) == 1 else None
+        self._other_sections = {_linked_section(decoy) for _, decoy in self._decoys} - {None, self._section}
 
     def gain(self, context: Context, spot: Spot | None, text: str) -> float:
         """Positive if this is likelier to be the field's value than that the record has none."""
         if spot is None:
             return 0.35 * self.of_text(text) - 0.2
         if (context, spot) not in self._places:
-            decoy = max((self._compare((context, spot), other) for other in self._decoys), default=0)
-            self._places[context, spot] = self.of_place(context, spot), decoy
-        near, decoy = self._places[context, spot]
+            decoys = [(self._compare((context, spot), other), other[1]) for other in self._decoys]
+            closest = max(decoys, key=lambda decoy: decoy[0], default=(0.0, None))
+            self._places[context, spot] = self.of_place(context, spot), closest[0], closest[1]
+        near, decoy, like = self._places[context, spot]
         words = self.of_text(text)
-        if near > 0.8 and decoy < near - 0.15 and words < 0:  # `Sold out` where the price goes is still the price
+        if like is not None and like.size and not self._is_cut:  # the words too may be those of the neighbour
+            ours = max(_text_likeness(text, example) for example in self._texts)
+            decoy += 0.4 * (_text_likeness(text, collapse(like.node.text)) - ours)
+        traits = self._traits_of(context, spot)
+        is_named = traits["marks"] or traits["label"] or traits["column"]
+        if is_named and near > 0.8 and decoy < near - 0.1 and words < 0:  # `Sold out` where the price goes is the price
             words *= 0.15
-        return 0.65 * near - (0.45 if decoy > near + 0.04 else 0) + 0.35 * words - 0.42
+        return (
+            0.65 * near
+            - 0.45 * min(max(decoy - near - 0.02, 0) / 0.12, 1)
+            - 0.5 * self.leads_elsewhere(spot)
+            + 0.35 * words
+            - 0.42
+        )
+
+    def leads_elsewhere(self, spot: Spot) -> bool:
+        """Whether it links to another part of the site than all the examples do, as some of their neighbours do."""
+        return self._section is not None and _linked_section(spot) in self._other_sections
 
     def of_place(self, context: Context, spot: Spot) -> float:
         return max(self._compare((context, spot), (target.context, target.spot)) for target in self._targets[:8])
@@ -155,14 +176,29 @@ class Likeness:
                 "marks": marks(spot),
                 "marks above": frozenset(mark for each in line[1:] for mark in marks(each)),
                 "path": frozenset((level, each.tag) for level, each in enumerate(line[1:])),
-                "places": frozenset((level, each.position) for level, each in enumerate(line)),
-                "label": frozenset([label] if label else []),
+                "places": frozenset(
+                    (level, place)
+                    for level, each in enumerate(line)
+                    for place in (each.position, each.position - len(each.namesakes))
+                ),
+                "label": frozenset(filter(None, [label, *(icon_of(each) for each in line[:2]), _json_label(spot)])),
                 "column": frozenset(_column(spot, context)),
                 "neighbours": frozenset((at, each and (each.tag, marks(each))) for at, each in around.items()),
                 "children": frozenset(child.tag for child in spot.children[:20]),
                 "struck": frozenset([True] if any(map(is_struck, line)) else []),
             }
         return self._traits[context, spot]
+
+
+def _linked_section(spot: Spot) -> str | None:
+    section = re.match(r"(?:(?:https?:)?//[^/]*)?(/[a-z_-]{2,}/)", spot.attributes.get("href", ""))
+    return section[1] if section else None
+
+
+def _json_label(spot: Spot) -> str | None:
+    """The name in a pair of a name and a value."""
+    pair = spot.parent.by_tag if spot.index.source and spot.parent and spot.tag == "value" else {}
+    return next((pair[key][0].text for key in ("name", "label", "key") if key in pair), None)
 
 
 def _has_same_children(one: Spot, other: Spot) -> float:

@@ -19,7 +19,8 @@ from wrapsmith.learner.index import Index
 from wrapsmith.learner.kit import Kit, spread
 from wrapsmith.learner.lost_records import guess_records
 from wrapsmith.learner.records import RecordLearner
-from wrapsmith.learner.structure import Taught, TaughtList, learn_fields, taught_list
+from wrapsmith.learner.structure import learn_fields, taught_list
+from wrapsmith.learner.taught import Taught, TaughtList
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import POSITIONAL
 from wrapsmith.wrapper.inspection import Inspection, Layout, rows_of

@@ -15,7 +15,7 @@ from wrapsmith.learner.kit import COSTS
 from wrapsmith.learner.routes import Proposal, Router, full_path
 from wrapsmith.learner.sets import set_routes
 from wrapsmith.learner.sightings import Sighting, is_picked, sight
-from wrapsmith.learner.ways import Way, separators, ways_to_read
+from wrapsmith.learner.ways import Way, separators, ways_beside, ways_to_read
 from wrapsmith.page.text import BLOCKS, text_of
 from wrapsmith.values.patterns import LINE_BREAK
 from wrapsmith.wrapper.ballots import POSITIONAL
@@ -26,6 +26,7 @@ from wrapsmith.xpath.steps import Route
 _KEPT = {"text": 4, "attribute": 3, "json": 3, "part": 2}
 _ROUTES_FOR_A_CUT = 14
 _WAYS = 9
+_HOLDERS_OF_ITEMS = ("ul", "ol", "dl", "table", "tbody")
 
 
 def sightings_for(wanted: Wanted, context: Context) -> list[Sighting]:
@@ -71,6 +72,8 @@ def _remoteness(spot: Spot, anchor: Spot) -> float:
 def for_one_value(router: Router, sightings: Sequence[Sighting], context: Context) -> Iterator[Candidate]:
     routes: dict[tuple[Spot, int | None], list[Proposal]] = {}
     for number, sighting in enumerate(sightings):
+        for way in sorted(ways_beside(sighting, context.anchor), key=lambda way: way.cost)[: 2 * _WAYS]:
+            yield from _candidates(router, Proposal(Route(), "tag" if way.label else POSITIONAL, 0.75), way, context)
         ways = sorted(ways_to_read(sighting, router.hooks), key=lambda way: way.cost)
         for rank, way in enumerate(ways[: _WAYS if sighting.cost < sightings[0].cost + 0.12 or number < 2 else 2]):
             key = (way.spot, way.start)
@@ -125,7 +128,8 @@ def for_several_values(router: Router, values: Sequence[Wanted], context: Contex
             continue
         seen: set[object] = set()
         for each in group[:3]:
-            for way in sorted(ways_to_read(each, router.hooks), key=lambda way: way.cost)[:4]:
+            ways = [way for way in ways_to_read(each, router.hooks) if way.spot.tag not in _HOLDERS_OF_ITEMS]
+            for way in sorted(ways, key=lambda way: way.cost)[:4]:
                 spots = _levelled(way.spot, each, group)
                 key = (tuple(spots), way.tail, str(way.options))
                 if key not in seen and not way.options.get("join") and len(seen) < 5:

@@ -1,14 +1,13 @@
 """Find the record on which the best rule and a close rival differ."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 from wrapsmith.learner.choice import Choice
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.examples import Form
 from wrapsmith.learner.index import Index, Spot
 from wrapsmith.learner.records import RecordLearner
+from wrapsmith.learner.taught import Doubt
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.question import Question
@@ -18,14 +17,6 @@ from wrapsmith.wrapper.witnessing import by_rule
 
 _CLOSE = 0.12
 _CLOSE_RECORD = 0.17
-
-
-@dataclass(frozen=True)
-class Doubt:
-    field: str | None
-    context: Context
-    chosen: Any
-    rival: Any
 
 
 def doubt_about_field(form: Form, choice: Choice) -> Iterator[Doubt]:

@@ -1,5 +1,6 @@
 """Rank a field's candidates by what they give where there is no example."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from math import log
@@ -17,6 +18,7 @@ from wrapsmith.values.text import fold
 from wrapsmith.wrapper.reading import Value
 
 _BOLD = HEADINGS | {"b", "strong"}
+_CUT_SHORT = re.compile(r"\s*(?:\.\.\.|…)$")
 PRIOR = 0.3  # what a candidate's own weight counts for, beside its gain on one record
 
 
@@ -24,6 +26,8 @@ class Ranker:
     def __init__(self, labels: Labels, form: Form, contexts: Sequence[Context], shown: Sequence[Context]) -> None:
         self.form, self.contexts, self.shown = form, contexts, shown
         self.open = [context for context in contexts if form.many or form.name not in context.example]
+        self.taken: dict[Context, set[tuple[Spot | None, str]]] = {}
+        """By record, the places and values of the other fields."""
         self._labels = labels
         self._judges: dict[object, Judge] = {}
         self._judge_of: dict[Candidate, Judge] = {}
@@ -52,12 +56,18 @@ class Ranker:
             for context in self.open:
                 result = candidate.on(context, self.form.many)
                 key = (context, result.value)
-                gain = judge.gain(result, context)
+                gain = judge.gain(result, context) - 0.7 * sum(self.is_taken(hit, context) for hit in result.hits)
                 gains[key] = max(gain, gains.get(key, gain))
                 if result.value is not None:
                     votes = voters.setdefault(key, {})
                     voter = (candidate.evidence, judge.targets[0].spot.start if judge.targets else 0)
                     votes[voter] = max(candidate.weight, votes.get(voter, 0))
+        for context, value in gains:
+            if isinstance(value, str) and (stem := _CUT_SHORT.sub("", value)) != value:
+                whole = (
+                    other for each, other in gains if each is context and isinstance(other, str) and other != value
+                )
+                gains[context, value] -= 0.6 * any(other.startswith(stem) and len(other) > len(stem) for other in whole)
         support = {key: sum(votes.values()) for key, votes in voters.items()}
         most: dict[Context, float] = {}
         for (context, _), weight in support.items():
@@ -85,6 +95,9 @@ class Ranker:
                 size = peaks[self.judge(candidate).place] - self._merit_as_a_list(candidate)
             candidate.score = total - size + PRIOR * (candidate.weight - 0.15 * candidate.is_loose)
         return sorted(candidates, key=lambda candidate: -candidate.score)
+
+    def is_taken(self, hit: Hit, context: Context) -> bool:
+        return (hit.spot, hit.text) in self.taken.get(context, ())
 
     def _merit_as_a_list(self, candidate: Candidate) -> float:
         """People give a list's first values, and a longer list is less often an excerpt."""
@@ -115,7 +128,7 @@ class Judge:
         gains = [self.gain_of(hit, context) for hit in result.hits]
         spots = [hit.spot for hit in result.hits if hit.spot]
         gains += [-1.0 for one, other in pairwise(spots) if one is not other and one.holds(other)]
-        if self._is_one_text and spots and "br" not in spots[0].by_tag:
+        if self._is_one_text and spots and "br" not in self.targets[0].spot.by_tag:
             gains = [gain if hit.spot is spots[0] else -0.5 for gain, hit in zip(gains, result.hits, strict=False)]
         good, bad = sum(gain for gain in gains if gain > 0), -sum(gain for gain in gains if gain < 0)
         repeats = len(result.hits) - len({hit.text for hit in result.hits})
@@ -133,7 +146,8 @@ class Judge:
             # What stays the same from page to page is more often the site's name than a value.
             constant = context.is_page and all(hit.text == target.text for target in self.targets)
             constant = constant or any(hit.spot is target.spot for target in self.targets)
-            return self.likeness.gain(context, hit.spot, hit.text) - 0.2 * constant - 0.4 * self._has_extra(hit)
+            faults = 0.2 * constant + 0.4 * self._has_extra(hit) + 0.7 * self._follows_another_label(hit)
+            return self.likeness.gain(context, hit.spot, hit.text) - faults
         spot = hit.spot
         if spot is None:
             return 0.0
@@ -141,11 +155,17 @@ class Judge:
         if any(target.spot is spot and target.text == hit.text for target in self.targets):
             return 0.5
         gain = 0.7 * self.likeness.of_kind(spot) + 0.3 * self.likeness.of_text(hit.text) - 0.45
+        gain -= 0.6 * self.likeness.leads_elsewhere(spot)
         if _is_subheading(spot, hit.text) and not any(_is_subheading(t.spot, t.text) for t in self.targets):
             gain -= 0.7
         if own and spot.index is own[0].index and spot.order < min(each.order for each in own):
             gain -= 0.35  # people give the first values
         return gain - self._extent.distance(spot) - 0.7 * self._is_in_another_section(spot, context)
+
+    def _follows_another_label(self, hit: Hit) -> bool:
+        """For a value that is cut out of a text with several labels in it."""
+        labels = {_label_in_text(target.spot, target.text) for target in self.targets}
+        return len(labels) == 1 and None not in labels and _label_in_text(hit.spot, hit.text) not in (None, *labels)
 
     def _has_extra(self, hit: Hit) -> bool:
         """Whether the text runs on into an old price or a badge, as no example's does."""
@@ -169,10 +189,21 @@ class Judge:
             return False
         if not is_heading(section) or (is_about(ours.raw, name) and section.spot.tag <= ours.spot.tag):
             return True
+        is_next_section = (
+            known and section.spot.tag == ours.spot.tag and section.spot.parent is ours.spot.parent is spot.parent
+        )
+        if is_next_section and len(self.targets[0].text) < 80 and section.raw.split()[0] != ours.raw.split()[0]:
+            return True
         # Headings part one list into groups only inside an element that holds nothing else.
         others = [value.form for value in all_values(context.example) if value.name != self.form.path]
         inside = around[0].text if known and known.parent is not spot.parent else ""
         return any(len(form) > 8 and form in inside for form in others)
+
+
+def _label_in_text(spot: Spot | None, value: str) -> str | None:
+    """The last letters of the label that stands before `value` in the element's own text."""
+    before, found, _ = spot.text.partition(fold(value)) if spot and spot.size < 2000 else ("", "", "")
+    return before[:-1].removesuffix("s")[-4:] if found and before.endswith(":") else None
 
 
 def _is_subheading(spot: Spot, text: str) -> bool:

@@ -1,59 +1,43 @@
 """Learn which elements are the records, given the anchors of a few."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from wrapsmith.learner.anchors import Anchoring, build_of, parts_of
+from wrapsmith.learner.anchors import Anchoring
+from wrapsmith.learner.belonging import BLANK, Belonging, Reader
 from wrapsmith.learner.candidate import Candidate, candidates_from
 from wrapsmith.learner.choice import Choice, by_method
 from wrapsmith.learner.context import Context
-from wrapsmith.learner.extent import Extent
 from wrapsmith.learner.guards import guarded, guards
-from wrapsmith.learner.hooks import bare, marks
+from wrapsmith.learner.hooks import bare
 from wrapsmith.learner.index import Spot
 from wrapsmith.learner.kit import Kit, varied
 from wrapsmith.learner.labels import Labels
-from wrapsmith.learner.likeness import overlap
-from wrapsmith.learner.names import is_aside, words
 from wrapsmith.learner.routes import Proposal, Router
 from wrapsmith.learner.sets import set_routes
-from wrapsmith.learner.sightings import is_hidden
 from wrapsmith.page import Element
 from wrapsmith.wrapper.reading import locate, records
 from wrapsmith.xpath.steps import ANYWHERE, Route
 
-Completeness = Callable[[Spot, Context], float | None]
-"""The share of the examples' fields that an element would have as a record. `None` if it would have no value at all."""
-
 _PRIOR = 0.4
 _GUARDED = 4
-_BLANK = -0.03  # an element with no value is dropped when extracting, so it costs next to nothing
-_HEADER_WORDS = frozenset({"header", "head", "heading", "footer", "total", "pager", "pagination", "template"})
 
 
 class RecordLearner:
     def __init__(self, kit: Kit, anchoring: Anchoring, parents: Sequence[Context], name: str) -> None:
         self.kit, self.anchoring = kit, anchoring
-        self.examples = {anchor: record.example for record, anchor in anchoring.anchors}
+        self._belonging = Belonging(anchoring, kit.not_records)
+        self.examples = self._belonging.examples
         self.known: dict[Context, list[Spot]] = {}
         for record, anchor in anchoring.anchors:
             self.known.setdefault(record.parent, []).append(anchor)
         self.parents, self.tried = parents, varied(parents)
         self.router = Router(kit.hooks, Labels(self.tried, kit.taught), name)
-        models = list(self.examples)[:6]
-        self._builds = [build_of(model) for model in models]
-        self._core = frozenset.intersection(*self._builds)
-        self._marks = frozenset.intersection(*map(marks, models))
-        self._parts = parts_of(anchoring)
-        self._other_builds: dict[str, set[frozenset[object]]] = {}
-        for part in self._parts:
-            self._other_builds.setdefault(part.tag, set()).add(build_of(part))
         record, anchor = anchoring.anchors[0]
         self._places = [spot for spot, _ in record.places(anchor)]
-        self._extent = Extent(list(self.examples))
         self._members: dict[tuple[Candidate, Context], tuple[Spot, ...]] = {}
-        self._looks: dict[Spot, float] = {}
         self.gains: dict[Spot, float] = {}
         self.pool = by_method(self._fitting(self._propose()), kit.method)
 
@@ -72,16 +56,16 @@ class RecordLearner:
             contexts += parent.records(scopes, self.examples)
         return contexts
 
-    def rank(self, completeness: Completeness | None = None) -> Choice | None:
+    def rank(self, reader: Reader | None = None) -> Choice | None:
         self.gains = {}
-        self._score(self.pool, completeness)
+        self._score(self.pool, reader)
         narrowed = self._fitting(self._narrow()) if self.kit.method == "robust" else []
-        self._score(narrowed, completeness)
+        self._score(narrowed, reader)
         allowed = [candidate for candidate in (*self.pool, *narrowed) if not self._takes_rejected(candidate)]
         return Choice(sorted(allowed, key=lambda candidate: -candidate.score), self.tried) if allowed else None
 
     def is_blank(self, spot: Spot) -> bool:
-        return self.gains[spot] == _BLANK
+        return self.gains[spot] == BLANK
 
     def _propose(self) -> Iterable[Candidate]:
         span: dict[str, Any] = {"span": "siblings"} if self.anchoring.is_spread else {}
@@ -119,62 +103,21 @@ class RecordLearner:
         ]
 
     def _takes_rejected(self, candidate: Candidate) -> bool:
-        rejected = self.kit.not_records
-        return (
-            any(self._is_rejected(spot) for p in self.tried for spot in self.members(candidate, p))
-            if rejected
-            else False
-        )
+        members = (spot for parent in self.tried for spot in self.members(candidate, parent))
+        return bool(self.kit.not_records) and any(map(self._belonging.is_rejected, members))
 
-    def _is_rejected(self, spot: Spot) -> bool:
-        return spot not in self.examples and any(spot.holds(no) for no in self.kit.not_records)
-
-    def _score(self, candidates: Sequence[Candidate], completeness: Completeness | None) -> None:
+    def _score(self, candidates: Sequence[Candidate], reader: Reader | None) -> None:
         totals: dict[tuple[Spot, ...], float] = {}
         for candidate in candidates:
             candidate.score = _PRIOR * (candidate.weight - 0.15 * candidate.is_loose)
             for parent in self.tried:
                 members = self.members(candidate, parent)
                 if members not in totals:
-                    totals[members] = sum(self._gain(spot, parent, completeness) for spot in members) - self._nested(
-                        members
-                    )
+                    self.gains |= {
+                        spot: self._belonging.gain(spot, reader) for spot in members if spot not in self.gains
+                    }
+                    totals[members] = sum(self.gains[spot] for spot in members) - self._nested(members)
                 candidate.score += totals[members]
-
-    def _gain(self, spot: Spot, parent: Context, completeness: Completeness | None) -> float:
-        if spot not in self.gains:
-            look = self._look(spot)
-            has = look if completeness is None or look < 0.15 else completeness(spot, parent)
-            gain = _BLANK if has is None else 0.62 * has + 0.38 * look - 0.48 - self._apartness(spot, parent, look, has)
-            self.gains[spot] = (
-                0.5 if spot in self.examples else -1 if spot in self._parts or self._is_rejected(spot) else gain
-            )
-        return self.gains[spot]
-
-    def _look(self, spot: Spot) -> float:
-        """How much `spot` is built like the examples."""
-        if spot not in self._looks:
-            build = build_of(spot)
-            core = len(build & self._core) / len(self._core) if self._core else 1.0
-            named = len(marks(spot) & self._marks) / len(self._marks) if self._marks else 1 - 0.3 * bool(marks(spot))
-            whole = max(overlap(build, known) for known in self._builds)
-            look = 0.5 * core + 0.25 * whole + 0.25 * named
-            is_other = any(overlap(build, other) > whole + 0.1 for other in self._other_builds.get(spot.tag, ()))
-            self._looks[spot] = 0.14 * look if is_other else look
-        return self._looks[spot]
-
-    def _apartness(self, spot: Spot, parent: Context, look: float, has: float) -> float:
-        cost = self._extent.distance(spot)
-        strange = " ".join(marks(spot) - frozenset.union(*map(marks, list(self.examples)[:6])))
-        if is_aside(strange) or not _HEADER_WORDS.isdisjoint(words(strange)):
-            cost += 0.55
-        if is_hidden(spot) and not any(map(is_hidden, list(self.examples)[:6])):
-            cost += 0.3
-        known = self.known.get(parent)
-        if known and spot.index is known[0].index and spot.order < min(each.order for each in known[:6]):
-            # People give the first records, so what comes before them and differs is a header or a feature.
-            cost += 0.6 if look < 0.85 or has < 1 or strange else 0.3 if spot.parent is not known[0].parent else 0.1
-        return cost
 
     def _narrow(self) -> Iterable[Candidate]:
         """The candidates that miss the fewest records, with predicates that drop what else they select."""
@@ -187,22 +130,36 @@ class RecordLearner:
             by_members.setdefault(tuple(members(candidate)), []).append(candidate)
         ranked = sorted(by_members, key=lambda spots: -sum(max(self.gains[s], 0.1 * self.gains[s]) for s in spots))
         for spots in ranked[:_GUARDED]:
-            good = [*self.examples, *(spot for spot in spots if self.gains[spot] > 0.1)]
+            good = [*self.examples, *(spot for spot in spots if self.gains[spot] > 0.03)]
             bad = [spot for spot in spots if self.gains[spot] < 0]
-            options = [guards(good, bad, self.kit.hooks, places=self._places)] if bad else []
+            options = (
+                [guards(good, bad, self.kit.hooks, places=self._places, by_text=self._constant(bad))] if bad else []
+            )
             for candidate in by_members[spots][:12] if bad else ():
                 for cost, predicates in zip((0.06, 0.2), (*options, self._by_position(candidate)), strict=True):
                     if locator := guarded(candidate.locator, predicates):
                         yield candidate.with_locators(locator, cost=cost)
 
+    def _constant(self, bad: Sequence[Spot]) -> list[Spot]:
+        """Those that may be ruled out by their words, which will be the same on other pages. A record's would not."""
+        counts = Counter(spot.text for spot in bad)
+        judge = self._belonging
+        return [
+            s for s in bad if counts[s.text] > 1 or judge.is_known_stranger(s) or judge.is_furniture(s) or s.tag == "th"
+        ]
+
     def _by_position(self, candidate: Candidate) -> list[str]:
         """Skip as many at the start and at the end as are not records."""
         parent, known = next(iter(self.known.items()))
         flags = [self.gains[s] < 0 for s in self.members(candidate, parent) if s.parent is known[0].parent]
+        if 2 * sum(flags) > len(flags) or False not in flags:
+            return []
         leading, trailing = flags.index(False), flags[::-1].index(False)
+        if sum(flags) > leading + trailing:  # more are scattered among the records, so the counts are chance
+            return []
         return [f"position() > {leading}"] * bool(leading) + [f"position() <= last() - {trailing}"] * bool(trailing)
 
     def _nested(self, members: Sequence[Spot]) -> float:
         """A record inside another is rare, unless it is a reply and built just like it."""
         inner = (other for one, other in pairwise(members) if one.holds(other))
-        return sum(0.3 if self._look(spot) > 0.85 else 1.0 for spot in inner)
+        return sum(0.3 if self._belonging.look(spot) > 0.85 else 1.0 for spot in inner)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from wrapsmith.learner.structure import Taught, TaughtList
+from wrapsmith.learner.taught import Taught, TaughtList
 from wrapsmith.wrapper.model import Field, Learned, Records, Spec
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from wrapsmith.learner.context import Context
@@ -60,9 +61,29 @@ class Router:
                 yield proposal if proposal.evidence else replace(proposal, evidence="self", weight=0.9 * origin.weight)
         if start is None and context.anchor.holds(spot) and spot is not context.anchor:
             yield from self._by_own_label(spot, context)
+            yield from self._under_header(spot, context)
         start = spot.start if start is None else start
         for label in self.labels.near(spot, start, spot.end, context, self.field):
             yield from self._from_label(label, spot, context)
+
+    def _under_header(self, spot: Spot, context: Context) -> Iterator[Proposal]:
+        """A small table inside the record, with its labels in one row and its values in the next."""
+        cell = next((above for above in islice(spot.lineage(), 4) if above.tag == "td"), None)
+        table = next((above for above in spot.lineage() if above.tag == "table"), None)
+        if cell is None or table is None or table is context.anchor or not context.holds(table) or not cell.parent:
+            return
+        rows = [row for group in table.children for row in group.by_tag.get("tr", [])]
+        headers = rows[0].children if rows[1:2] == [cell.parent] else []
+        if (
+            len(headers) == len(cell.parent.children) > 1
+            and (header := headers[cell.place]).tag == "th"
+            and header.size
+        ):
+            named = f"*/tr/th[{text_tests(header.node.text)[0]}]"
+            place = f"position() = count(../../../{named}/preceding-sibling::*) + 1"
+            steps = (ANYWHERE, Step("table", (named,)), Step("*"), Step("tr", ("td", 1)), Step("*", (place,)))
+            route = Route((*steps, *map(counted, spot.path_from(cell))), context.is_page)
+            yield Proposal(route, "label", 0.9, label=collapse(header.node.text))
 
     def _by_own_label(self, spot: Spot, context: Context) -> Iterator[Proposal]:
         """The value was typed with its label, as in `12 comments` or `Effective: 3 May 2025`."""
@@ -99,6 +120,9 @@ class Router:
         if theirs is not spot:  # the nearest sibling that has such an element
             for hook in [*(h.step for h in self.hooks.of(spot, self.field)[:1]), bare(spot)]:
                 steps.append((bare(theirs).where(f".//{hook}", 1), "tag", 0.6))
+        if is_own and "class" not in theirs.attributes and any("class" in each.attributes for each in between):
+            plain = sum(each.tag == theirs.tag and "class" not in each.attributes for each in between)
+            steps.append((bare(theirs).where("not(@class)", plain + 1), "tag", 0.55))
         if is_own:
             steps.append((bare(theirs).where("last()"), FROM_THE_END, 0.35))
             yield Proposal(Route((bare(theirs).along(axis),)), "", 0.95), theirs
@@ -127,7 +151,12 @@ class Router:
         for level in range(len(chain) - 2, -1, -1):
             above, below = chain[level], chain[level + 1 :]
             steps = [(h.step, h.evidence, h.weight, h.looser) for h in self.hooks.of(above, self.field)[:2]]
-            if above.tag in HEADINGS or above.tag in _TELLING_TAGS or (in_json and len(below) < 3):
+            if (
+                above.tag in HEADINGS
+                or above.tag in _TELLING_TAGS
+                or above.tag == "main"
+                or (in_json and len(below) < 3)
+            ):
                 steps.append((bare(above), "tag", self._tag_weight(above, top) + 0.02, None))
             hooked += bool(steps)
             for step, evidence, weight, looser in steps:
@@ -169,6 +198,8 @@ class Router:
             return 0.75
         if spot.tag in _TELLING_TAGS:
             return _TELLING_TAGS[spot.tag]
+        if spot.tag == "main":
+            return 0.62
         if top.parent is None:
             return 0.45 if spot.tag in HEADINGS else 0.25
         return 0.83 if spot.tag in HEADINGS else 0.62 if spot.tag == "img" else 0.5
@@ -272,10 +303,16 @@ def _through_grid(spot: Spot, context: Context, records: Container[object]) -> I
     if context.anchor.tag == "tr" and grid.cell(grid.row_numbers[own_row], column) == cell.node:
         key, number = "column", column
         headers = [grid.cell(above, column) for above in range(min(HEADER_ROWS, row))]
-        headers = [header for header in headers if header is not None and header.parent not in records]
+        # A cell as wide as the table is a title or a group's heading.
+        headers = [
+            h
+            for above, h in enumerate(headers)
+            if h is not None and h.parent not in records and len(set(grid.rows[above])) > 1
+        ]
         headers = [h for h in headers if h is not None and (h.tag == "th" or enclosing(h, "thead"))] or headers[:2]
-    elif context.anchor.tag in ("td", "th"):
-        key, number, headers = "row", row, [grid.cell(row, 0)]
+    elif context.anchor.tag in ("td", "th") and not context.holds(cell):
+        corner = grid.cell(grid.row_numbers[own_row], 0)
+        key, number, headers = "row", row, [] if corner in records else [grid.cell(row, 0)]
     else:
         return
     needed = grid.has_spans or key == "row"

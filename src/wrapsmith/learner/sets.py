@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import reduce
 
 from wrapsmith.learner.context import Context
-from wrapsmith.learner.hooks import bare, counted
+from wrapsmith.learner.hooks import HEADINGS, bare, counted
 from wrapsmith.learner.index import Spot
 from wrapsmith.learner.kit import COSTS
-from wrapsmith.learner.labels import label_steps
+from wrapsmith.learner.labels import Label, label_steps
 from wrapsmith.learner.routes import Proposal, Router, full_path
+from wrapsmith.values.text import collapse
 from wrapsmith.wrapper.ballots import POSITIONAL
 from wrapsmith.xpath.merge import CannotMerge, merge_routes
 from wrapsmith.xpath.steps import ANYWHERE, Route, Step, literal
@@ -62,13 +63,25 @@ def _heads(router: Router, region: Spot, context: Context, most: int) -> list[Pr
     """The best routes to `region`, of as many kinds as there are."""
     if region is context.anchor:
         return [Proposal(Route(absolute=region.parent is None), "", 0.75 if region.parent else 0.3)]
-    ranked = sorted(router.routes(region, context), key=lambda proposal: -proposal.weight)
+    ranked = sorted(
+        [*router.routes(region, context), *_by_own_heading(router, region, context)],
+        key=lambda proposal: -proposal.weight,
+    )
     ranked = list({proposal.route: proposal for proposal in reversed(ranked)}.values())
     ranked.sort(key=lambda proposal: -proposal.weight)
     firsts = {proposal.evidence: proposal for proposal in reversed(ranked)}
     best = [*sorted(firsts.values(), key=lambda proposal: -proposal.weight)[: most - 2], *ranked]
     chosen = list({id(proposal): proposal for proposal in best}.values())[:most]
-    return chosen + [firsts[POSITIONAL]] * (POSITIONAL in firsts)
+    return chosen + [each for evidence, each in firsts.items() if evidence == POSITIONAL]
+
+
+def _by_own_heading(router: Router, region: Spot, context: Context) -> Iterator[Proposal]:
+    for heading in (child for child in region.children[:1] if child.tag in HEADINGS and not child.namesakes[1:]):
+        for segment in region.index.segments_in(heading.start, heading.end)[: context.holds(region)]:
+            weight = 0.85 * router.labels.strength(segment, router.field)
+            for step in label_steps(Label(segment, weight), heading)[:1] if weight else ():
+                route = Route((ANYWHERE, bare(region).where(str(step))), context.is_page)
+                yield Proposal(route, "label", weight, label=collapse(segment.raw))
 
 
 def _tails(router: Router, known: Sequence[Spot], region: Spot, common: Spot) -> Iterator[Proposal]:
@@ -92,7 +105,9 @@ def _tails(router: Router, known: Sequence[Spot], region: Spot, common: Spot) ->
             below = merge_routes([Route(tuple(map(counted, spot.path_from(common)))) for spot in known[:8]], COSTS)
             yield Proposal(Route((*map(bare, common.path_from(region)), *below.steps)), "", 0.88 - length)
     yield Proposal(
-        Route((ANYWHERE, plain[-1])), "", 0.93 if first.tag in ("li", "a", "img") and len(chain) > 1 else 0.85
+        Route((ANYWHERE, plain[-1])),
+        "",
+        0.93 if first.tag in ("li", "a", "img") and len(chain) > 1 else 0.6 if first.tag in ("div", "span") else 0.85,
     )
     for hook in hooks[:2]:
         yield Proposal(Route((ANYWHERE, hook.step)), hook.evidence, 0.82 + 0.15 * hook.weight)

@@ -1,7 +1,6 @@
 """Learn the rules for a record's fields, and for the records and sub-records themselves."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from math import inf
 from statistics import median
 from typing import Any
@@ -9,50 +8,32 @@ from typing import Any
 from wrapsmith.learner.anchors import Anchoring, Sighted, anchorings
 from wrapsmith.learner.candidate import Candidate
 from wrapsmith.learner.choice import Choice, NoRule, backups_of
+from wrapsmith.learner.completeness import Completeness
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.examples import Example, Form, all_values, describe, records_of
 from wrapsmith.learner.fields import FieldLearner
-from wrapsmith.learner.index import Spot
 from wrapsmith.learner.kit import Kit, spread, varied
 from wrapsmith.learner.labels import Labels
-from wrapsmith.learner.questions import Doubt, doubt_about_field, doubt_about_records
+from wrapsmith.learner.questions import doubt_about_field, doubt_about_records
 from wrapsmith.learner.records import RecordLearner
-from wrapsmith.page import Node
-from wrapsmith.values.shapes import is_odd, shape_of
+from wrapsmith.learner.taught import Taught, TaughtList
+from wrapsmith.values.shapes import shape_of
 from wrapsmith.wrapper.model import Field, Knowledge, Rule
-from wrapsmith.wrapper.reading import read
-from wrapsmith.wrapper.scope import Scope
 
 _COUNTED_ON = 400  # records, for a field's statistics
-_PROBES = 3
 _EASY = 0.25
 
 
-@dataclass
-class Taught:
-    """A field's rule, what was learned about it, and where it was learned."""
-
-    rule: Field
-    knowledge: Knowledge
-    places: list[Spot]
-    doubts: list[Doubt] = field(default_factory=list)
-    choice: Choice | None = None
-
-
-@dataclass
-class TaughtList:
-    keys: dict[str, Any]
-    """The keys of the rule that selects the records."""
-    knowledge: Knowledge
-    fields: dict[str, Taught]
-    contexts: list[Context]
-    doubts: list[Doubt]
-
-
 def learn_fields(kit: Kit, forms: Mapping[str, Form], contexts: Sequence[Context]) -> dict[str, Taught]:
-    labels = Labels(varied(contexts), kit.taught)
+    labels = Labels(varied(contexts), kit.taught, {context.anchor.node for context in contexts})
+    learners = {name: FieldLearner(kit, labels, form, contexts) for name, form in forms.items() if not form.fields}
+    choices = {name: learner.learn() for name, learner in learners.items()}
+    # Two fields that differ in the examples do not share a value elsewhere. The one with the weaker rule yields first.
+    for name in sorted(choices, key=lambda name: choices[name].best.weight) if kit.method == "robust" else ():
+        others = [(learners[other].form, choices[other].best) for other in choices if other != name]
+        choices[name] = learners[name].reconsider(choices[name], others)
     return {
-        name: _sub_records(kit, form, contexts) if form.fields else _field(kit, labels, form, contexts)
+        name: _sub_records(kit, form, contexts) if form.fields else _field(learners[name], choices[name], contexts)
         for name, form in forms.items()
     }
 
@@ -112,7 +93,7 @@ def list_from(
         raise NoRule(_not_apart([record for record, _ in anchoring.anchors]))
     contexts = learner.contexts(choice.best)
     fields = learn_fields(kit, forms, contexts)
-    second = learner.rank(_Completeness(fields, contexts)) or choice
+    second = learner.rank(Completeness(fields, contexts)) or choice
     if any(learner.members(second.best, p) != learner.members(choice.best, p) for p in learner.tried):
         contexts = learner.contexts(second.best)
         fields = learn_fields(kit, forms, contexts)
@@ -133,57 +114,8 @@ def taught_list(
     return TaughtList(keys, knowledge, fields, contexts, list(doubt_about_records(learner, choice)))
 
 
-class _Completeness:
-    """Tries the fields' best few rules on an element that might be a record."""
-
-    def __init__(self, fields: Mapping[str, Taught], contexts: Sequence[Context]) -> None:
-        self.fields, self.known = fields, {context.anchor: context.scope for context in contexts}
-        examples = [context.example for context in contexts if context.example]
-        self.always = [name for name in fields if all(example.get(name, True) for example in examples)] or list(fields)
-        self.is_spread = any(context.scope.run is not None for context in contexts[:1])
-        self.stops = [context.anchor.node for context in contexts]
-        self.shapes = {
-            name: {shape_of(value.text) for e in examples[:50] for value in all_values({name: e.get(name, [])})}
-            for name in fields
-        }
-        self.probes = {name: self._probes(taught) for name, taught in fields.items()}
-
-    @staticmethod
-    def _probes(taught: Taught) -> list[Any]:
-        others = [each.locator for each in taught.choice.ranked[1:]] if taught.choice else []
-        return [*taught.rule.locators, *others[: _PROBES - 1]]
-
-    def __call__(self, spot: Spot, parent: Context) -> float | None:
-        scope = self.known.get(spot) or self._scope(spot)
-        found = {name: self._fit(name, scope) for name in self.always}
-        if not any(found.values()) and not any(self._fit(name, scope) for name in self.fields):
-            return None
-        return sum(found.values()) / len(found)
-
-    def _scope(self, spot: Spot) -> Scope:
-        run: list[Node] | None = None
-        if self.is_spread:
-            run = []
-            for node in spot.node.next_siblings:
-                other = spot.index.spot_of.get(node)
-                if other in self.known or len(run) > 30:
-                    break
-                run.append(node)
-        return Scope(spot.index.scope.visit, spot.node, run, in_json=spot.index.source is not None)
-
-    def _fit(self, name: str, scope: Scope) -> float:
-        rule = self.fields[name].rule
-        for locator in self.probes[name]:
-            if (value := read(locator, scope, rule.many)) is not None:
-                is_link = "link" in self.fields[name].knowledge.shapes
-                odd = isinstance(value, str) and not rule.fields and not is_link and is_odd(value, self.shapes[name])
-                return 0.4 if odd else 1.0
-        return 0.0
-
-
-def _field(kit: Kit, labels: Labels, form: Form, contexts: Sequence[Context]) -> Taught:
-    learner = FieldLearner(kit, labels, form, contexts)
-    choice = learner.learn()
+def _field(learner: FieldLearner, choice: Choice, contexts: Sequence[Context]) -> Taught:
+    form, choice = learner.form, learner.with_spares(choice)
     best = choice.best
     rule = Field(**_keys(best), many=form.many)
     counted = list(dict.fromkeys([*choice.contexts, *spread(contexts, _COUNTED_ON)]))

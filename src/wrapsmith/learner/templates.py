@@ -9,8 +9,8 @@ from wrapsmith.learner.examples import Example, Form, all_values
 from wrapsmith.learner.index import Index
 from wrapsmith.learner.kit import Kit
 from wrapsmith.learner.landmarks import content_landmarks, frame_landmarks
-from wrapsmith.learner.questions import Doubt
-from wrapsmith.learner.structure import Taught, TaughtList, learn_fields, learn_list
+from wrapsmith.learner.structure import learn_fields, learn_list
+from wrapsmith.learner.taught import Doubt, Taught, TaughtList
 from wrapsmith.wrapper.model import Field, Learned, Records
 from wrapsmith.wrapper.recognition import site_names
 from wrapsmith.wrapper.selection import select

@@ -8,10 +8,10 @@ from wrapsmith.learner.diagnosis import ValueNotFound
 from wrapsmith.learner.examples import Example, Form, all_values, describe, require_values
 from wrapsmith.learner.index import Index
 from wrapsmith.learner.kit import Kit
-from wrapsmith.learner.questions import Doubt
 from wrapsmith.learner.revision import revised
 from wrapsmith.learner.sightings import is_picked, sight
-from wrapsmith.learner.structure import Taught, TaughtList, learn_fields, learn_list
+from wrapsmith.learner.structure import learn_fields, learn_list
+from wrapsmith.learner.taught import Doubt, Taught, TaughtList
 from wrapsmith.learner.templates import TaughtPage, what_was_learned
 from wrapsmith.learner.typed import value_paths
 from wrapsmith.learner.verification import agrees, find_row

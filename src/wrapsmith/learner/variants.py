@@ -75,11 +75,11 @@ def _guarded(candidate: Candidate, ranker: Ranker, hooks: Hooks) -> Iterator[Can
     good, bad = [target.spot for target in judge.targets], list[Spot]()
     for context in ranker.open:
         for hit in candidate.on(context, many).hits:
-            gain = judge.gain_of(hit, context)
-            if hit.spot and hit.spot not in good:
+            gain = judge.gain_of(hit, context) - 0.7 * ranker.is_taken(hit, context)
+            if hit.spot and hit.spot not in good[: len(judge.targets)]:
                 is_crossed_out = _is_struck(hit.spot) and not any(map(_is_struck, good[:2]))
                 (bad if gain < _CLEARLY_WRONG or is_crossed_out else good).append(hit.spot)
-    if good and bad and (locator := guarded(candidate.locator, guards(good, bad, hooks, by_text=False))):
+    if good and bad and (locator := guarded(candidate.locator, guards(good, bad, hooks))):
         yield candidate.with_locators(locator, cost=0.15)
 
 

@@ -49,6 +49,27 @@ def ways_to_read(sighting: Sighting, hooks: Hooks) -> Iterator[Way]:
         yield from _parts(sighting, hooks)
 
 
+def ways_beside(sighting: Sighting, anchor: Spot) -> Iterator[Way]:
+    """From a record's anchor to loose text among its siblings, as in `<b>Dune</b><br>Author: Frank Herbert<br>`."""
+    parent, index = sighting.spot, anchor.index
+    if (
+        parent is not anchor.parent
+        or not sighting.is_text
+        or index.segment_number(sighting.start) != index.segment_number(sighting.end - 1)
+    ):
+        return
+    segment = index.segments[index.segment_number(sighting.start)]
+    follows = segment.start >= anchor.end
+    passed = index.segments_in(anchor.end, segment.end) if follows else index.segments_in(segment.start, anchor.start)
+    text = Step("text()", (_NOT_BLANK,), "following-sibling" if follows else "preceding-sibling")
+    count = sum(each.spot is parent for each in passed[:100])
+    for tail, extra in [(text.where(count), 0.03 * count)] + [(text, 0.04)] * follows:
+        if segment.end - segment.start != len(sighting.form):
+            yield from _cuts(anchor, (tail,), as_lines(segment.raw), sighting.form, sighting.cost + extra)
+        elif tail is not text:
+            yield Way(anchor, sighting.cost + extra, (tail,))
+
+
 def _wholes(spot: Spot, cost: float) -> Iterator[Way]:
     """An element, and those around it that hold no other text."""
     same = [above for above in spot.lineage() if above.size == spot.size and above.tag not in ("", "body", "html")]
@@ -70,6 +91,9 @@ def _parts(sighting: Sighting, hooks: Hooks) -> Iterator[Way]:
                 yield Way(holder, cost + extra, tail, start=sighting.start)
             else:
                 yield from _cuts(holder, tail, as_lines(segments[0].raw), form, cost + extra, sighting.start)
+        if not fills_segments:  # a cut by a label finds its line by itself
+            lines = _cuts(spot, (Step("text()"),), as_lines(segments[0].raw), form, cost + 0.03, sighting.start)
+            yield from (way for way in lines if way.label)
     if fills_segments:
         yield from _without_children(sighting, hooks)
         inside = [child for child in spot.children if child.size and sighting.start <= child.start < sighting.end]

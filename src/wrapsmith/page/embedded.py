@@ -16,7 +16,7 @@ import turbohtml
 _MAX_DEPTH = 100
 _MAX_ATTEMPTS = 50
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
-_ASSIGNED = re.compile(r"""(?:^|[=(>]|\[CDATA\[|\*/)\s*(?=\{\s*"|\[\s*[{"])""")
+_ASSIGNED = re.compile(r"""(?:^|[=(>]|\[CDATA\[|\*/)\s*(?=\{\s*"|\[\s*(?:[{"]|\[\s*["\d]))""")
 _MARKUP = re.compile(r"</?(?:a|b|br|div|em|h\d|i|li|ol|p|span|strong|ul)\b[^<>]*>")
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Numbers stay as they are written, so that 48.90 keeps its zero.

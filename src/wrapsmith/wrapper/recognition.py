@@ -109,7 +109,7 @@ class Familiarity:
 
     @cached_property
     def is_as_learned(self) -> bool:
-        return self.frame >= 0.5 and self.content >= _MOST
+        return self.frame >= 0.5 and self.content >= (0.45 if self.frame == 1 else _MOST)
 
     @property
     def is_redesigned(self) -> bool:

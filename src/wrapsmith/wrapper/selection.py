@@ -8,9 +8,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any, TypeAlias
 
-from wrapsmith.page import Element, Item, Node
+from wrapsmith.page import Element, Item, Node, Text
 from wrapsmith.page.dom import Query, compiled
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.xpath.steps import ANYWHERE, Route, Step
@@ -105,6 +106,10 @@ def _record_plan(xpath: str) -> Plan:
         *tests, position = first.predicates or (None,)
         if isinstance(position, int) and position > 0 and _only_tests(tests):
             plan = _through_neighbour(Step(first.test, tuple(tests), first.axis), position, str(rest))
+    elif first.axis.endswith("-sibling") and first.test == "text()" and first.predicates[:1] == ("normalize-space()",):
+        position = first.predicates[-1]
+        if len(first.predicates) == 2 and isinstance(position, int) and position > 0 and rest == Route():
+            plan = _through_text(first.axis, position)
     return _within_run(first, str(rest), plan) if first.axis == "following-sibling" else plan
 
 
@@ -151,6 +156,17 @@ def _through_neighbour(step: Step, position: int, rest: str) -> Plan:
         apart = (matches[place] for place in places if among_siblings or not _is_kin(matches[place], node))
         chosen = next((match for count, match in enumerate(apart, 1) if count == position), None)
         return [] if chosen is None else _onward([chosen], rest, scope)
+
+    return plan
+
+
+def _through_text(axis: str, position: int) -> Plan:
+    """Walk to the nth text that is not blank, and no further."""
+
+    def plan(scope: Scope) -> list[Item]:
+        siblings = scope.node.next_siblings if axis == "following-sibling" else scope.node.previous_siblings
+        texts = (node for node in siblings if isinstance(node, Text) and node.data.strip(" \t\r\n"))
+        return list(islice(texts, position - 1, position))
 
     return plan
 
