@@ -5,6 +5,7 @@ The corpus has a folder for each suite. A case in it is a .tar.xz of pages and a
 """
 
 import json
+import sys
 import tarfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -94,6 +95,15 @@ def cases(suite: Path) -> Iterator[Case]:
 def on_all_cores(work: Callable, *arguments: Iterable) -> list:
     with ProcessPoolExecutor() as pool:
         return list(pool.map(work, *arguments))
+
+
+def attempt(what: str, work: Callable, *arguments: object):
+    """The result of `work`, or `None` if it raises. One site's error is shown and counted, and the run goes on."""
+    try:
+        return work(*arguments)
+    except Exception as error:
+        print(f"{what}: {type(error).__name__}: {error}", file=sys.stderr, flush=True)
+        return None
 
 
 def wrappers(suite: Path, samples: int = 0) -> dict[Path, tuple]:

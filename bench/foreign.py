@@ -8,7 +8,7 @@ import random
 from pathlib import Path
 
 import wrapsmith
-from bench.corpus import load, name_of, on_all_cores, paths, wrappers
+from bench.corpus import attempt, load, name_of, on_all_cores, paths, wrappers
 from bench.corpus_answers import percent
 from bench.report import print_table
 
@@ -24,13 +24,14 @@ def run(corpus):
     for label, suites in (("list", ["list"]), ("detail", ["detail"]), ("both", SUITES)):
         own = [(taught, trusted) for taught, _, trusted in trials if taught.parent.name in suites]
         misled = [bool(trusted) for _, trusted in own]
-        rows.append([label, len({taught for taught, _ in own}), len(own), sum(misled), percent(misled)])
-    header = ["suite", "wrappers", "foreign pages", "with a value that is not suspect", "%"]
+        errors = sum(trusted is None for _, trusted in own)
+        rows.append([label, len({taught for taught, _ in own}), len(own), sum(misled), percent(misled), errors])
+    header = ["suite", "wrappers", "foreign pages", "with a value that is not suspect", "%", "errors"]
     print_table(header, rows, title=f"At most {GOAL}% of other sites' pages should give a value that is not suspect")
 
 
-def trials_of(corpus: Path) -> list[tuple[Path, Path, dict]]:
-    """The taught case, the foreign one, and by field a value that was not doubted."""
+def trials_of(corpus: Path) -> list[tuple[Path, Path, dict | None]]:
+    """The taught case, the foreign one, and by field a value that was not doubted; `None` after an error."""
     visitors: dict[Path, dict[Path, tuple]] = {path: {} for suite in SUITES for path in paths(corpus / suite)}
     for suite in SUITES:
         for taught, learned in wrappers(corpus / suite).items():
@@ -45,11 +46,15 @@ def _site(path: Path) -> str:
     return next((word for word in reversed(name_of(path).split("-")) if len(word) > 3), path.name)
 
 
-def _visit(path: Path, visitors: dict[Path, tuple]) -> list[tuple[Path, Path, dict]]:
+def _visit(path: Path, visitors: dict[Path, tuple]) -> list[tuple[Path, Path, dict | None]]:
     case, trials = load(path), []
     for taught, learned in visitors.items():
         page = case.page(random.Random(taught.name + path.name).randrange(len(case.sources)))
-        report = wrapsmith.Wrapper(*learned).check(page)
-        values = ((name, value) for record in report.records for name, value in record.items() if value)
-        trials.append((taught, path, {n: value for n, value in values if report.fields[n].status != "suspect"}))
+        report = attempt(f"{name_of(taught)} on {case.name}", wrapsmith.Wrapper(*learned).check, page)
+        trials.append((taught, path, report and _trusted(report)))
     return trials
+
+
+def _trusted(report: wrapsmith.Report) -> dict:
+    values = ((name, value) for record in report.records for name, value in record.items() if value)
+    return {name: value for name, value in values if report.fields[name].status != "suspect"}

@@ -5,7 +5,8 @@ that page. To show the effect of the change alone, only what the wrapper gets ri
 list if all of it is right, and a detail page's right fields. A value that is absent both before and after is not
 counted, and each value of a record that should not be there counts as wrong. Every site counts the same.
 
-`repair` is given the changed page alone, whenever `check` calls a field anything but `ok`.
+`repair` is given the changed page alone, whenever `check` calls a field anything but `ok`. An error loses
+every value of the page.
 """
 
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from pathlib import Path
 from statistics import mean
 
 import wrapsmith
-from bench.corpus import load, on_all_cores, wrappers
+from bench.corpus import attempt, load, on_all_cores, wrappers
 from bench.corpus_answers import comparable, percent, right_fields
 from bench.mutations_kinds import MUTATIONS
 from bench.mutations_layout import Layout
@@ -88,10 +89,10 @@ def _trials(path: Path, learned: tuple) -> list[Trial]:
     for mutation in MUTATIONS if answers else ():
         if mutant := mutated(page, wrapper, mutation, case.name):
             changed, removed = mutant
-            report = wrapper.check(changed)
+            report = attempt(f"{case.name}, {mutation}", wrapper.check, changed)
             marks = repaired = list(_marks(report, answers, removed, changed))
-            if any(field.status != "ok" for field in report.fields.values()):
-                report = wrapsmith.repair(wrapper, [changed]).wrapper.check(changed)
+            if report and any(field.status != "ok" for field in report.fields.values()):
+                report = attempt(f"{case.name}, {mutation}, repair", _repaired, wrapper, changed)
                 repaired = list(_marks(report, answers, removed, changed))
             trials.append(Trial(case.name, mutation, marks, repaired))
     return trials
@@ -107,6 +108,10 @@ def mutated(page: wrapsmith.Page, wrapper: wrapsmith.Wrapper, mutation: str, see
     return (changed, layout.removed) if changed.html != before and meant == parsed else None
 
 
+def _repaired(wrapper: wrapsmith.Wrapper, page: wrapsmith.Page) -> wrapsmith.Report:
+    return wrapsmith.repair(wrapper, [page]).wrapper.check(page)
+
+
 def _written_out(page: wrapsmith.Page) -> wrapsmith.Page:
     return wrapsmith.Page(page.document.html, page.url)
 
@@ -119,7 +124,8 @@ def _already_right(records: list[dict], answers: list[dict], page: wrapsmith.Pag
     return right if comparable(right, page) and (right == answers or not is_list) else []
 
 
-def _marks(report: wrapsmith.Report, answers: list[dict], removed: set, page: wrapsmith.Page) -> Iterator[Mark]:
+def _marks(report: wrapsmith.Report | None, answers: list[dict], removed: set, page: wrapsmith.Page) -> Iterator[Mark]:
+    report = report or wrapsmith.Report([], [], "suspect", "It raised an error.", {})
     found = [comparable(record, page) or {} for record in report.records]
     expected = [
         comparable({name: value for name, value in answer.items() if (number, name) not in removed}, page) or {}

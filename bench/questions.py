@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import wrapsmith
-from bench.corpus import Case, load, on_all_cores, paths, wrappers
+from bench.corpus import Case, attempt, load, on_all_cores, paths, wrappers
 from bench.corpus_answers import comparable, percent, right_fields
 from bench.report import print_table
 
@@ -80,7 +80,9 @@ def _judged(case: Case, lesson: str, wrapper: wrapsmith.Wrapper) -> Outcome:
 
 def _first_fault(case: Case, wrapper: wrapsmith.Wrapper) -> str | None:
     for number, (page, answers) in enumerate(zip(case.pages, case.answers, strict=True)):
-        records = wrapper.check(page).records
+        if (report := attempt(case.name, wrapper.check, page)) is None:
+            return f"Page {number} raises an error."
+        records = report.records
         if case.is_list:
             records = [record for record in records if comparable(record, page)]
         if len(records) != len(answers):

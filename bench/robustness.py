@@ -23,7 +23,7 @@ from pathlib import Path
 from statistics import StatisticsError, correlation, mean, quantiles
 
 import wrapsmith
-from bench.corpus import load, name_of, on_all_cores, paths
+from bench.corpus import attempt, load, name_of, on_all_cores, paths
 from bench.corpus_answers import percent, right_fields
 from bench.report import print_table
 from bench.robustness_plot import plot
@@ -100,7 +100,8 @@ def _site(path: Path) -> Site:
             queries[name].xpath[method] = field.xpath + (field.json or "")
         for number in later:
             page, answer = case.pages[number], case.answers[number][0]
-            right = right_fields(wrapper.check(page).records[0], answer, page) if wrapper else []
+            report = wrapper and attempt(f"{case.name}, {method}", wrapper.check, page)
+            right = right_fields(report.records[0], answer, page) if report else []
             for name in answer.keys() & queries.keys():
                 queries[name].right[method][number] = name in right
     redesigned = {number for number in later if case.redesigned[number]}

@@ -46,7 +46,9 @@ def _measure(suite, tools):
         count += len(pages)
         for name, make in tools.items():
             extract = make(wrapper, case)
-            spent[name] += min(_timed(extract, pages) for _ in range(1 if name in ("autoscraper", "scrapling") else ROUNDS))
+            spent[name] += min(
+                _timed(extract, pages) for _ in range(1 if name in ("autoscraper", "scrapling") else ROUNDS)
+            )
     return count, spent
 
 
