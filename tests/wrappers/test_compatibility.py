@@ -1,0 +1,113 @@
+"""What later releases must keep: the names in Python, the flags, and the files of format 1."""
+
+import datetime
+import subprocess
+import sys
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+from bookshop import page
+
+import wrapsmith
+from wrapsmith.cli import COMMANDS, main
+from wrapsmith.wrapper import model
+
+FORMATS = Path(__file__).parent.parent / "formats"
+FLAGS = {
+    "learn": "--base-url --examples --field --list --method --min-records --next-page --no-next-page --output "
+    "--render --required --type --update --wait-for -f -o",
+    "extract": "--append --base-url --format --jobs --key --max-page-size --output --page-timeout --render --resume "
+    "--scheduler --strict --wait-for -o",
+    "check": "--base-url --expected --jobs --json --max-page-size --page-timeout --render --scheduler --wait-for",
+    "repair": "--base-url --output --render --wait-for -o",
+    "studio": "--base-url --no-browser --output --plain --port --render --wait-for -o",
+    "crawl": "--allow-host --append --connections --cookie --delay --follow --format --from-warc --header "
+    "--ignore-robots --key --max-page-size --max-pages --output --render --resume --strict --timeout --wait-for "
+    "--warc -H -o",
+    "digest": "--output -o",
+    "export": "",
+    "merge": "--costs --show-alignment",
+}
+LOCATOR = "xpath column row json without after before shape occurrence split join span"
+KEYS = {
+    model.Spec: "format render wait_for next_page records fields templates learned",
+    model.Template: "when records fields",
+    model.Locator: LOCATOR,
+    model.Records: f"{LOCATOR} alternatives min",
+    model.Field: f"{LOCATOR} alternatives many type decimal date_format required fields",
+    model.Learned: "site closed frame content records fields templates",
+    model.Knowledge: "xpath checksum evidence weight label fill seen shapes length count backups fields",
+    model.Backup: f"{LOCATOR} evidence weight",
+}
+
+
+def keys_in(value):
+    if isinstance(value, dict):
+        inner = [list(each.values()) if key == "fields" else each for key, each in value.items()]
+        return set(value) | keys_in(inner)
+    return set().union(*map(keys_in, value)) if isinstance(value, list) else set()
+
+
+def test_the_names_in_python():
+    names = "Page Question Report SuspectWarning Wrapper WrapsmithError extract_many learn load merge repair"
+    assert [getattr(wrapsmith, name).__name__ for name in wrapsmith.__all__] == names.split()
+
+
+def test_the_flags_of_every_command():
+    options = {name: main.get_command(None, name).params for name in COMMANDS}
+    flags = {name: [flag for each in own for flag in each.opts + each.secondary_opts] for name, own in options.items()}
+    assert {name: " ".join(sorted(flag for flag in own if flag[0] == "-")) for name, own in flags.items()} == FLAGS
+
+
+def test_the_keys_of_a_wrapper():
+    assert {table: " ".join(table.__struct_fields__) for table in KEYS} == KEYS
+
+
+def test_the_saved_wrappers_use_every_key():
+    files = [tomllib.loads(path.read_text(encoding="utf-8")) for path in FORMATS.glob("wrapper-*.toml")]
+    assert keys_in(files) == {key for keys in KEYS.values() for key in keys.split()}
+
+
+def test_the_manual_names_every_key():
+    manual = (Path(__file__).parents[2] / "docs/wrapper-file.md").read_text(encoding="utf-8")
+    assert [key for keys in KEYS.values() for key in keys.split() if f"`{key}`" not in manual] == []
+
+
+@pytest.mark.parametrize("path", sorted(FORMATS.glob("wrapper-*.toml")), ids=lambda path: path.name)
+def test_a_saved_wrapper_is_saved_again_as_it_was(path):
+    assert wrapsmith.load(path).to_toml() == path.read_text(encoding="utf-8")
+
+
+def test_the_saved_list_wrapper_gives_its_rows():
+    wrapper = wrapsmith.load(FORMATS / "wrapper-1-list.toml")
+    terms = page(
+        """<dl><dt data-tags="sand, worms" data-book='{"id": 7}'>Dune <small>new</small>
+        <dd><b>1.299 €</b><p>Added 03/04/2025 by Jo, 412 pages</p><q>Long.</q><q>Dry.</q>
+        <table><tr><th>Count<th>Shop<tr><td>2<td>York</table><dt>Emma<dd><b>9 €</b><ins>4,50 €</ins></dl>
+        <a rel="next" href="2">More</a>"""
+    )
+    columns = page('<table id="compare"><tr><td><th>Emma<tr><td>Price<td>$4.50</table>')
+    dune = {"title": "Dune", "price": 1299, "added": datetime.date(2025, 4, 3), "pages": 412, "tags": ["sand", "worms"]}
+    dune |= {"summary": "Long. Dry.", "id": "7", "copies": [{"shop": "York"}]}
+    emma = dict.fromkeys(dune) | {"title": "Emma", "price": Decimal("4.50")}
+    assert wrapper.extract(terms) == [dune, emma]
+    assert wrapper.extract(columns) == [emma]
+    assert (wrapper.next_page(terms), wrapper.next_page(columns)) == ("https://shop.example/shelf/2", None)
+
+
+@pytest.mark.parametrize(("name", "status"), [("price", "ok"), ("cost", "recovered")])
+def test_the_saved_backups_still_vote(name, status):
+    book = f'<li class="book"><b>Price:</b><span class="{name}" itemprop="price">£4.50</span><p><i>York</i></p></li>'
+    report = wrapsmith.load(FORMATS / "wrapper-1-learned.toml").check(page(f'<ul id="results">{book * 2}</ul>'))
+    assert (report.records, report.status) == ([{"price": "£4.50", "copies": [{"shop": "York"}]}] * 2, status)
+
+
+def test_extracting_imports_neither_the_learner_nor_what_it_does_not_use():
+    script = "import sys, wrapsmith; wrapsmith.load(sys.argv[1]).check('<dt>Dune'); print(*sys.modules)"
+    modules = subprocess.check_output(
+        [sys.executable, "-c", script, FORMATS / "wrapper-1-list.toml"], text=True
+    ).split()
+    assert "wrapsmith.wrapper.wrapper" in modules
+    assert {"wrapsmith.learner", "tomlkit", "httpx", "rich", "dateparser"}.isdisjoint(modules)

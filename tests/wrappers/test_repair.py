@@ -1,0 +1,104 @@
+"""Repair from new pages alone."""
+
+import tomllib
+
+import pytest
+from bookshop import BOOKS, SEEN, UNSEEN, assert_gives, detail, listing, values
+from changing_shop import CARD, CARD_FIELDS, CARDS, FACT_FIELDS, FACTS, WALLS, of_cards, of_facts, renamed
+
+import wrapsmith
+
+REDESIGNED_FACTS = (
+    '<div class="pdp"><h1>{title}</h1><div class="pdp-price">{price}</div><ul><li><span>Author</span><span>{author}</span></li>'
+    "[[<li><span>Condition</span><span>{note}</span></li>]]<li><span>Pages</span><span>{pages}</span></li>"
+    "<li><span>Year</span><span>{year}</span></li></ul></div>"
+)
+REDESIGNED_CARD = (
+    '<article class="tile"><a class="tile-title" href="{path}">{title}</a><div class="tile-price">{price}</div>'
+    '<div class="tile-author">{author}</div>[[<div class="tile-note">{note}</div>]]</article>'
+)
+RELABELLED = FACTS.replace("<th>Year", "<th>Published")
+
+
+def pages_of(template):
+    return [detail(template, book) for book in SEEN[1:4]]
+
+
+def assert_mends_facts(template):
+    fixed = wrapsmith.repair(of_facts(), pages_of(template))
+    assert fixed.changes and fixed.unrecovered == []
+    for book in UNSEEN:
+        assert_gives(fixed.wrapper, detail(template, book), values(FACT_FIELDS, [book]))
+    assert wrapsmith.repair(fixed.wrapper, pages_of(template)).changes == []
+
+
+def assert_mends_cards(row, frame):
+    fixed = wrapsmith.repair(of_cards(), [listing(row, BOOKS[3:9], frame)])
+    assert fixed.changes and fixed.unrecovered == []
+    assert_gives(fixed.wrapper, listing(row, UNSEEN, frame), values(CARD_FIELDS, UNSEEN))
+
+
+def test_a_healthy_wrapper_comes_back_unchanged():
+    for wrapper, pages in ((of_facts(), pages_of(FACTS)), (of_cards(), [listing(CARD, UNSEEN, CARDS)])):
+        fixed = wrapsmith.repair(wrapper, pages)
+        assert (fixed.wrapper.to_toml(), fixed.changes, fixed.unrecovered) == (wrapper.to_toml(), [], [])
+
+
+def test_a_page_without_an_optional_field_needs_no_repair():
+    fixed = wrapsmith.repair(of_facts(), [detail(FACTS, UNSEEN[0])])
+    assert (fixed.changes, fixed.unrecovered) == ([], [])
+
+
+def test_a_redesigned_detail_page():
+    assert_mends_facts(REDESIGNED_FACTS)
+
+
+def test_a_redesigned_list():
+    assert_mends_cards(REDESIGNED_CARD, '<section class="tiles">@</section>')
+
+
+def test_a_repaired_wrapper_still_reads_the_old_site():
+    fixed = wrapsmith.repair(of_facts(), pages_of(renamed(FACTS)))
+    assert fixed.wrapper.check(detail(FACTS, UNSEEN[1])).records == values(FACT_FIELDS, UNSEEN[1:2])
+
+
+def assert_guesses(before, after):
+    wrapper = wrapsmith.learn(detail(before, BOOKS[0]), values("title price", BOOKS)[0])
+    assert wrapper.check(detail(after, UNSEEN[0])).records[0]["price"] is None
+    fixed = wrapsmith.repair(wrapper, pages_of(after))
+    assert [(change.field, change.guess) for change in fixed.changes] == [("price", True)]
+    assert_gives(fixed.wrapper, detail(after, UNSEEN[0]), values("title price", UNSEEN[:1]))
+
+
+def test_a_guess_from_the_name_is_marked_and_is_never_made_by_extract():
+    before = '<div class="book"><h1>{title}</h1><p class="buy"><i class="tag">{price}</i></p></div>'
+    assert_guesses(before, '<h1>{title}</h1><section><div class="price">{price}</div></section>')
+
+
+def test_a_field_that_is_gone_keeps_its_locators():
+    fixed = wrapsmith.repair(
+        of_facts(), [detail(REDESIGNED_FACTS.replace('<div class="pdp-price">{price}</div>', ""), SEEN[3])]
+    )
+    assert fixed.unrecovered == ["price"]
+    assert (
+        tomllib.loads(fixed.wrapper.to_toml())["fields"]["price"]
+        == tomllib.loads(of_facts().to_toml())["fields"]["price"]
+    )
+
+
+@pytest.mark.parametrize(("wrapper", "fields"), [(of_cards, CARD_FIELDS), (of_facts, FACT_FIELDS)])
+@pytest.mark.parametrize("wall", WALLS)
+def test_nothing_is_learned_from_a_wall(wrapper, fields, wall):
+    fixed = wrapsmith.repair(wrapper(), [WALLS[wall]])
+    assert (fixed.wrapper, fixed.changes, fixed.unrecovered) == (wrapper(), [], fields.split())
+
+
+def test_a_wall_among_good_pages_is_passed_over():
+    pages = pages_of(renamed(FACTS))
+    assert wrapsmith.repair(of_facts(), [WALLS["login"], *pages]) == wrapsmith.repair(of_facts(), pages)
+
+
+@pytest.mark.parametrize("pages", [[], WALLS["login"], wrapsmith.Page("<p>"), None])
+def test_repair_needs_a_list_of_pages(pages):
+    with pytest.raises(wrapsmith.WrapsmithError, match="page"):
+        wrapsmith.repair(of_facts(), pages)
