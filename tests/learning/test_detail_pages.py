@@ -4,7 +4,10 @@ from bookshop import BOOKS, assert_learns_detail, fill
 
 
 def test_a_table_of_facts():
-    template = "<h1>{title}</h1><table>[[<tr><th>Condition</th><td>{note}</td></tr>]][[<tr><th>Offer</th><td>{sale}</td></tr>]]"
+    template = (
+        "<h1>{title}</h1>"
+        "<table>[[<tr><th>Condition</th><td>{note}</td></tr>]][[<tr><th>Offer</th><td>{sale}</td></tr>]]"
+    )
     assert_learns_detail(
         template + "<tr><th>Year</th><td>{year}</td></tr><tr><th>Pages</th><td>{pages}</td></tr></table>",
         "title note year pages",
@@ -12,7 +15,10 @@ def test_a_table_of_facts():
 
 
 def test_two_facts_in_each_row():
-    template = "<table><tr><td>Author</td><td>{author}</td><td>Year</td><td>{year}</td></tr>[[<tr><td>Offer</td><td>{sale}</td></tr>]]"
+    template = (
+        "<table><tr><td>Author</td><td>{author}</td><td>Year</td><td>{year}</td></tr>"
+        "[[<tr><td>Offer</td><td>{sale}</td></tr>]]"
+    )
     assert_learns_detail(
         template + "<tr><td>Pages</td><td>{pages}</td><td>Genre</td><td>{genre}</td></tr></table>",
         "author year pages genre",
@@ -73,7 +79,10 @@ def test_a_label_in_the_plural():
 
 
 def test_fields_of_a_form():
-    template = '<form>[[<input name="offer" value="{sale}">]]<input name="title" value="{title}"><textarea>{blurb}</textarea></form>'
+    template = (
+        '<form>[[<input name="offer" value="{sale}">]]'
+        '<input name="title" value="{title}"><textarea>{blurb}</textarea></form>'
+    )
     assert_learns_detail(template, "title blurb")
 
 
@@ -87,7 +96,10 @@ def test_the_chosen_option():
 
 
 def test_the_last_but_one_of_the_breadcrumbs():
-    template = '<ol class="crumbs"><li><a>Home</a></li>[[<li><a href="#{sale}">Reduced</a></li>]]<li><a>{genre}</a></li><li>{title}</li></ol><h1>{title}</h1>'
+    template = (
+        '<ol class="crumbs"><li><a>Home</a></li>[[<li><a href="#{sale}">Reduced</a></li>]]'
+        "<li><a>{genre}</a></li><li>{title}</li></ol><h1>{title}</h1>"
+    )
     assert_learns_detail(template, "title genre", taught=[(0, 1)])
 
 
@@ -113,19 +125,24 @@ def test_an_absent_value_that_related_books_have():
 
 def test_microdata():
     assert_learns_detail(
-        '<div itemscope><h1 itemprop="name">{title}</h1>[[<span>{note}</span>]]<span itemprop="author">{author}</span></div>',
+        '<div itemscope><h1 itemprop="name">{title}</h1>'
+        '[[<span>{note}</span>]]<span itemprop="author">{author}</span></div>',
         "title author",
     )
 
 
 def test_meta_elements():
-    head = '[[<meta name="note" content="{note}">]]<meta property="og:image" content="{image}"><meta name="date" content="{date}">'
+    head = (
+        '[[<meta name="note" content="{note}">]]'
+        '<meta property="og:image" content="{image}"><meta name="date" content="{date}">'
+    )
     assert_learns_detail("<h1>{title}</h1>", "title image date", head)
 
 
 def test_ids_that_differ_on_each_page():
     assert_learns_detail(
-        '<div id="product-{id}"><h1 id="t{id}">{title}</h1><span id="price-{id}" class="css-{id}x">{price}</span></div>',
+        '<div id="product-{id}"><h1 id="t{id}">{title}</h1>'
+        '<span id="price-{id}" class="css-{id}x">{price}</span></div>',
         "title price",
     )
 

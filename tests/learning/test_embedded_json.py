@@ -54,7 +54,8 @@ def test_an_author_that_is_sometimes_a_list():
 
 def test_state_assigned_in_a_script():
     def body(book):
-        return f"<script>var a = 1;</script><script>window.__STATE__ = {json.dumps({'book': flat(book)})}; start();</script>"
+        state = json.dumps({"book": flat(book)})
+        return f"<script>var a = 1;</script><script>window.__STATE__ = {state}; start();</script>"
 
     assert_learns_detail(body, "title author note")
 
@@ -86,7 +87,8 @@ def test_an_item_list():
 
 def test_rows_that_are_arrays():
     def frame(rows, books):
-        return f"<script>var rows = {json.dumps([[book['title'], book['author'], book['year']] for book in books])};</script>"
+        cells = [[book["title"], book["author"], book["year"]] for book in books]
+        return f"<script>var rows = {json.dumps(cells)};</script>"
 
     assert_learns_list("", "title year", frame)
 

@@ -68,7 +68,10 @@ def test_a_wrapper_is_the_same_after_saving_and_works_without_its_learned_table(
 
 
 def test_the_same_examples_give_the_same_bytes_in_any_process(environment):
-    script = "import runpy, sys; learned = runpy.run_path(sys.argv[1])['learned']; print([learned(n).to_toml() for n in range(4)])"
+    script = (
+        "import runpy, sys; learned = runpy.run_path(sys.argv[1])['learned']; "
+        "print([learned(n).to_toml() for n in range(4)])"
+    )
     for seed in "12":
         variables = environment | {"PYTHONHASHSEED": seed, "PYTHONPATH": os.pathsep.join(sys.path)}
         printed = subprocess.check_output([sys.executable, "-c", script, __file__], env=variables, encoding="utf-8")

@@ -32,7 +32,10 @@ def test_utility_classes():
 
 
 def test_classes_that_differ_for_each_record():
-    row = '<article id="post-{id}" class="post post-{id} {parity} category-{genre}"><h2>{title}</h2><i>{author}</i></article>'
+    row = (
+        '<article id="post-{id}" class="post post-{id} {parity} category-{genre}">'
+        "<h2>{title}</h2><i>{author}</i></article>"
+    )
     assert_learns_list(row, "title author")
 
 
@@ -124,24 +127,36 @@ def test_an_optional_field_after_a_classless_neighbour():
 
 
 def test_optional_fields_known_by_their_labels():
-    row = "<div><h3>{title}</h3>[[<p><b>Condition:</b> {note}</p>]][[<p><b>Offer:</b> {sale}</p>]]<p><b>Year:</b> {year}</p></div>"
+    row = (
+        "<div><h3>{title}</h3>[[<p><b>Condition:</b> {note}</p>]]"
+        "[[<p><b>Offer:</b> {sale}</p>]]<p><b>Year:</b> {year}</p></div>"
+    )
     assert_learns_list(row, "title note sale year")
 
 
 def test_optional_fields_known_by_their_icons():
-    row = '<div><h3>{title}</h3><ul>[[<li><i class="fa fa-info"></i> {note}</li>]]<li><i class="fa fa-user"></i> {author}</li>'
+    row = (
+        "<div><h3>{title}</h3>"
+        '<ul>[[<li><i class="fa fa-info"></i> {note}</li>]]<li><i class="fa fa-user"></i> {author}</li>'
+    )
     row += '[[<li><i class="fa fa-tag"></i> {sale}</li>]]</ul></div>'
     assert_learns_list(row, "title note author sale")
 
 
 def test_optional_fields_known_by_svg_icons():
     row = '<div><h3>{title}</h3>[[<div><svg><use href="#info"/></svg><span>{note}</span></div>]]'
-    row += '<div><svg><use href="#user"/></svg><span>{author}</span></div>[[<div><svg><use href="#tag"/></svg><span>{sale}</span></div>]]</div>'
+    row += (
+        '<div><svg><use href="#user"/></svg><span>{author}</span></div>'
+        '[[<div><svg><use href="#tag"/></svg><span>{sale}</span></div>]]</div>'
+    )
     assert_learns_list(row, "title note author sale")
 
 
 def test_optional_fields_known_by_where_they_link():
-    row = '<div><a href="{path}">{title}</a> [[<a href="/conditions/{id}">{note}</a>]] <a href="/authors/{id}">{author}</a> '
+    row = (
+        "<div>"
+        '<a href="{path}">{title}</a> [[<a href="/conditions/{id}">{note}</a>]] <a href="/authors/{id}">{author}</a> '
+    )
     row += '[[<a href="/offers/{id}">{sale}</a>]]</div>'
     assert_learns_list(row, "title note author sale")
 
@@ -165,7 +180,10 @@ def test_search_words_marked_inside_titles():
 
 
 def test_a_copy_of_each_value_for_phones():
-    row = '<div class="item"><div class="d-md-none"><b>{title}</b> {price}</div><div class="d-none d-md-flex"><h3>{title}</h3>'
+    row = (
+        '<div class="item"><div class="d-md-none"><b>{title}</b> {price}</div>'
+        '<div class="d-none d-md-flex"><h3>{title}</h3>'
+    )
     row += "<span>{author}</span><span>{price}</span></div></div>"
     assert_learns_list(row, "title author price")
 

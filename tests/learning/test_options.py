@@ -10,7 +10,10 @@ import wrapsmith
 
 ENTRY = '<div class="entry"><h3><a href="{path}">{title}</a></h3><i>{author}</i><b class="price">{price}</b></div>'
 OLD = '<div class="old"><h1>{title}</h1><table><tr><th>Price</th><td>{price}</td></tr></table></div>'
-NEW = '<section id="new"><p class="name">{title}</p><footer><em>{author}</em><span class="cost">{price}</span></footer></section>'
+NEW = (
+    '<section id="new"><p class="name">{title}</p>'
+    '<footer><em>{author}</em><span class="cost">{price}</span></footer></section>'
+)
 
 
 def taught(template, fields, number):

@@ -11,7 +11,10 @@ def test_a_sale_price_in_another_element():
 
 
 def test_a_sale_price_inside_the_same_element():
-    row = '<li><h3>{title}</h3><span class="price">[[<bdi>{full}</bdi>]][[<del><bdi>{price}</bdi></del> <ins><bdi>{sale}</bdi></ins>]]</span></li>'
+    row = (
+        '<li><h3>{title}</h3><span class="price">[[<bdi>{full}</bdi>]]'
+        "[[<del><bdi>{price}</bdi></del> <ins><bdi>{sale}</bdi></ins>]]</span></li>"
+    )
     assert_learns_list(row, "title price=pay", "<ul>@</ul>")
 
 
@@ -27,22 +30,34 @@ def test_a_sale_price_as_bare_text_after_the_old_one():
 
 
 def test_a_sale_price_when_neither_example_is_on_sale():
-    row = '<li><h3>{title}</h3><p class="price">[[<span>{full}</span>]][[<del>{price}</del> <span>{sale}</span>]]</p></li>'
+    row = (
+        "<li><h3>{title}</h3>"
+        '<p class="price">[[<span>{full}</span>]][[<del>{price}</del> <span>{sale}</span>]]</p></li>'
+    )
     assert_learns_list(row, "title price=pay", "<ul>@</ul>", examples=[(0, 2)])
 
 
 def test_the_old_and_the_new_price_as_two_fields():
-    row = '<li><h3>{title}</h3>[[<span class="price">{full}</span>]][[<span class="price old">{price}</span><span class="price new">{sale}</span>]]</li>'
+    row = (
+        '<li><h3>{title}</h3>[[<span class="price">{full}</span>]]'
+        '[[<span class="price old">{price}</span><span class="price new">{sale}</span>]]</li>'
+    )
     assert_learns_list(row, lambda book: {"price": book["pay"], "was": book["sale"] and book["price"]}, "<ul>@</ul>")
 
 
 def test_a_sale_price_on_detail_pages():
-    template = '<h1>{title}</h1><div class="buy">[[<span class="regular">{full}</span>]][[<s>{price}</s><span class="special">{sale}</span>]]</div>'
+    template = (
+        '<h1>{title}</h1><div class="buy">[[<span class="regular">{full}</span>]]'
+        '[[<s>{price}</s><span class="special">{sale}</span>]]</div>'
+    )
     assert_learns_detail(template, "title price=pay", taught=[(0, 1), (3, 2)])
 
 
 def test_lazy_images_with_a_placeholder_file():
-    row = '<li>[[<img src="{cover}" alt="{note}">]][[{plain}<img src="/blank.gif" data-src="{cover}">]]<b>{title}</b></li>'
+    row = (
+        '<li>[[<img src="{cover}" alt="{note}">]]'
+        '[[{plain}<img src="/blank.gif" data-src="{cover}">]]<b>{title}</b></li>'
+    )
     assert_learns_list(row, "title image", "<ul>@</ul>")
 
 
@@ -172,7 +187,10 @@ def test_a_text_with_markup_and_without_its_link():
 
 
 def test_a_post_without_the_post_that_it_quotes():
-    row = '<div class="post"><b>{author}</b><div class="text">[[<blockquote>{note}</blockquote>]]{blurb}<br>Thanks, {title}</div></div>'
+    row = (
+        '<div class="post"><b>{author}</b>'
+        '<div class="text">[[<blockquote>{note}</blockquote>]]{blurb}<br>Thanks, {title}</div></div>'
+    )
     assert_learns_list(row, lambda book: {"author": book["author"], "text": f"{book['blurb']} Thanks, {book['title']}"})
 
 

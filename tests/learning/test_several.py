@@ -21,7 +21,10 @@ def test_links_in_a_box():
 
 
 def test_links_beside_other_links():
-    row = '<div><a href="{path}">{title}</a> {tags|<a href="/tag/%s">%s</a>|, } <a href="{path}#reviews">Reviews</a></div>'
+    row = (
+        "<div>"
+        '<a href="{path}">{title}</a> {tags|<a href="/tag/%s">%s</a>|, } <a href="{path}#reviews">Reviews</a></div>'
+    )
     assert_learns_list(row, "title tags")
 
 
@@ -51,12 +54,18 @@ def test_records_with_none_of_the_values():
 
 
 def test_one_of_two_lists_on_a_detail_page():
-    template = "<h1>{title}</h1><h2>Formats</h2><ul><li>Paper</li><li>Audio</li></ul><h2>Topics</h2><ul>{tags|<li>%s</li>}</ul>"
+    template = (
+        "<h1>{title}</h1><h2>Formats</h2><ul><li>Paper</li><li>Audio</li></ul>"
+        "<h2>Topics</h2><ul>{tags|<li>%s</li>}</ul>"
+    )
     assert_learns_detail(template, "title tags", taught=[(0,), (2,), (4,)])
 
 
 def test_definitions_up_to_the_next_term():
-    template = "<h1>{title}</h1><dl><dt>Author</dt><dd>{author}</dd><dt>Topics</dt>{tags|<dd>%s</dd>}<dt>Year</dt><dd>{year}</dd></dl>"
+    template = (
+        "<h1>{title}</h1>"
+        "<dl><dt>Author</dt><dd>{author}</dd><dt>Topics</dt>{tags|<dd>%s</dd>}<dt>Year</dt><dd>{year}</dd></dl>"
+    )
     assert_learns_detail(template, "tags year", taught=[(0,), (4,)])
 
 
@@ -66,7 +75,10 @@ def test_paragraphs_up_to_the_next_heading():
 
 
 def test_values_over_several_groups():
-    template = '<h1>{title}</h1><div class="topics"><h4>Main</h4><ul>{tags|<li>%s</li>}</ul><h4>Also</h4><ul><li>{genre}</li><li>{author}</li></ul></div>'
+    template = (
+        '<h1>{title}</h1><div class="topics"><h4>Main</h4><ul>{tags|<li>%s</li>}</ul>'
+        "<h4>Also</h4><ul><li>{genre}</li><li>{author}</li></ul></div>"
+    )
     assert_learns_detail(
         template, lambda book: {"topics": [*book["tags"], book["genre"], book["author"]]}, taught=[(0,), (2,)]
     )

@@ -37,7 +37,10 @@ def test_a_term_with_several_definitions():
 
 def test_paired_rows_with_a_spacer():
     row = '<tr class="thing"><td>{n}.</td><td><a href="{path}">{title}</a></td></tr>'
-    row += '<tr><td></td><td class="sub"><span>{price}</span> by <a href="/u/{id}">{author}</a></td></tr><tr class="gap"></tr>'
+    row += (
+        '<tr><td></td><td class="sub"><span>{price}</span> by <a href="/u/{id}">{author}</a></td></tr>'
+        '<tr class="gap"></tr>'
+    )
     assert_learns_list(row, "title link price author", "<table>@</table>")
 
 

@@ -96,12 +96,18 @@ def test_a_body_for_each_record():
 
 
 def test_a_table_inside_layout_tables():
-    frame = f"<table><tr><td><table><tr><td>Menu</td></tr><tr><td>Basket</td></tr></table></td><td><table>{HEAD}@</table></td></tr></table>"
+    frame = (
+        "<table><tr><td><table><tr><td>Menu</td></tr><tr><td>Basket</td></tr></table></td>"
+        f"<td><table>{HEAD}@</table></td></tr></table>"
+    )
     assert_learns_list(ROW, "title price", frame)
 
 
 def test_a_small_table_for_each_record():
-    row = "<table><tr><th>Title</th><td>{title}</td></tr>[[<tr><th>Condition</th><td>{note}</td></tr>]]<tr><th>Year</th><td>{year}</td></tr></table>"
+    row = (
+        "<table><tr><th>Title</th><td>{title}</td></tr>"
+        "[[<tr><th>Condition</th><td>{note}</td></tr>]]<tr><th>Year</th><td>{year}</td></tr></table>"
+    )
     assert_learns_list(row, "title note year")
 
 
@@ -133,7 +139,10 @@ def test_a_spanning_column_that_was_not_asked_for():
 
 
 def test_a_cell_that_spans_columns():
-    row = "<tr>[[<td>{title}</td><td>{note}</td>]][[{plain}<td colspan=2>{title}</td>]]<td>{price}</td><td>{year}</td></tr>"
+    row = (
+        "<tr>[[<td>{title}</td><td>{note}</td>]]"
+        "[[{plain}<td colspan=2>{title}</td>]]<td>{price}</td><td>{year}</td></tr>"
+    )
     assert_learns_list(
         row, "title price year", "<table><tr><th>Title</th><th>Condition</th><th>Price</th><th>Year</th></tr>@</table>"
     )
@@ -186,5 +195,8 @@ def test_a_column_that_only_another_page_has():
 
 
 def test_a_second_table_with_other_columns():
-    hours = "<table><tr><th>Day</th><th>Opens</th><th>Closes</th><th>Staff</th></tr><tr><td>Monday<td>9<td>5<td>Jo<tr><td>Friday<td>9<td>8<td>Al</table>"
+    hours = (
+        "<table><tr><th>Day</th><th>Opens</th><th>Closes</th><th>Staff</th></tr>"
+        "<tr><td>Monday<td>9<td>5<td>Jo<tr><td>Friday<td>9<td>8<td>Al</table>"
+    )
     assert_learns_list(ROW, "title author", f"{hours}<table>{HEAD}@</table>")

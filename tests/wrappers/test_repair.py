@@ -9,7 +9,8 @@ from changing_shop import CARD, CARD_FIELDS, CARDS, FACT_FIELDS, FACTS, WALLS, o
 import wrapsmith
 
 REDESIGNED_FACTS = (
-    '<div class="pdp"><h1>{title}</h1><div class="pdp-price">{price}</div><ul><li><span>Author</span><span>{author}</span></li>'
+    '<div class="pdp"><h1>{title}</h1><div class="pdp-price">{price}</div>'
+    "<ul><li><span>Author</span><span>{author}</span></li>"
     "[[<li><span>Condition</span><span>{note}</span></li>]]<li><span>Pages</span><span>{pages}</span></li>"
     "<li><span>Year</span><span>{year}</span></li></ul></div>"
 )
