@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from wrapsmith.cli import interrupts
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 
@@ -27,13 +28,14 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with interrupts.insisting():
+                return super().invoke(ctx)
         except WrapsmithError as error:
             say(f"Error: {error}")
             ctx.exit(error.exit_code)
         except KeyboardInterrupt:
             say("Interrupted.")
-            ctx.exit(130)
+            ctx.exit(interrupts.EXIT_CODE)
         except BrokenPipeError:
             # Python would complain when it flushes stdout on the way out.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
