@@ -26,6 +26,13 @@ class _Commands(click.Group):
         command: click.Command = getattr(import_module(f"wrapsmith.cli.{cmd_name}"), cmd_name)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(f"There is no command {args[0]!r}. The commands are {', '.join(COMMANDS)}.")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with interrupts.insisting():
@@ -46,6 +53,9 @@ class _Commands(click.Group):
 @click.version_option(package_name="wrapsmith")
 def main() -> None:
     """Learn a web scraper from examples, and run it.
+
+    Start with learn, or with studio if you would rather click. Either writes a wrapper: a file of rules that the other
+    commands run. The examples in each command's help run in a clone of wrapsmith.
 
     \b
     Example:

@@ -103,6 +103,8 @@ def _as_text(health: Health, answers: "Answers | None") -> Iterator[str]:
         yield f"\nRobustness: {_percent(answers.robustness.overall)}"
     if any(field.pages["recovered"] for field in health.fields.values()):
         yield "\nThe site has changed. `wrapsmith repair` relearns the recovered fields from its new pages."
+    elif health.pages["suspect"]:
+        yield "\nIf the site has changed, `wrapsmith repair` relearns the wrapper from its new pages."
 
 
 def _section(title: str, lines: Sequence[str]) -> list[str]:

@@ -9,7 +9,8 @@ import click
 from msgspec.structs import replace
 
 from wrapsmith.cli.delivery import deliver
-from wrapsmith.cli.options import max_page_size_option, output_options, render_option, wait_for_option
+from wrapsmith.cli.options import max_page_size_option, output_options, render_option, wait_for_option, wrapper_argument
+from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.crawl.plan import Plan
 from wrapsmith.run.delivery import Output
@@ -24,7 +25,7 @@ class _Seconds(click.FloatRange):
 
 
 @click.command()
-@click.argument("wrapper", type=click.Path())
+@wrapper_argument
 @click.argument("urls", metavar="URL...", nargs=-1, required=True)
 @output_options
 @click.option(
@@ -41,10 +42,10 @@ class _Seconds(click.FloatRange):
 )
 @click.option(
     "--delay",
-    metavar="S",
+    metavar="SECONDS",
     type=_Seconds(min=0),
     default=0.5,
-    help="Seconds between requests to one host. Default: 0.5.",
+    help="Wait this long between requests to one host. Default: 0.5.",
 )
 @click.option(
     "--connections",
@@ -55,10 +56,10 @@ class _Seconds(click.FloatRange):
 )
 @click.option(
     "--timeout",
-    metavar="S",
+    metavar="SECONDS",
     type=_Seconds(min=0, min_open=True),
     default=30,
-    help="Seconds to wait for a whole answer. Default: 30.",
+    help="Wait this long for a whole answer. Default: 30.",
 )
 @click.option(
     "--ignore-robots", is_flag=True, help="Do not ask robots.txt. For a site of your own, or with its owner's leave."
@@ -128,6 +129,8 @@ def crawl(
         Recording(warc, resumable=output.path is not None) if warc else None,
     )
     job = plan.job | {"use of --warc": warc.name if warc else ""}
+    if not plan.wrapper.spec.next_page and plan.wrapper.spec.records:
+        say(f"Note: {wrapper} has no next-page link, so only the start URLs are read. See `learn --next-page`.")
     deliver(crawler.results, plan.columns, output, job=job, remarks=crawler.remarks)
 
 

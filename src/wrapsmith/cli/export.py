@@ -2,12 +2,13 @@
 
 import click
 
+from wrapsmith.cli.options import wrapper_argument
 from wrapsmith.wrapper.export import code
 from wrapsmith.wrapper.wrapper import load
 
 
 @click.command()
-@click.argument("wrapper", type=click.Path())
+@wrapper_argument
 def export(wrapper: str) -> None:
     """Print a wrapper as a Python function that needs only parsel.
 
@@ -15,7 +16,7 @@ def export(wrapper: str) -> None:
 
     \b
     Example:
-      wrapsmith export examples/digest/books.toml
+      wrapsmith export examples/digest/books.toml > books.py
     """
     # As bytes, because Python reads source as UTF-8 whatever the terminal's encoding is.
     click.echo(code.export(load(wrapper).spec).encode(), nl=False)

@@ -9,7 +9,8 @@ import click
 from wrapsmith.cli.learn_examples import Teaching, assignments, from_file, from_flags
 from wrapsmith.cli.learn_settings import Settings
 from wrapsmith.cli.learn_summary import summarize
-from wrapsmith.cli.options import page_options
+from wrapsmith.cli.options import expand_globs, page_options
+from wrapsmith.cli.terminal import say
 from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.choice import NoRule
@@ -23,11 +24,12 @@ from wrapsmith.values.dates import DATE_TYPES
 from wrapsmith.wrapper.wrapper import Wrapper, load
 
 _EVERY_CELL = "Every value in the examples must be on its page. To leave a column out, start its name with _."
+_SELECTOR = re.compile(r"\.?//\*?[a-z\d]*(?:[/\[]|$)|/html\b|(?:h\d|div|span|li|td|p|a)?[.#][a-zA-Z][\w-]*(?:$| |::)")
 _FILE = click.Path(path_type=Path)
 
 
 @click.command()
-@click.argument("locations", metavar="PAGE...", nargs=-1)
+@click.argument("locations", metavar="PAGE...", nargs=-1, callback=expand_globs)
 @click.option("-o", "--output", metavar="WRAPPER", type=_FILE, help="The wrapper file to write.")
 @click.option(
     "-f",
@@ -113,8 +115,18 @@ def learn(
 
     wrapper = _taught(pages, teaching, method, dict(types), earlier)
     wrapper = settings.applied(wrapper, pages)
+    lost = [] if update else [name for name in _fields_in(output) if name not in wrapper.spec.fields]
     wrapper.save(output)
     summarize(wrapper, earlier, pages, teaching, output)
+    if lost:
+        say(f"Warning: this replaced a wrapper that had {', '.join(lost)}. To add to one, use --update in place of -o.")
+
+
+def _fields_in(path: Path) -> list[str]:
+    try:
+        return list(load(path).spec.fields)
+    except WrapsmithError:
+        return []
 
 
 def _is_a_word(location: str) -> bool:
@@ -135,5 +147,13 @@ def _taught(
     try:
         return Learner().learn(lessons, samples, method=method, types=types, update=earlier)
     except (ValueNotFound, NoRule) as error:
-        stray_cell = isinstance(error, ValueNotFound) and not teaching.by_flags
-        raise WrapsmithError(f"{error}\n{teaching.hint or _EVERY_CELL * stray_cell}".rstrip()) from error
+        hint = teaching.hint or (_not_found_hint(teaching) if isinstance(error, ValueNotFound) else "")
+        raise WrapsmithError(f"{error}\n{hint}".rstrip()) from error
+
+
+def _not_found_hint(teaching: Teaching) -> str:
+    if not teaching.by_flags:
+        return _EVERY_CELL
+    if any(isinstance(value, str) and _SELECTOR.match(value) for row in teaching.rows[0] for value in row.values()):
+        return "-f takes a value as the page shows it, not a selector. An XPath of your own goes in the wrapper file."
+    return "-f describes the first page, so name the page with these values first." if teaching.rows[1:] else ""

@@ -12,6 +12,7 @@ from wrapsmith.cli.table import table
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.page import Page
 from wrapsmith.page.links import holds_link
+from wrapsmith.run.results import counted
 from wrapsmith.values.formats import suggest_type
 from wrapsmith.wrapper.model import Field, Locator, Rule, Spec
 from wrapsmith.wrapper.report import Record
@@ -26,7 +27,7 @@ def summarize(
     spec = wrapper.spec
     reports = [wrapper.check(page) for page in pages]
     records = [record for report in reports for record in report.records]
-    found = f": {_counted(len(records), 'record')} on {_counted(len(pages), 'page')}" if pages else ""
+    found = f": {counted(len(records), 'record')} on {counted(len(pages), 'page')}" if pages else ""
     rules = [{"field": "(records)", "XPath": line} for line in (_lines(spec.records) if spec.records else ())]
     rules += _rule_rows(spec.fields, records)
     columns = [name for name in ("field", "type", "filled", "XPath") if any(rule.get(name) for rule in rules)]
@@ -43,14 +44,10 @@ def summarize(
             say(f"Warning: {page.name} is suspect. {report.reason}")
     if records and (empty := [name for name in spec.fields if all(record[name] is None for record in records)]):
         say(f"Warning: no record here has {', '.join(empty)}. Check that the wrapper is for this kind of page.")
-    if teaching.hint and teaching.by_flags:
-        say(f"Note: {teaching.hint}")
     for question in wrapper.questions:
         say(f"\n{asked(question, spec.fields, [page.name for page in pages], teaching)}")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    if teaching.hint and teaching.by_flags:
+        say(f"Note: {teaching.hint}")
 
 
 def _changes(earlier: Spec, later: Spec) -> str:
@@ -118,7 +115,7 @@ def _notes(wrapper: Wrapper, pages: Sequence[Page], records: Sequence[Record]) -
     elif spec.records:
         yield "Next page: none. To name the link, add --next-page XPATH."
     if spec.records and spec.records.min:
-        yield f"A page with fewer than {_counted(spec.records.min, 'record')} is suspect."
+        yield f"A page with fewer than {counted(spec.records.min, 'record')} is suspect."
     if spec.render:
         yield f"URLs are loaded in a browser{f', which waits for {spec.wait_for}' if spec.wait_for else ''}."
     if flags := list(_suggested_types(spec.fields, records)):

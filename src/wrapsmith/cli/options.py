@@ -1,15 +1,19 @@
 """Options that several commands share, so that one flag means one thing everywhere."""
 
 import functools
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.run.delivery import Output
 from wrapsmith.sinks.format import FORMATS
+from wrapsmith.sources.folders import files_of
+from wrapsmith.sources.http import is_url
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -20,6 +24,25 @@ def _check_address(context: click.Context, option: click.Parameter, url: str | N
     return url
 
 
+def expand_globs(context: click.Context, argument: click.Parameter, locations: tuple[str, ...]) -> tuple[str, ...]:
+    """A glob in quotes means in every command what it does in `extract`."""
+    pages: list[str] = []
+    for location in locations:
+        if is_url(location) or os.path.lexists(location) or not any(sign in location for sign in "*?["):
+            pages.append(location)
+        elif matches := [file.path for file in files_of(location) if file.kind]:
+            pages += [path for path in matches if path not in pages]
+        else:
+            raise WrapsmithError(f"No page matches {location}.")
+    return tuple(pages)
+
+
+def _check_wrapper(context: click.Context, argument: click.Parameter, path: str) -> str:
+    if is_url(path) or path.lower().endswith((".html", ".htm")) or os.path.isdir(path):  # noqa: PTH112 (never raises)
+        raise click.UsageError("Name the WRAPPER first: the .toml file that `learn` or `studio` wrote.")
+    return path
+
+
 def _check_xpath(context: click.Context, option: click.Parameter, xpath: str | None) -> str | None:
     from wrapsmith.wrapper.validation import check_xpath
 
@@ -27,6 +50,7 @@ def _check_xpath(context: click.Context, option: click.Parameter, xpath: str | N
     return xpath
 
 
+wrapper_argument = click.argument("wrapper", type=click.Path(), callback=_check_wrapper)
 base_url_option = click.option(
     "--base-url",
     metavar="URL",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from wrapsmith.cli.options import page_options
+from wrapsmith.cli.options import expand_globs, page_options, wrapper_argument
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.learner import repairing
@@ -16,8 +16,8 @@ from wrapsmith.wrapper.wrapper import Wrapper, load
 
 
 @click.command()
-@click.argument("path", metavar="WRAPPER", type=click.Path(path_type=Path))
-@click.argument("locations", metavar="PAGE...", nargs=-1, required=True)
+@wrapper_argument
+@click.argument("locations", metavar="PAGE...", nargs=-1, required=True, callback=expand_globs)
 @click.option(
     "-o",
     "--output",
@@ -28,9 +28,9 @@ from wrapsmith.wrapper.wrapper import Wrapper, load
 )
 @page_options
 def repair(
-    path: Path, locations: tuple[str, ...], output: Path, base_url: str | None, render: bool, wait_for: str | None
+    wrapper: str, locations: tuple[str, ...], output: Path, base_url: str | None, render: bool, wait_for: str | None
 ) -> None:
-    """Mend a wrapper after its site has changed.
+    """Relearn what broke when a wrapper's site changed.
 
     It needs the new pages and no examples. Healthy fields and comments stay as they are. The exit code is 1 if a field
     cannot be recovered.
@@ -41,11 +41,11 @@ def repair(
       wrapsmith repair books.toml examples/shop-redesigned/page-1.html -o repaired.toml
     """
     check_output(output, locations)
-    wrapper = load(path)
-    wait_for = wait_for or wrapper.spec.wait_for
-    render = render or wrapper.spec.render or bool(wait_for)
+    broken = load(wrapper)
+    wait_for = wait_for or broken.spec.wait_for
+    render = render or broken.spec.render or bool(wait_for)
     pages = [open_page(location, base_url=base_url, render=render, wait_for=wait_for) for location in locations]
-    result = repairing.repair(wrapper, pages)
+    result = repairing.repair(broken, pages)
     result.wrapper.save(output)
 
     for change in result.changes:
@@ -62,7 +62,7 @@ def repair(
     if result.unrecovered:
         say(f"Not recovered, and left as before: {', '.join(map(_name, result.unrecovered))}.")
         if not result.changes:
-            say(f"{pages[0].name}: {wrapper.check(pages[0]).reason}")
+            say(f"{pages[0].name}: {broken.check(pages[0]).reason}")
     if empty or result.unrecovered:
         say(f"If the value is there, teach it: wrapsmith learn PAGE --update {shlex.quote(str(output))} -f NAME=VALUE")
     click.get_current_context().exit(1 if result.unrecovered else 0)
@@ -74,7 +74,7 @@ def _never_filled(wrapper: Wrapper, pages: list[Page]) -> list[str]:
 
 
 def _name(field: str) -> str:
-    return "(records)" if field == "_records" else field
+    return {"_records": "(records)", "_next_page": "(next page)"}.get(field, field)
 
 
 def _described(change: repairing.Change) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wrapsmith.cli.options import max_page_size_option, page_options
+from wrapsmith.cli.options import max_page_size_option, page_options, wrapper_argument
 from wrapsmith.run.extraction import MAX_JOBS, TIMEOUT, Extraction, Settings
 from wrapsmith.run.results import counted
 from wrapsmith.wrapper.wrapper import load
@@ -15,7 +15,7 @@ from wrapsmith.wrapper.wrapper import load
 def extraction_options(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command one argument, `extraction`."""
 
-    @click.argument("wrapper")
+    @wrapper_argument
     @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
     @click.option(
         "--jobs",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from wrapsmith.cli.options import page_options
+from wrapsmith.cli.options import expand_globs, page_options
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.cli.wrapper_output import check_output
 
@@ -13,11 +13,13 @@ _FILE = click.Path(path_type=Path)
 
 
 @click.command()
-@click.argument("locations", metavar="[PAGE]...", nargs=-1)
+@click.argument("locations", metavar="[PAGE]...", nargs=-1, callback=expand_globs)
 @click.option(
     "-o", "--output", metavar="WRAPPER", type=_FILE, help="The wrapper file to save. If it exists, it is opened."
 )
-@click.option("--port", metavar="N", type=click.IntRange(0, 65535), default=0, help="Default: any free port.")
+@click.option(
+    "--port", metavar="N", type=click.IntRange(0, 65535), default=0, help="Listen on this port. Default: any free one."
+)
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option("--plain", is_flag=True, help="Start with the pages' styles and images off, so that none is loaded.")
 @page_options
