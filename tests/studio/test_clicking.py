@@ -209,3 +209,29 @@ def test_a_list_of_5000_rows_is_drawn_only_where_it_is_seen(studio):
     assert len(window.table()["name"]) < 50
     window.copy.locator("wrapsmith-marks .value.selected").wait_for()
     assert window.copy.locator("wrapsmith-marks .value").count() < 200
+
+
+def test_a_live_list_offers_its_next_page_and_the_commands_for_each_record_s_own_page(studio, shop, serve, run):
+    site = serve(shop)
+    window = books(studio(f"{site}/page-1.html"))
+    window.press("Add its link")
+    window.press("Add the next page")
+    assert window.table()["title"][0] == "Dracula"
+    window.press("page-1.html: ok")
+    assert window.page.get_by_role("button", name="Add the next page").count() == 0
+
+    window.press("Save wrapper")
+    window.type_in("File name", "books.toml")
+    window.press("Run on the whole site")
+    window.page.get_by_text("Add values from each record's own page").click()
+    teach, crawl = map(shlex.split, window.page.locator("dialog details pre").all_inner_texts())
+    assert teach == ["wrapsmith", "studio", f"{site}/books/dune.html", "-o", "books-details.toml"]
+    run("learn", *teach[2:], "-f", "pages=412")
+    assert run(*crawl[1:], "--delay", "0").returncode == 0
+    rows = list(csv.DictReader((shop.parent / "rows.csv").read_text(encoding="utf-8").splitlines()))
+    assert (len(rows), rows[1]["title"], rows[1]["pages"]) == (18, "Emma", "474")
+
+
+def test_a_plain_page_opens_below_its_menus(studio):
+    window = studio("<p>A menu</p>" * 200 + "<main><h1>Dune</h1></main>" + "<p>More</p>" * 100, plain=True)
+    assert 0 < window.copy.locator("h1").evaluate("heading => heading.getBoundingClientRect().top") < 200

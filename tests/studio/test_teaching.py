@@ -296,3 +296,52 @@ def test_any_actions_give_a_wrapper_that_loads_or_a_message_and_undo_goes_all_th
     while desk.view["canUndo"]:
         desk.do("undo")
     assert desk.workshop.state is start
+
+
+@pytest.mark.parametrize("between", [" ", ", "])
+def test_a_second_link_after_one_label_is_another_value(desk, between):
+    tags = [["epic", "space", "war"], ["comedy"], ["modern", "long"], ["horror", "long"]]
+    links = [between.join(f"<a href=/{tag}>{tag}</a>" for tag in own) for own in tags]
+    desk = listed(desk(shelf(extras=[f"<div>Tags: {each}</div>" for each in links])))
+    desk.click("div a", 0)
+    desk.click("div a", 1)
+    assert desk.column("tags") == tags
+
+
+@pytest.mark.parametrize("label", ["<b>{}:</b>", "<b>{}</b>:", "<b>{}</b> :"])
+def test_a_click_leaves_out_the_label_wherever_its_colon_is(desk, label):
+    desk = desk(f"<ul><li>{label.format('Publisher')} Ace<li>{label.format('Format')} Paperback</ul>")
+    desk.click("li", 0)
+    desk.click("li", 1)
+    assert desk.rows() == [{"publisher": "Ace", "format": "Paperback"}]
+
+
+def test_a_click_on_a_price_leaves_out_the_one_that_is_struck_out(desk):
+    desk = desk("<h1>Dune</h1><p class=cost><span><s>£9.99</s></span><br>£5.25</p>")
+    desk.click("p")
+    desk.click("s")
+    assert desk.rows() == [{"price": "£5.25", "old_price": "£9.99"}]
+
+
+def test_a_click_inside_a_value_that_is_too_wide_corrects_it(desk, tmp_path):
+    offers = ["<b>£1</b>", "<b>£2</b>", "<i>Special price</i> <b>£3</b>", "<b>£4</b>"]
+    desk = listed(desk(shelf(extras=[f"<div>{offer}</div>" for offer in offers])))
+    desk.click("div b", 0)
+    name = desk.view["fields"][-1]["path"][0]
+    desk.do("rewrite", field=[name], xpath=".//div")
+    desk.click("div b", 2)
+    assert [list(row.values())[1:] for row in desk.rows()] == [["£1"], ["£2"], ["£3"], ["£4"]]
+
+
+@pytest.mark.parametrize(("text", "name"), [("-20%", "discount"), ("11:43pm", "time"), ("412 pages, used", "pages")])
+def test_a_value_s_wording_suggests_its_name(desk, text, name):
+    desk = desk(f"<h1>Dune</h1><p class=secondrow>{text}</p>")
+    desk.click("p")
+    assert desk.rows() == [{name: text}]
+
+
+def test_a_record_s_own_page_is_not_taught_into_its_list(desk, examples):
+    desk = listed(desk(examples / "shop/page-1.html", examples / "shop/books/dune.html"))
+    desk.turn_to(1)
+    with pytest.raises(WrapsmithError, match="a wrapper of its own"):
+        desk.click("td", 2)

@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Container, Iterator
+from itertools import islice
 
 from wrapsmith.page import Element, Text
 from wrapsmith.page.grid import enclosing
 from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.text import collapse
 
+STRUCK = ("s", "del", "strike")
+
 _LONGEST_LABEL = 40
+_LONGEST_RUN = 100  # siblings
+_WORD = re.compile(r"\w")
 _WITH_COLON = re.compile(r"\w.*[:：]")
 _ALTERNATING = re.compile(r".*(?:\d|odd|even|alt|first|last|active|selected|current|visited).*", re.IGNORECASE)
 
@@ -52,7 +57,7 @@ def label_of(element: Element) -> str | None:
     if inner := inner_label(element):
         return inner.rstrip(":： ")
     for node in wrappers(element):
-        before = next((s for s in node.previous_siblings if isinstance(s, Element | Text) and s.text.strip()), None)
+        before = _before_its_run(node)
         if before is None or len(text := collapse(before.text)) > _LONGEST_LABEL:
             continue
         if _WITH_COLON.fullmatch(text) or (isinstance(before, Element) and _is_label(before)):
@@ -60,12 +65,36 @@ def label_of(element: Element) -> str | None:
     return None
 
 
+def _before_its_run(element: Element) -> Element | Text | None:
+    """The nearest text before `element` and its like, so that all of `Tags: <a>x</a>, <a>y</a>` have one label."""
+    for node in islice(element.previous_siblings, _LONGEST_RUN):
+        if isinstance(node, Element | Text) and _WORD.search(node.text):
+            is_like = isinstance(node, Element) and node.tag == element.tag == "a" and same_kind(node, element)
+            if not is_like:
+                return node
+    return None
+
+
 def inner_label(element: Element) -> str | None:
-    """The label with which `element` itself starts, as in `<li><b>Pages:</b> 412</li>`."""
+    """The label with which `element` itself starts, as in `<li><b>Pages:</b> 412</li>` or `<b>Pages</b>: 412`."""
     first = next((node for node in element if isinstance(node, Element | Text) and node.text.strip()), None)
     if not isinstance(first, Element) or first.tag == "a" or len(label := text_in(first)) > _LONGEST_LABEL:
         return None
+    if colon := re.match(r" ?[:：]", text_in(element).removeprefix(label)):
+        label += colon[0]
     return label if _WITH_COLON.fullmatch(label) and text_in(element) != label else None
+
+
+def meant_part(element: Element) -> str | None:
+    """What a click on `element` means, if not all its text: it may start with a label, or hold a struck-out price."""
+    text = text_in(element)
+    if label := inner_label(element):
+        return text.removeprefix(label).strip()
+    struck = next((inner for inner in element.iter_elements() if inner.tag in STRUCK), None)
+    if struck is None or not (old := text_in(struck)):
+        return None
+    before, _, after = (part.strip() for part in text.partition(old))
+    return None if bool(before) == bool(after) else before or after
 
 
 def _is_label(element: Element) -> bool:

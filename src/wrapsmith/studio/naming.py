@@ -9,21 +9,22 @@ from wrapsmith.learner.names import worth
 from wrapsmith.page import Element
 from wrapsmith.page.display import image_attribute
 from wrapsmith.page.grid import Grid, enclosing
-from wrapsmith.studio.likeness import classes, label_of, lineage, text_in, wrappers
+from wrapsmith.studio.likeness import STRUCK, classes, label_of, lineage, text_in, wrappers
 from wrapsmith.values.suggest import suggest_type
 
 _MAX_LENGTH = 30
 # Most class names are about looks. These words are about content.
 _TELLING = frozenset(
-    """address amount author availability blurb brand byline caption category city company contributor date description
-    duration email excerpt genre genres headline ingredient ingredients instruction instructions location name note
-    phone price publisher quote rating score seller series sku snippet status step stock subject subtitle summary tag
-    tags time title username votes year""".split()  # noqa: SIM905
+    """address amount author availability blurb brand byline caption category citation city company contributor date
+    description discount duration email excerpt genre genres headline ingredient ingredients instruction
+    instructions location name note phone price publisher quote rating score seller series sku snippet status step
+    stock subject subtitle summary tag tags time title username votes year""".split()  # noqa: SIM905
 )
 _ABOUT_LOOKS = frozenset(
     "body bold bottom cell content dark hidden inner item large left light link main middle primary right secondary "  # noqa: SIM905
     "small text value".split()
 )
+_COUNTED = re.compile(r"\d[\d,.]* ([a-z]{3,}s)(?:, .*)?")  # 412 pages
 _BY_TAG = {"time": "time", "address": "address", "blockquote": "quote", "cite": "source", "figcaption": "caption"}
 _BY_TYPE = {"url": "link", "integer": "number", "datetime": "date"}
 
@@ -48,8 +49,11 @@ def _hints(element: Element, pick: Pick) -> Iterator[str | None]:
         yield label_of(element)
         yield _header(element)
         yield from (node.attr("itemprop") for node in chain)
+        yield from _by_wording(pick.text or text_in(element), chain)
         yield _telling_word(chain)
         yield "title" if any(re.fullmatch("h[1-6]", node.tag) for node in chain) else None
+        if counted := _COUNTED.fullmatch(pick.text or text_in(element)):
+            yield counted[1]
         if type := suggest_type([pick.text or text_in(element)]):
             yield _BY_TYPE.get(type, type)
         yield from (_BY_TAG.get(node.tag) for node in chain)
@@ -60,6 +64,15 @@ def _hints(element: Element, pick: Pick) -> Iterator[str | None]:
     yield "text"
 
 
+def _by_wording(text: str, chain: list[Element]) -> Iterator[str]:
+    if any(node.tag in STRUCK for node in chain) and suggest_type([text]) == "price":
+        yield "old_price"
+    if re.fullmatch(r"[-−]\d+ ?%", text):
+        yield "discount"
+    if re.fullmatch(r"\d\d?:\d\d ?[ap]m", text, re.IGNORECASE):
+        yield "time"
+
+
 def _telling_word(elements: list[Element]) -> str | None:
     names = " ".join(element.attr(name) or "" for element in elements for name in ("class", "id"))
     return next((word for word in _slug(names, limit=None).split("_") if word in _TELLING), None)
@@ -67,7 +80,7 @@ def _telling_word(elements: list[Element]) -> str | None:
 
 def _last_word(class_name: str) -> str | None:
     word = _slug(class_name, limit=None).rpartition("_")[2]
-    return word if len(word) > 3 and word not in _ABOUT_LOOKS else None
+    return word if len(word) > 3 and word not in _ABOUT_LOOKS and not word.endswith(("row", "col")) else None
 
 
 def _header(element: Element) -> str | None:

@@ -10,7 +10,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.sinks.columns import columns_of, rows_of
 from wrapsmith.sinks.text import Csv, Json
 from wrapsmith.sources.http import is_url
-from wrapsmith.studio.sheet import Sheet
+from wrapsmith.studio.sheet import Sheet, is_on_site
 from wrapsmith.studio.state import State
 from wrapsmith.studio.tutor import Tutor
 
@@ -55,8 +55,28 @@ def command(state: State, wrapper: Path) -> str:
     saved = [sheet for sheet in state.sheets if not is_url(sheet.page.name)]
     verb, sources = ("crawl", urls[:1]) if urls and state.spec.next_page else ("extract", urls + _patterns(saved))
     base = next((["--base-url", s.page.url] for s in saved if s.page.url and verb == "extract"), [])
-    names = [f"./{name}" if name.startswith("-") else name for name in (str(wrapper), *sources)]
+    names = map(_argument, (str(wrapper), *sources))
     return shlex.join(["wrapsmith", verb, *names, *base, "-o", "rows.csv"])
+
+
+def detail_commands(tutor: Tutor, state: State, wrapper: Path) -> list[str]:
+    """For a live list whose records have links: teach a linked page, then crawl with its fields added to each row."""
+    start = next((sheet for sheet in state.sheets if is_url(sheet.page.name)), None)
+    if start is None or not state.is_list:
+        return []
+    for line in tutor.lines(state, start)[:1]:
+        for (name, *inner), cell in line.cells.items():
+            is_one_link = not inner and (name,) not in state.many and [p.attribute for p in cell.picks] == ["href"]
+            if is_one_link and is_on_site(link := str(cell.values[0]), start):
+                details = _argument(str(wrapper.with_name(f"{wrapper.stem}-details.toml")))
+                crawl = ["crawl", _argument(str(wrapper)), start.page.name, "--follow", f"{name}={details}"]
+                steps = ["studio", link, "-o", details], [*crawl, "-o", "rows.csv"]
+                return [shlex.join(["wrapsmith", *step]) for step in steps]
+    return []
+
+
+def _argument(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name
 
 
 def _patterns(sheets: Sequence[Sheet]) -> list[str]:

@@ -1,5 +1,6 @@
 """A page as the studio holds it."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -28,3 +29,9 @@ class Sheet:
         if not 0 <= number < len(self.page.elements):
             raise WrapsmithError(f"{self.page.name} has no element {number}. Reload the studio.")
         return self.page.elements[number]
+
+
+def is_on_site(link: str, sheet: Sheet) -> bool:
+    """Whether `link` has the scheme and host of the page's own address. The studio offers no other."""
+    site = re.match(r"https?://[^/?#]+", sheet.page.url or "")
+    return site is not None and link.startswith(f"{site[0]}/")

@@ -10,7 +10,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.lesson import Pick
 from wrapsmith.page import Element
 from wrapsmith.studio.editing import grouped, with_many
-from wrapsmith.studio.likeness import aliases, inner_label, lineage, resembles, text_in, wrappers
+from wrapsmith.studio.likeness import aliases, lineage, meant_part, resembles, same_kind, text_in, wrappers
 from wrapsmith.studio.marking import as_list, marked, marks_in
 from wrapsmith.studio.naming import free_name, suggest_name
 from wrapsmith.studio.placing import find_text
@@ -23,6 +23,12 @@ from wrapsmith.studio.tutor import Tutor
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.validation import check_name
 
+_NO_RECORDS = (
+    "No record was found on this page, so a new field has no row here. If the page is a list, open a field's settings, "
+    "press Add an example and click its value. If it is one record's own page, it needs a wrapper of its own: "
+    "close it, and see Run on the whole site."
+)
+
 
 class Showing:
     """One value that a person has shown on a page."""
@@ -30,8 +36,8 @@ class Showing:
     def __init__(self, tutor: Tutor, state: State, sheet: Sheet, value: Pick | str) -> None:
         if not (value_of(value, sheet) if isinstance(value, Pick) else value.strip()):
             raise WrapsmithError("There is no value there. Click some text or an image, or type a value.")
-        if isinstance(value, Pick) and value == Pick(value.node) and (label := inner_label(sheet.element(value.node))):
-            value = Pick(value.node, None, value_of(value, sheet).removeprefix(label).strip())
+        if isinstance(value, Pick) and value == Pick(value.node) and (part := meant_part(sheet.element(value.node))):
+            value = Pick(value.node, None, part)
         self.tutor, self.state, self.sheet, self.value = tutor, state, sheet, value
         self.node = value.node if isinstance(value, Pick) else find_text(value, sheet)
         self.placing = tutor.placing(state, sheet)
@@ -58,6 +64,11 @@ class Showing:
                 with suppress(WrapsmithError):
                     if outcome := self._as_repeat(path) or self._as_missed(path):
                         return outcome
+            for path in self._too_wide_fields():
+                with suppress(WrapsmithError):
+                    return self._as_example(path, self.row, self.node)
+        if self.state.is_list and self.state.wrapper and not self.placing.lines:
+            raise WrapsmithError(_NO_RECORDS)
         return self.as_new_field()
 
     def as_new_field(self, path: FieldPath | None = None) -> Outcome:
@@ -125,6 +136,16 @@ class Showing:
         return [
             path for path in paths if any(resembles(self.element, other, self.texts) for other in self._places(path))
         ]
+
+    def _too_wide_fields(self) -> Iterator[FieldPath]:
+        """The fields that were taught on an element like this one, but here take a block around it."""
+        around = {self.sheet.numbers[element] for element in lineage(self.element)[:-1]}
+        taught_here = {mark.field for mark in marks_in(self.state, self.placing, self.row)}
+        for path, cell in self.cells.items():
+            if path not in taught_here and any(pick.node in around and pick == Pick(pick.node) for pick in cell.picks):
+                clicked = (mark.sheet.element(mark.node) for mark in self.state.marks_of(path) if mark.node is not None)
+                if self.pick == Pick(self.pick.node) and any(same_kind(self.element, each) for each in clicked):
+                    yield path
 
     def _places(self, path: FieldPath) -> Iterator[Element]:
         """Some elements from which a field is read in the same way as this value."""

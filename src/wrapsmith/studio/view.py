@@ -11,8 +11,9 @@ from msgspec import Struct
 
 from wrapsmith.learner.lesson import Pick
 from wrapsmith.sinks.text import iso
+from wrapsmith.sources.http import is_url
 from wrapsmith.studio.mending import called
-from wrapsmith.studio.sheet import Sheet
+from wrapsmith.studio.sheet import Sheet, is_on_site
 from wrapsmith.studio.state import Asked, FieldPath, State, walk
 from wrapsmith.studio.table import Cell, Line, Table
 from wrapsmith.studio.tutor import Tutor
@@ -37,6 +38,7 @@ def state_view(tutor: Tutor, state: State, sheet: Sheet | None) -> Json:
     return {
         "sheet": sheet.id if sheet else None,
         "sheets": [_sheet(each, tutor.table(state, each)) for each in state.sheets],
+        "nextPage": _next_page(state, sheet),
         "isList": state.is_list,
         "isKept": state.is_kept,
         "records": _rule(records) if (records := _layout(state, table)[0]) else None,
@@ -75,6 +77,15 @@ def _sheet(sheet: Sheet, table: Table | None) -> Json:
         "reason": table.report.reason if table else "",
         "count": len(table.report.records) if table else None,
     }
+
+
+def _next_page(state: State, sheet: Sheet | None) -> str | None:
+    """The next page of a live list, unless it is open already."""
+    if not (state.wrapper and sheet and is_url(sheet.page.name)):
+        return None
+    link = state.wrapper.next_page(sheet.page)
+    is_open = any(link in (each.page.name, each.page.url) for each in state.sheets)
+    return link if link and is_on_site(link, sheet) and not is_open else None
 
 
 def _layout(state: State, table: Table | None) -> tuple[Rule | None, dict[str, Field]]:

@@ -62,6 +62,7 @@ class Workshop:
             "plain": self.plain,
             "output": self.output and str(self.output),
             "command": state.wrapper and state.sheets and results.command(state, self.output or _DEFAULT_OUTPUT),
+            "detailCommands": results.detail_commands(self.tutor, state, self.output or _DEFAULT_OUTPUT),
             "message": outcome.message if outcome else "",
         }
         if sheet and outcome and outcome.field:

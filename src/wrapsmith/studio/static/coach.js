@@ -20,6 +20,7 @@ export function drawCoach() {
     h("p", { title: `${lead} ${rest}` }, h("strong", null, lead), " ", rest),
     aim && button("Cancel", () => update({ aim: null })),
     !aim && isBroken && !view.repairs.length && button("Look for repairs", () => act({ do: "examine" })),
+    !aim && !isBroken && view.nextPage && button("Add the next page", () => act({ do: "fetch", url: view.nextPage })),
     checkbox("Styles and images", !view.plain, (on) => call("display", { plain: !on }).catch(complain), {
       title: "They are loaded from the site. Turn them off to load nothing, or to see what the page hides.",
     }),
@@ -36,6 +37,8 @@ function advice() {
     return ["Click a value that you want,", "such as a title or a price. Drag to take part of a text."];
   if (view.repairs.length)
     return ["The site has changed.", "Accept or refuse each repair, or correct a cell yourself."];
+  if (view.isList && !view.rows.length)
+    return ["No record was found here.", "A wrapper is for one kind of page. Is this a list like the others?"];
   if (currentSheet().status === "suspect")
     return ["This page needs a look.", "Select a marked cell to see why, and correct it."];
   if (!view.isList && !view.isKept && view.fields.length < 3) {

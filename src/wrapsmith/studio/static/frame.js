@@ -46,6 +46,15 @@ async function load(next) {
   copy.document.addEventListener("keydown", onShortcut);
   $("viewport").ariaBusy = "false";
   if (wanted !== null) reveal(wanted);
+  else if (store.view.plain) skipMenus(copy);
+}
+
+/** Without its styles, a page starts with screens of menus. */
+function skipMenus({ document, elements, window }) {
+  const first = store.view.rows[0]?.cells.flatMap((cell) => cell.picks)[0];
+  const start = elements[first?.node] ?? document.querySelector("main, [role=main]") ?? document.querySelector("h1");
+  const top = start?.getBoundingClientRect().top;
+  if (top > window.innerHeight * 0.8) window.scrollBy(0, top - 60);
 }
 
 const isParsed = (document) => document && document.URL !== "about:blank" && document.readyState !== "loading";

@@ -8,6 +8,7 @@ import { colour } from "./widgets.js";
 
 const MOST_ROWS = 150; // drawn at once
 const MOST_VALUES = 300; // of one cell
+const MOST_LINES = 6; // of one value, drawn each by itself
 
 export class Overlay {
   #extents = null; // each row's top and bottom on the page, so that only those near the screen are measured
@@ -119,21 +120,22 @@ export class Overlay {
     const taken = new Map(); // a text and its link share a place, so their numbers go side by side
     return this.#rows[row].cells.map((cell, column) =>
       (drafted >= 0 && drafted !== column ? [] : cell.picks.slice(0, MOST_VALUES)).map((pick) => {
-        const rect = this.copy.placeOf(pick)?.getBoundingClientRect();
-        if (!rect?.width || !rect.height) return null;
+        const [rect, ...lower] = lines(this.copy.placeOf(pick));
+        if (!rect) return null;
         const corner = `${Math.round(rect.right / 4)} ${Math.round(rect.top / 8)}`;
         taken.set(corner, (taken.get(corner) ?? -1) + 1);
         const isSelected = selected?.pick === pick;
         const isSuspect = cell.status === "suspect";
-        return h(
-          "div",
-          {
-            class: ["value", isSelected && "selected", isSuspect && "suspect", taken.get(corner) && "shared"]
-              .filter(Boolean)
-              .join(" "),
-            style: `${this.#box(rect, 2, origin)}--colour: ${colour(column)}; --before: ${taken.get(corner)}`,
-          },
-          h("span", null, column + 1, isSuspect && " !"),
+        const names = ["value", isSelected && "selected", isSuspect && "suspect", taken.get(corner) && "shared"];
+        return [rect, ...lower].map((line) =>
+          h(
+            "div",
+            {
+              class: names.filter(Boolean).join(" "),
+              style: `${this.#box(line, 2, origin)}--colour: ${colour(column)}; --before: ${taken.get(corner)}`,
+            },
+            line === rect && h("span", null, column + 1, isSuspect && " !"),
+          ),
         );
       }),
     );
@@ -151,4 +153,13 @@ export class Overlay {
     const [x, y] = [left - origin.left - margin, top - origin.top - margin];
     return `left: ${x}px; top: ${y}px; width: ${width + 2 * margin}px; height: ${height + 2 * margin}px;`;
   }
+}
+
+/** One box, or one for each line of a text that starts mid-line and wraps, since one would cover its neighbours. */
+function lines(place) {
+  const whole = place?.getBoundingClientRect();
+  if (!whole?.width || !whole.height) return [];
+  const parts = [...place.getClientRects()].filter((rect) => rect.width > 1);
+  const wraps = parts.length <= MOST_LINES && parts[0]?.left > whole.left + 20 && parts[0].bottom < whole.bottom - 5;
+  return wraps ? parts : [whole];
 }

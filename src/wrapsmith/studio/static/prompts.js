@@ -25,15 +25,17 @@ const short = (value) => {
   const text = [value]
     .flat()
     .flatMap((each) => (each instanceof Object ? Object.values(each) : each))
-    .join(", ");
+    .join(", ")
+    .replace(/^“(.*)”$/s, "$1");
   return `“${text.length > 90 ? `${text.slice(0, 90)}…` : text}”`;
 };
 
 function repair({ field, called, old, new: mended, evidence, sample, guess }) {
   const decide = (accept) => () => act({ do: "decide", repairs: [field], accept });
+  const shown = field === "_records" ? sample : short(sample);
   return prompt(
     `Repair ${called}`,
-    h("p", null, guess && h("strong", null, "This is a guess. "), `It would give ${short(sample)}.`),
+    h("p", null, guess && h("strong", null, "This is a guess. "), `It would give ${shown}.`),
     h(
       "details",
       null,

@@ -31,7 +31,7 @@ function askForName(path, error, then) {
 }
 
 export function showCommand() {
-  const { command, output, isUnsaved } = store.view;
+  const { command, detailCommands, output, isUnsaved } = store.view;
   const needsSaving = isUnsaved || !output;
   const copy = async ({ target }) => {
     await navigator.clipboard.writeText(command);
@@ -46,11 +46,23 @@ export function showCommand() {
       "Run this in a terminal, in the folder where you started the studio. It writes every record to rows.csv.",
     ),
     h("pre", null, command),
+    command.startsWith("wrapsmith extract") &&
+      h("p", { class: "muted" }, "It follows no links. To take other pages, add their addresses or their folder."),
     h(
       "div",
       { class: "row" },
       needsSaving && button("Save the wrapper first", saveFirst, { class: "primary" }),
       button("Copy the command", copy, { class: needsSaving ? null : "primary" }),
     ),
+    detailCommands.length > 0 &&
+      h(
+        "details",
+        null,
+        h("summary", null, "Add values from each record's own page"),
+        h("p", null, "Those pages need a wrapper of their own. Teach it, with field names that are not used here:"),
+        h("pre", null, detailCommands[0]),
+        h("p", null, "Then run both together:"),
+        h("pre", null, detailCommands[1]),
+      ),
   );
 }
