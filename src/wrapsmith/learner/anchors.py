@@ -11,7 +11,7 @@ from wrapsmith.learner.diagnosis import ValueNotFound
 from wrapsmith.learner.examples import Example, Wanted, all_values
 from wrapsmith.learner.hooks import marks
 from wrapsmith.learner.index import Spot
-from wrapsmith.learner.likeness import overlap
+from wrapsmith.learner.kin import are_twins, build_of, has_the_like, look_alike, overlap
 from wrapsmith.learner.sightings import Sighting, is_picked, sight
 from wrapsmith.wrapper.scope import Scope
 
@@ -84,19 +84,17 @@ def parts_of(anchoring: Anchoring) -> set[Spot]:
     return parts - {anchor for _, anchor in anchoring.anchors}
 
 
-def build_of(spot: Spot, run: Sequence[Spot] = ()) -> frozenset[object]:
-    """What an element is made of, whatever its text."""
-    inner = spot.subtree(120) + [each for sibling in run[:6] for each in (sibling, *sibling.subtree(60))]
-    tags = {(each.parent.tag if each.parent else "", each.tag) for each in inner}
-    spans = ["colspan" for cell in spot.children[:9] if cell.attributes.get("colspan", "1") != "1"]
-    return frozenset([*tags, *spans, *((each.tag, mark) for each in inner for mark in marks(each))])
-
-
-def look_alike(one: Spot, other: Spot) -> bool:
-    if one.tag != other.tag:
-        return False
-    named = overlap(marks(one), marks(other))
-    return named > 0.3 and overlap(build_of(one), build_of(other)) > (0.3 if marks(one) else 0.45)
+def stray_value(anchoring: Anchoring) -> tuple[Sighted, Wanted] | None:
+    """A value that only another record shows, although a second example has that field in its own."""
+    placed = [(r, anchor, *each) for r, anchor in anchoring.anchors[:20] for each in _placings(r, anchor)]
+    inside = {value.name for _, _, value, each, placing in placed if each and placing.kind == "inside"}
+    for record, anchor, value, each, placing in placed:
+        if each and placing.kind == "apart" and value.name in inside and record.has_one(value):
+            owner = next((above for above in each.spot.lineage() if above.depth == anchor.depth), None)
+            is_later = each.spot.order > anchor.order
+            if owner and are_twins(owner, anchor) and (is_later or has_the_like(anchor, each.spot.path_from(owner))):
+                return record, value
+    return None
 
 
 def anchorings(records: Sequence[Sighted]) -> list[Anchoring]:
@@ -145,7 +143,7 @@ def _levels(record: Sighted, ours: Spot, theirs: Spot) -> Iterator[tuple[Spot, f
     yield line[0], 0.0
     inside = _values_in(record, line[0])
     for spot, other in zip(line[1:], other_line[1:], strict=False):
-        has_peers = any(_peers(each) for each in (spot, other))
+        has_peers = _peers(spot, ours) or _peers(other, theirs)
         if not has_peers or spot.tag != other.tag:
             continue
         held = _values_in(record, spot)
@@ -157,8 +155,14 @@ def _levels(record: Sighted, ours: Spot, theirs: Spot) -> Iterator[tuple[Spot, f
             yield spot, 0.0
 
 
-def _peers(spot: Spot) -> int:
-    return sum(other is not spot and look_alike(spot, other) for other in spot.namesakes[:30])
+def _peers(spot: Spot, place: Spot | None = None) -> int:
+    """Its siblings that look like it, and could hold a value as it does at `place`."""
+    alike = (other for other in spot.namesakes[:30] if other is not spot and look_alike(spot, other))
+    return sum(
+        place in (None, spot) or any(inner.tag == place.tag for inner in other.subtree(120) if place)
+        for other in alike
+        if other.size or not spot.size
+    )
 
 
 def _values_in(record: Sighted, spot: Spot) -> int:
@@ -278,11 +282,7 @@ def _placing(sighting: Sighting, anchor: Spot) -> Placing:
     if common is parent and parent is not None and follows:
         later = parent.children[anchor.place + 1 : anchor.place + 40]
         passed = [each for each in later if each.order <= spot.order or (spot is parent and each.end <= sighting.start)]
-        is_twin = (
-            bool(passed and marks(anchor))
-            and marks(passed[-1]) == marks(anchor)
-            and build_of(passed[-1]) == build_of(anchor)
-        )
+        is_twin = bool(passed) and are_twins(passed[-1], anchor)
         if (
             len(passed) < 39
             and not is_twin

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from wrapsmith.learner.anchors import Anchoring, build_of, parts_of
+from wrapsmith.learner.anchors import Anchoring, parts_of
 from wrapsmith.learner.extent import Extent
 from wrapsmith.learner.hooks import marks
 from wrapsmith.learner.index import Spot
-from wrapsmith.learner.likeness import overlap
+from wrapsmith.learner.kin import build_of, overlap
 from wrapsmith.learner.names import is_aside, words
 from wrapsmith.learner.sightings import is_hidden
 

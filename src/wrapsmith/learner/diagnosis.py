@@ -31,7 +31,7 @@ def _not_found(wanted: Wanted) -> str:
 
 
 def _respelt(wanted: Wanted, texts: list[str]) -> str | None:
-    if not re.search(r"\d", wanted.text) or len(wanted.text) > 40:
+    if not re.search(r"(?<![^\W\d])\d", wanted.text) or len(wanted.text) > 40:
         return None
     for kind in ("date", "number"):
         for text in texts:

@@ -44,11 +44,12 @@ class Wanted:
             return True
         return any(is_alone(text, span) for span in spellings(self.type, self.text, text))
 
-    @property
+    @cached_property
     def may_be_link(self) -> bool:
-        return (
-            len(self.text) < 2000 and self.text.count(" ") < 8 and re.search(r"[/?#]|\.[a-zA-Z]", self.text) is not None
-        )
+        if len(self.text) >= 2000 or self.text.count(" ") >= 8:
+            return False
+        # A relative link may be a bare name, such as `dune-1965`.
+        return bool(re.search(r"[/?#]|\.[a-zA-Z]", self.text)) or self.form in self.index.written_links
 
 
 def is_alone(text: str, span: tuple[int, int]) -> bool:

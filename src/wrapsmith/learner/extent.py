@@ -5,8 +5,8 @@ from itertools import islice
 
 from wrapsmith.learner.hooks import marks
 from wrapsmith.learner.index import Segment, Spot
+from wrapsmith.learner.kin import overlap
 from wrapsmith.learner.labels import is_heading, is_label_like, is_marked
-from wrapsmith.learner.likeness import overlap
 from wrapsmith.learner.names import is_aside
 from wrapsmith.learner.sightings import is_hidden
 

@@ -10,6 +10,7 @@ from wrapsmith.learner.hooks import HEADINGS, bare, class_names
 from wrapsmith.learner.index import Segment, Spot
 from wrapsmith.learner.labels import Labels, contains_words, glimpse, is_heading
 from wrapsmith.learner.names import words, worth
+from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import LOOSE_LABEL
 from wrapsmith.wrapper.model import Locator
 from wrapsmith.xpath.steps import is_plain_name, literal
@@ -35,7 +36,7 @@ def fallbacks(
     routes = (
         []
         if hit.attribute
-        else [*_by_word(spot, field, start, many), *_by_label(spot, context, labels, field, start, many)]
+        else [*_by_word(spot, field, start, many), *_by_label(hit, context, labels, field, start, many)]
     )
     for xpath, evidence, weight in routes:
         yield Candidate((Locator(xpath=xpath, **reading),), evidence, weight, is_loose=True)
@@ -61,9 +62,12 @@ def _by_word(spot: Spot, field: str, start: str, many: bool) -> Iterator[tuple[s
 
 
 def _by_label(
-    spot: Spot, context: Context, labels: Labels, field: str, start: str, many: bool
+    hit: Hit, context: Context, labels: Labels, field: str, start: str, many: bool
 ) -> Iterator[tuple[str, str, float]]:
-    for label in labels.near(spot, spot.start, spot.end, context, field):
+    spot = hit.spot
+    assert spot is not None
+    at = max(spot.index.text.find(fold(hit.text), spot.start, spot.end), spot.start)
+    for label in labels.near(spot, at, spot.end, context, field):
         segment, phrase = label.segment, _phrase(label.segment, field)
         if label.follows or not label.is_own or label.weight < 0.55 or not phrase:
             continue
@@ -75,7 +79,7 @@ def _by_label(
         elif not many and segment.end == spot.start and context.is_page:
             after = "following::text()[normalize-space()][1]" + "/.." * (1 + _first_text_depth(spot))
             yield f"//body//text()[not(parent::script)][{glimpse(phrase)}]{test}/{after}", LOOSE_LABEL, 0.5
-        elif not many and segment.end == spot.start and segment.spot.parent:
+        elif not many and segment.end == at and segment.spot.parent:
             step = "*" if segment.spot.parent is spot.parent else "text()[normalize-space()]"
             yield f"{start}{bare(segment.spot)}{test}/following-sibling::{step}[1]", LOOSE_LABEL, 0.5
 

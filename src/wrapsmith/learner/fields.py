@@ -13,6 +13,7 @@ from wrapsmith.learner.examples import Form, values_of
 from wrapsmith.learner.fallbacks import fallbacks
 from wrapsmith.learner.guards import guarded, guards
 from wrapsmith.learner.index import Spot
+from wrapsmith.learner.kin import has_the_like
 from wrapsmith.learner.kit import Kit, varied
 from wrapsmith.learner.labels import Labels
 from wrapsmith.learner.ranking import Ranker
@@ -144,10 +145,13 @@ class FieldLearner:
         return all(any(map(value.matches, texts)) for value in values)
 
     def _is_a_neighbours(self, spot: Spot | None, context: Context) -> bool:
-        """A record may inherit a value from one before it, but never takes one from a later record."""
-        if spot is None or spot.index is not context.index or spot.order <= context.last:
+        """A record may inherit what it lacks from one before it, but never takes a value from a later record."""
+        if spot is None or spot.index is not context.index or context.holds(spot):
             return False
-        return any(above in self._anchors and not above.holds(context.anchor) for above in spot.lineage())
+        owner = next((above for above in spot.lineage() if above in self._anchors), None)
+        if owner is None or owner.holds(context.anchor):
+            return False
+        return spot.order > context.last or has_the_like(context.anchor, spot.path_from(owner))
 
     def _is_rejected(self, spot: Spot | None) -> bool:
         return spot is not None and any(

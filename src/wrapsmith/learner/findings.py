@@ -23,8 +23,10 @@ class Finding:
     is_guess: bool = False
 
 
-def find(name: str, rule: Field, knowledge: Knowledge | None, rows: Mapping[Context, Row]) -> Finding | None:
-    """`rows` are the records of the pages on which the field is broken."""
+def find(
+    name: str, rule: Field, knowledge: Knowledge | None, rows: Mapping[Context, Row], mended: Sequence[Field]
+) -> Finding | None:
+    """`rows` are the records of the pages on which the field is broken, and `mended` the other fields' new rules."""
     cells = {context: row.cells[name] for context, row in rows.items()}
     agreed = {context: as_typed(cell) for context, cell in cells.items() if cell.status == "recovered"}
     first = next(iter(agreed), None)
@@ -39,13 +41,16 @@ def find(name: str, rule: Field, knowledge: Knowledge | None, rows: Mapping[Cont
     guesser = Guesser(name, rule, knowledge)
     guesses: dict[Context, Guess] = {}
     for context in list(rows)[: 4 * _GUESSED_ON]:
-        others = (cell.value for key, cell in rows[context].cells.items() if key != name and cell.status != "suspect")
+        others = [cell.value for key, cell in rows[context].cells.items() if key != name and cell.status != "suspect"]
+        others += [read(other, context.scope, other.many) for other in mended if not other.fields]
         claimed = {fold("".join(value)) for value in others if isinstance(value, str | tuple)}
         if len(guesses) < _GUESSED_ON and (guess := guesser.best(context, _doubted(cells[context]), claimed)):
             guesses[context] = guess
     if not guesses:
         return None
     values = {context: _plain(guess.value) for context, guess in guesses.items()}
+    if all(agreed.get(context) == value for context, value in values.items()):
+        return Finding(values, "a backup finds it, and the rest of the page bears that out")
     return Finding(values, f"guessed from {next(iter(guesses.values())).why}", is_guess=True)
 
 

@@ -87,10 +87,11 @@ def _predicates(good: Sequence[Spot], bad: Sequence[Spot], hooks: Hooks, places:
     yield from (f"not({test})" for other in others for test in above(other, one) if _is_set_apart(test))
     yield from (str(bare(child).where(child.position)) for child in one.children[1:2])
     holders = [each for place in places if one.holds(place) for each in reversed(place.path_from(one))]
-    yield from (f".//{hook.step}" for each in holders for hook in hooks.of(each, repeated=True)[:1])
+    named = (hook for each in holders for hook in hooks.of(each, repeated=True)[:1])
+    yield from (f".//{hook.step}" for hook in named if hook.evidence != "link")  # other pages link elsewhere
     yield from (f".//{bare(each)}" for each in holders)
     yield from (
-        f"not({bare(c)}[normalize-space() = normalize-space(..)])" for other in others for c in other.children[:1]
+        f"not({bare(c)}[1][normalize-space() = normalize-space(..)])" for other in others for c in other.children[:1]
     )
     yield from (
         f"not({bare(child)}[@colspan])"

@@ -10,7 +10,7 @@ from wrapsmith.learner.context import Context
 from wrapsmith.learner.hooks import HEADINGS, marks
 from wrapsmith.learner.index import Index, Spot
 from wrapsmith.learner.labels import is_heading, is_label_like
-from wrapsmith.learner.likeness import is_extra
+from wrapsmith.learner.likeness import is_extra, is_struck
 from wrapsmith.learner.sightings import standing
 from wrapsmith.learner.vocabulary import affinity, concepts
 from wrapsmith.page.links import absolute
@@ -51,7 +51,7 @@ class Guesser:
 
     def best(self, context: Context, known: Sequence[Guess], claimed: Collection[str]) -> Guess | None:
         """`known` are what the field's locators still find, and `claimed` the folded values of the other fields."""
-        found = self._several(context) if self.rule.many else self._single(context)
+        found = self._several(context) if self.rule.many else self._single(context, claimed)
         by_source: dict[tuple[str, object], Guess] = {}
         for guess in (*known, *found, *self._in_json(context)):
             guess.score *= fit_of(guess.value, self.knowledge) if self.knowledge else 1
@@ -76,7 +76,7 @@ class Guesser:
         names = [part for key in _NAMING for part in spot.attributes.get(key, "").split()]
         return max(((affinity(name, self.meanings), name) for name in names), default=(0.0, ""))
 
-    def _single(self, context: Context) -> Iterator[Guess]:
+    def _single(self, context: Context, claimed: Collection[str]) -> Iterator[Guess]:
         spots = context.index.spots[context.anchor.order : context.last + 1]
         for spot in spots:
             score, name = self._named(spot) if spot is not context.anchor else (0, "")
@@ -92,6 +92,7 @@ class Guesser:
         yield from self._by_label(context)
         if self.knowledge and not context.is_page:
             leaves = [spot for spot in spots if self._text(spot) and (self.is_link or not spot.children)]
+            leaves = [spot for spot in leaves if fold(self._text(spot)) not in claimed]
             alike = {self._text(s): s for s in leaves if shape_of(self._text(s)) in self.knowledge.shapes}
             for spot in alike.values() if len(alike) <= 4 else ():
                 yield from self._guess(spot, "shape", 0.55 / len(alike), "the shape of its values", context)
@@ -168,7 +169,9 @@ class Guesser:
     def _guess(self, spot: Spot, source: str, score: float, why: str, context: Context) -> Iterator[Guess]:
         if (text := self._text(spot)) and not self._is_label(spot):
             late = 0.25 * spot.start / (len(spot.index.text) + 1) if context.is_page else 0
-            score *= 0.4 if any(is_extra(each) and each.size for each in (spot, *spot.subtree(8))) else 1
+            may_be_a_badge = self.knowledge and self.knowledge.fill < 0.8 and not is_struck(spot)
+            parts = spot.subtree(8) if may_be_a_badge else (spot, *spot.subtree(8))
+            score *= 0.4 if any(is_extra(each) and each.size for each in parts) else 1
             yield Guess(text, source, score * (1 - 2.5 * standing(spot)) * (1 - late), why)
 
     def _guesses(self, spots: Sequence[Spot], source: str, score: float, why: str) -> Iterator[Guess]:

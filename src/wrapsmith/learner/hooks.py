@@ -120,7 +120,7 @@ class Hooks:
             elif name in _STYLING and len(value) < 40:
                 yield Hook(step.where(test), "style", 0.4)
             elif name == "href" and (
-                part := re.match(r"(?:(?:https?:)?//[^/]*)?(\w+:|/?[a-z_-]{2,}(?:\.\w+)?[/?])", value)
+                part := re.match(r"(?:(?:https?:)?//[^/]*+)?+(\w+:|/?[a-z_-]{2,}(?:\.\w+)?[/?])", value)
             ):
                 yield Hook(step.where(f"contains(@href, {literal(part[1])})"), "link", 0.6)
                 deeper = re.match(r"[a-z_-]{2,}/(?=.)", value[part.end() :])

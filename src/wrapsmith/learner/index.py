@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 from wrapsmith.page import Element, Node, Page, Text
 from wrapsmith.page.links import absolute, holds_link
@@ -172,6 +172,18 @@ class Index:
             if holds_link(name):
                 found.setdefault(self.link_key(spot.attributes[name]), []).append((spot, name))
         return found
+
+    @cached_property
+    def written_links(self) -> set[str]:
+        return {text for _, name, text in self.attribute_list if holds_link(name)}
+
+    @cached_property
+    def query(self) -> str:
+        """What was searched for, folded, as far as the title, the search box and the address show it."""
+        boxes = (s for s in self.spots if s.tag == "input" and s.attributes.get("type", "text") in ("text", "search"))
+        asked = [value for _, value in parse_qsl((self.page.url or "").partition("?")[2])]
+        asked += [title.text for title in self.page.document.select("title")[:1]]
+        return "\0".join(map(fold, [*asked, *(box.attributes.get("value", "") for box in boxes)]))
 
     def link_key(self, link: str) -> str:
         return fold(unquote(absolute(link, self.page.base)))

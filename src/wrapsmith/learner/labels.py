@@ -97,6 +97,13 @@ class Labels:
             return 0.0
         if not segment.text.endswith(":") and any(text in segment.text for text in self._long_taught):
             return 0.0
+        if (
+            len(segment.text) > 2
+            and segment.text in segment.spot.index.query
+            and not is_marked(segment)
+            and not is_about(segment.raw, field)
+        ):
+            return 0.0  # a search term is highlighted in every result, and is another on the next search
         in_link = any(spot.tag == "a" for spot in _only_holders(segment))
         in_title = any(spot.tag == "h1" for spot in _only_holders(segment))  # which differs from page to page
         emphasised = segment.spot.tag in ("b", "strong") or is_heading(segment)
@@ -166,7 +173,8 @@ def own_label(spot: Spot, field: str) -> str | None:
     if not re.search(r"\d", text):
         return None
     named = (word for word in re.findall(r"[^\W\d_]{4,}", text) if words(word) <= words(field))
-    opening = re.match(r"[^\W\d_]+(?=[^\d:]{0,15}: )", text) if "date" in shape_of(text) else None
+    is_labelled = "date" in shape_of(text) or re.match(r"[^\d:]+: ?\W{0,2}\d", text)
+    opening = re.match(r"[^\W\d_]+(?=[^\d:]{0,15}:)", text) if is_labelled else None
     return next(named, opening[0] if opening else "").removesuffix("s") or None
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.hooks import icon_of, marks
 from wrapsmith.learner.index import Spot
+from wrapsmith.learner.kin import overlap
 from wrapsmith.learner.labels import Labels
 from wrapsmith.learner.names import is_badge
 from wrapsmith.learner.sightings import is_hidden
@@ -48,10 +49,6 @@ class Target:
     context: Context
     spot: Spot
     text: str
-
-
-def overlap(one: frozenset[object], other: frozenset[object]) -> float:
-    return len(one & other) / len(one | other) if one or other else 1.0
 
 
 def is_struck(spot: Spot) -> bool:

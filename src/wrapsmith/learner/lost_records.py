@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from math import log
 
-from wrapsmith.learner.anchors import look_alike
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.guessing import Guesser
 from wrapsmith.learner.index import Index, Spot
+from wrapsmith.learner.kin import look_alike
 from wrapsmith.learner.sightings import standing
 from wrapsmith.wrapper.inspection import completeness
 from wrapsmith.wrapper.model import Field, Knowledge

@@ -65,7 +65,8 @@ class Mending:
             self._mend_records(moved, is_guess=not pages[moved[0]].rows)
         for name, rule in layout.fields.items():
             broken = {c: row for rows in self.rows.values() if self._is_broken(name, rows) for c, row in rows.items()}
-            finding = find(name, rule, self.known.get(name), broken) if broken else None
+            mended = [taught.rule for taught in self.fields.values()]
+            finding = find(name, rule, self.known.get(name), broken, mended) if broken else None
             if broken and not (finding and self._mend_field(name, rule, finding, broken)):
                 self.lost.append(name)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from wrapsmith.learner.candidate import Candidate
 from wrapsmith.learner.choice import Choice
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.examples import Form
@@ -22,13 +23,19 @@ _CLOSE_RECORD = 0.17
 def doubt_about_field(form: Form, choice: Choice) -> Iterator[Doubt]:
     best = choice.best
     for rival in choice.ranked[1:]:
-        if rival.score < best.score - _CLOSE:
+        if rival.score < best.score - _CLOSE or (not form.many and _respells(rival, best, form, choice)):
             continue
         for context in choice.contexts:
             ours, theirs = (candidate.on(context, form.many).value for candidate in (best, rival))
             if _folded(ours) != _folded(theirs) and (form.many or form.name not in context.example):
                 yield Doubt(form.path, context, *(list(v) if isinstance(v, tuple) else v for v in (ours, theirs)))
                 return
+
+
+def _respells(rival: Candidate, best: Candidate, form: Form, choice: Choice) -> bool:
+    """A typed example may match two spellings of one value, which then differ on every record to no effect."""
+    shown = [context for context in choice.contexts if context.example.get(form.name)][:1]
+    return any(_folded(rival.on(context).value) != _folded(best.on(context).value) for context in shown)
 
 
 def _folded(value: Value) -> str | None:

@@ -14,6 +14,8 @@ from wrapsmith.learner.index import Segment, Spot
 from wrapsmith.learner.labels import Labels, is_heading, key_of
 from wrapsmith.learner.likeness import Likeness, Target, is_extra
 from wrapsmith.learner.names import is_about
+from wrapsmith.page.text import BLOCKS
+from wrapsmith.values.patterns import token_shape
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.reading import Value
 
@@ -62,12 +64,7 @@ class Ranker:
                     votes = voters.setdefault(key, {})
                     voter = (candidate.evidence, judge.targets[0].spot.start if judge.targets else 0)
                     votes[voter] = max(candidate.weight, votes.get(voter, 0))
-        for context, value in gains:
-            if isinstance(value, str) and (stem := _CUT_SHORT.sub("", value)) != value:
-                whole = (
-                    other for each, other in gains if each is context and isinstance(other, str) and other != value
-                )
-                gains[context, value] -= 0.6 * any(other.startswith(stem) and len(other) > len(stem) for other in whole)
+        self._compare_values(gains, candidates)
         support = {key: sum(votes.values()) for key, votes in voters.items()}
         most: dict[Context, float] = {}
         for (context, _), weight in support.items():
@@ -95,6 +92,22 @@ class Ranker:
                 size = peaks[self.judge(candidate).place] - self._merit_as_a_list(candidate)
             candidate.score = total - size + PRIOR * (candidate.weight - 0.15 * candidate.is_loose)
         return sorted(candidates, key=lambda candidate: -candidate.score)
+
+    def _compare_values(self, gains: dict[tuple[Context, Value], float], candidates: Sequence[Candidate]) -> None:
+        """A value loses if a rival gives it in full, or if a rival gives the part of it that is like the examples."""
+        patterns = {token_shape(value.text) for c in self.shown[:6] for value in values_of(c.example, self.form.name)}
+        is_regular = len(patterns) == 1 and len(self.shown) > 1 and "9" in min(patterns)
+        for context in () if self.form.many else self.open:
+            results = [(candidate, candidate.on(context).value) for candidate in candidates]
+            values = {value for _, value in results if isinstance(value, str)}
+            parts = {v for c, v in results if is_regular and isinstance(v, str) and not c.locator.cuts}
+            parts = {part for part in parts if token_shape(part) in patterns}
+            for value in values:
+                stem = _CUT_SHORT.sub("", value)
+                if stem != value and any(other.startswith(stem) and other not in (stem, value) for other in values):
+                    gains[context, value] -= 0.6
+                elif value not in parts and any(part in value for part in parts):
+                    gains[context, value] -= 0.3
 
     def is_taken(self, hit: Hit, context: Context) -> bool:
         return (hit.spot, hit.text) in self.taken.get(context, ())
@@ -146,7 +159,11 @@ class Judge:
             # What stays the same from page to page is more often the site's name than a value.
             constant = context.is_page and all(hit.text == target.text for target in self.targets)
             constant = constant or any(hit.spot is target.spot for target in self.targets)
-            faults = 0.2 * constant + 0.4 * self._has_extra(hit) + 0.7 * self._follows_another_label(hit)
+            faults = (
+                0.2 * constant
+                + 0.4 * (self._has_extra(hit) or self._has_company(hit))
+                + 0.7 * self._follows_another_label(hit)
+            )
             return self.likeness.gain(context, hit.spot, hit.text) - faults
         spot = hit.spot
         if spot is None:
@@ -177,6 +194,23 @@ class Judge:
         if hit.spot is None or hit.attribute or not extras(hit.spot, hit.text):
             return False
         return not any(extras(target.spot, target.text) for target in self.targets)
+
+    def _has_company(self, hit: Hit) -> bool:
+        """Whether each example is one element's text, and here that element has another kind of thing beside it."""
+
+        def kinds(spot: Spot) -> list[tuple[str, frozenset[str]]]:
+            while len(filled := [child for child in spot.children if child.size]) == 1 and filled[0].size == spot.size:
+                if filled[0].tag not in BLOCKS:
+                    break
+                spot = filled[0]
+            return [(c.tag, marks(c)) for c in filled] if sum(c.size for c in filled) == spot.size else []
+
+        if hit.spot is None or hit.attribute or hit.spot.size != len(fold(hit.text)) or hit.spot.index.source:
+            return False
+        usual, ours = {tuple(kinds(target.spot)) for target in self.targets}, kinds(hit.spot)
+        if len(usual) != 1 or len(only := usual.pop()) != 1 or only[0][0] in _BOLD - HEADINGS:
+            return False
+        return ours.count(only[0]) == 1 < len(ours)
 
     def _is_in_another_section(self, spot: Spot, context: Context) -> bool:
         section, ours = section_of(spot), self._sections[0]

@@ -202,7 +202,7 @@ class Router:
             return 0.62
         if top.parent is None:
             return 0.45 if spot.tag in HEADINGS else 0.25
-        return 0.83 if spot.tag in HEADINGS else 0.62 if spot.tag == "img" else 0.5
+        return 0.83 if spot.tag in HEADINGS else 0.62 if spot.tag in ("img", "a") else 0.5
 
     def _from_label(self, label: Label, spot: Spot, context: Context) -> Iterator[Proposal]:
         for start, top in self.label_origins(label, spot, context):

@@ -49,7 +49,9 @@ def sight(wanted: Wanted, context: Context) -> list[Sighting]:
     index = context.index
     forms = _forms(wanted, context)
     found = [each for form in forms for each in _in_text(form, wanted, index, context.anchor.start, context.end)]
-    found += [each for form in forms for each in _in_attributes(form, wanted, context)]
+    # People type what they see, and a picture's description or a tooltip may stray from it in other records.
+    unseen = 0.1 if not context.is_page and any(each.is_whole for each in found) else 0.0
+    found += [each for form in forms for each in _in_attributes(form, wanted, context, unseen)]
     if wanted.may_be_link:
         known = {(each.spot, each.attribute) for each in found if each.is_whole}
         found += [
@@ -121,7 +123,7 @@ def _in_text(form: str, wanted: Wanted, index: Index, start: int, end: int, extr
             yield Sighting(spot, form, extra + spelling + _part_cost(size, form) + standing(spot), None, at, False)
 
 
-def _in_attributes(form: str, wanted: Wanted, context: Context) -> Iterator[Sighting]:
+def _in_attributes(form: str, wanted: Wanted, context: Context, extra: float) -> Iterator[Sighting]:
     attributes = context.index.attribute_list
     text, starts = context.index.attribute_text
     first = bisect_left(attributes, context.anchor.order, key=lambda entry: entry[0].order)
@@ -130,7 +132,7 @@ def _in_attributes(form: str, wanted: Wanted, context: Context) -> Iterator[Sigh
     parts = 0
     for number in sorted(numbers, key=lambda number: (len(attributes[number][2]), number))[: _MOST_PARTS * 5]:
         spot, name, folded = attributes[number]
-        cost = standing(spot) + (0.12 if name in _TEXT_ATTRIBUTES else 0.22)
+        cost = extra + standing(spot) + (0.12 if name in _TEXT_ATTRIBUTES else 0.22)
         if len(form) < 4 and name not in _TEXT_ATTRIBUTES:
             cost += 0.15  # a short value turns up by chance
         if wanted.text not in spot.attributes[name] and wanted.text.casefold() in spot.attributes[name].casefold():

@@ -5,12 +5,12 @@ from math import inf
 from statistics import median
 from typing import Any
 
-from wrapsmith.learner.anchors import Anchoring, Sighted, anchorings
+from wrapsmith.learner.anchors import Anchoring, Sighted, anchorings, stray_value
 from wrapsmith.learner.candidate import Candidate
 from wrapsmith.learner.choice import Choice, NoRule, backups_of
 from wrapsmith.learner.completeness import Completeness
 from wrapsmith.learner.context import Context
-from wrapsmith.learner.examples import Example, Form, all_values, describe, records_of
+from wrapsmith.learner.examples import Example, Form, Wanted, all_values, describe, records_of
 from wrapsmith.learner.fields import FieldLearner
 from wrapsmith.learner.kit import Kit, spread, varied
 from wrapsmith.learner.labels import Labels
@@ -18,6 +18,7 @@ from wrapsmith.learner.questions import doubt_about_field, doubt_about_records
 from wrapsmith.learner.records import RecordLearner
 from wrapsmith.learner.taught import Taught, TaughtList
 from wrapsmith.values.shapes import shape_of
+from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.model import Field, Knowledge, Rule
 
 _COUNTED_ON = 400  # records, for a field's statistics
@@ -48,7 +49,10 @@ def learn_list(
     """`examples` are some records, each with the page or the record that it is in."""
     records = [Sighted.of(example, parent) for example, parent in examples if next(all_values(example), None)]
     failure, best, least = None, None, inf
-    for anchoring in anchorings(records):
+    options = anchorings(records)
+    if options and (stray := stray_value(options[0])):
+        raise NoRule(_in_two_records(*stray))
+    for anchoring in options:
         try:
             taught = list_from(kit, forms, anchoring, parents, name)
         except NoRule as error:
@@ -73,6 +77,13 @@ def _strain(taught: TaughtList) -> float:
         for field in taught.fields.values()
     ]
     return sum(strains) / len(strains) + 1 - max(field.knowledge.fill for field in taught.fields.values())
+
+
+def _in_two_records(record: Sighted, value: Wanted) -> str:
+    return (
+        f"The values of the example {describe(record.example)} contradict each other: in {value.index.page.name}, "
+        f"{quoted(value.text)} belongs to another record than the rest. Correct one of them."
+    )
 
 
 def _not_apart(records: Sequence[Sighted]) -> str:

@@ -37,14 +37,16 @@ def _trimmed(candidate: Candidate, ranker: Ranker, hooks: Hooks) -> Iterator[Can
     }
     hits = (hit for context in ranker.open for hit in candidate.on(context, ranker.form.many).hits)
     extras = [
-        child
+        (inner, "" if inner.parent is hit.spot else ".//")
         for hit in hits
         if hit.spot and not hit.attribute
-        for child in hit.spot.children[:10]
-        if 0 < child.size < hit.spot.size and (child.tag, marks(child)) not in usual
-        if is_extra(child)
+        for inner in hit.spot.subtree(10)
+        if 0 < inner.size < hit.spot.size and (inner.tag, marks(inner)) not in usual
+        if is_extra(inner) and not (inner.parent and inner.parent is not hit.spot and is_extra(inner.parent))
     ]
-    steps = dict.fromkeys(str(next((h.step for h in hooks.of(c, repeated=True)), bare(c))) for c in extras)
+    steps = dict.fromkeys(
+        f"{depth}{next((hook.step for hook in hooks.of(inner, repeated=True)), bare(inner))}" for inner, depth in extras
+    )
     if steps and not locator.json:
         without = " | ".join(filter(None, [locator.without, *list(steps)[:3]]))
         yield candidate.with_locators(replace(locator, without=without), cost=0.02)
@@ -93,6 +95,6 @@ def _completed(best: Candidate, ranked: Sequence[Candidate], ranker: Ranker) -> 
     empty = [context for context in ranker.open if best.on(context, many).value is None]
     for other in ranked[1:40] if empty else ():
         gains = [ranker.judge(other).gain(result, c) for c in empty if (result := other.on(c, many)).value is not None]
-        if gains and min(gains) > _CLEARLY_RIGHT and len(other.locators) == 1:
+        if gains and min(gains) > _CLEARLY_RIGHT and len(other.locators) == 1 and other.cost < best.cost + 0.2:
             yield best.with_locators(*best.locators, other.locator, cost=0.15)
             return

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from wrapsmith.learner.hooks import Hooks, attribute_step, bare, marks
+from wrapsmith.learner.hooks import HEADINGS, Hooks, attribute_step, bare, marks
 from wrapsmith.learner.index import Segment, Spot
 from wrapsmith.learner.sightings import Sighting
 from wrapsmith.page.text import BLOCKS, text_of
@@ -76,9 +76,11 @@ def _wholes(spot: Spot, cost: float) -> Iterator[Way]:
     if spot.index.source or not same:
         same = [spot]
     block = next((above for above in same if above.tag in BLOCKS), same[-1])
+    is_named = (bool(marks(spot)) and spot.tag not in _EMPHASIS) or spot.tag == "time"
     for each in dict.fromkeys([*same[:3], block]):
         is_emphasis = each.tag in _EMPHASIS and each is not same[-1] and not marks(each)
-        yield Way(each, cost + 0.06 * is_emphasis + 0.03 * (each.depth < block.depth))
+        is_wider = each.depth < block.depth or (is_named and each is not spot and each.tag not in HEADINGS)
+        yield Way(each, cost + 0.06 * is_emphasis + 0.03 * is_wider)
 
 
 def _parts(sighting: Sighting, hooks: Hooks) -> Iterator[Way]:
@@ -130,8 +132,13 @@ def _without_children(sighting: Sighting, hooks: Hooks) -> Iterator[Way]:
         paths = dict.fromkeys(("" if c.parent is spot else ".//") + str(s) for c, s in zip(outside, steps, strict=True))
         if len(paths) <= 4:
             yield Way(spot, sighting.cost + extra, options={"without": " | ".join(paths)}, start=sighting.start)
-    if len(outside) > 1:
+    kept = [child for child in spot.children if child.size and sighting.start <= child.start < sighting.end]
+    if len(outside) > 1 and not kept:
         yield Way(spot, sighting.cost + 0.04, options={"without": "*"}, start=sighting.start)
+    if len(kept) == 1 and all(child.parent is spot for child in outside):  # `by` and a link, among other links
+        others = [(f"*[not(self::{hook.step})]", 0.05) for hook in hooks.of(kept[0], repeated=True)[:1]]
+        for without, extra in [*others, (f"*[position() != {kept[0].place + 1}]", 0.1)]:
+            yield Way(spot, sighting.cost + extra, options={"without": without}, start=sighting.start)
 
 
 def _outside(spot: Spot, start: int, end: int) -> Iterator[Spot]:
@@ -176,6 +183,8 @@ def _pattern_cost(options: dict[str, Any], occurrence: int, text: str, start: in
     shape = options.get("shape")
     if shape and "a" in shape:
         cost += 0.06 if "9" in shape else 0.12  # the number of words may vary
+    if shape and len(options) == 1 and not re.search(r"\w", text[:start] + text[end:]):
+        cost += 0.03  # only punctuation is to go, so a value of another shape should stay whole
     if shape == "9" and "before" in options:
         cost += 0.01
     if shape and len(options) == 1 and re.search(r"\d", text[:start] + text[end:]):

@@ -1,12 +1,13 @@
 """Read and write a wrapper's TOML."""
 
+import re
 import tomllib
 from typing import Any
 
 import msgspec
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.wrapper.model import FORMAT, Spec
+from wrapsmith.wrapper.model import FORMAT, Field, Knowledge, Spec
 from wrapsmith.wrapper.validation import validate
 
 _LEARNED_NOTE = "Backups and statistics. A rule that you edit above is obeyed as it stands."
@@ -40,21 +41,34 @@ def _check_format(number: object) -> None:
 
 
 def _explain(error: msgspec.ValidationError, data: dict[str, Any]) -> str:
-    """msgspec writes `[...]` for the name of a field, so find which field it meant."""
-    from wrapsmith.wrapper.model import Field
-
-    message = str(error)
-    fields = data.get("fields")
-    if "`$.fields[...]" in message and isinstance(fields, dict):
-        for name, field in fields.items():
-            try:
-                msgspec.convert(field, Field)
-            except msgspec.ValidationError:
-                message = message.replace("[...]", f".{name}", 1)
-                break
+    message, _, path = str(error).partition(" - at `$.")
+    message += f" in `{_named(path.removesuffix('`'), data)}`" if path else ""
     for theirs, ours in (("Object contains unknown field", "unknown key"), ("Object missing required field", "no key")):
         message = message.replace(theirs, ours)
-    return message.replace(" - at `$.", " in `")
+    return message
+
+
+def _named(path: str, data: Any) -> str:
+    """msgspec writes `[...]` for the name of a field, so find which field it meant."""
+    parts: list[str] = []
+    for key, number in re.findall(r"(\w+)(?:\[(\d+|\.{3})\])?", path):
+        data = data[key]
+        if number == "...":
+            kind = Knowledge if parts[:1] == ["learned"] else Field
+            name = next(name for name, inner in data.items() if not _is_valid(inner, kind))
+            key, data = f"{key}.{name}", data[name]
+        elif number:
+            key, data = f"{key} (number {int(number) + 1})", data[int(number)]
+        parts.append(key)
+    return ".".join(parts)
+
+
+def _is_valid(data: object, kind: type) -> bool:
+    try:
+        msgspec.convert(data, kind)
+    except msgspec.ValidationError:
+        return False
+    return True
 
 
 def render(spec: Spec, earlier: str = "") -> str:
@@ -65,10 +79,14 @@ def render(spec: Spec, earlier: str = "") -> str:
     was = _plain(msgspec.convert(document.unwrap(), Spec)) if earlier else {}
     _update(document, was, _plain(spec))
     text = tomlkit.dumps(document)
+    if earlier and text != earlier:  # tomlkit leaves no gap after a table that it inserts
+        return re.sub(r"(?m)^([^#\r\n].*?)(\r?\n)(?=\[learned\])", r"\1\2\2", text, count=1)
     return text if earlier else text.replace("\n[learned]\n", f"\n[learned]  # {_LEARNED_NOTE}\n", 1)
 
 
 def _plain(spec: Spec) -> dict[str, Any]:
+    # msgspec tells a default by identity, which an unpickled string has lost. Converting restores it.
+    spec = msgspec.convert(msgspec.to_builtins(spec), Spec)
     data: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(spec))
     return data
 

@@ -156,7 +156,7 @@ class Familiarity:
         if self.is_as_learned and found > 0:
             return None
         if self.frame >= 0.5 and self.learned.frame:
-            enough = confirmed >= 1 / 3  # the same menus around other content are more often another kind of page
+            enough = confirmed > 1 / 3  # the same menus around other content are more often another kind of page
         elif self.is_same_site:
             enough = confirmed >= 0.2
         else:

@@ -198,6 +198,6 @@ def _filter(predicate: int | str) -> Callable[[list[Any]], list[Any]]:
         return lambda nodes: nodes[-1:]
     if is_positional(predicate):
         among = compiled(f"$nodes[{predicate}]")
-        return lambda nodes: among(nodes[0], nodes=[node for node in nodes if isinstance(node, Element)])
+        return lambda nodes: among(nodes[0], nodes=nodes)
     holds = compiled(f"self::node()[{predicate}]")
     return lambda nodes: [node for node in nodes if holds(node)]
