@@ -1,17 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test lint demo wheel bench clean
+# Without bytecode, each of the hundreds of commands that the tests start would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
-test: lint
-	scripts/ensure-chromium
-	$(BIN)/pytest -q -n 2
+.PHONY: test lint chromium demo wheel bench clean
+
+test: .venv/.dev
+	$(MAKE) --no-print-directory -j 2 lint chromium
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+chromium: .venv/.dev
+	scripts/ensure-chromium
 
 demo: .venv/.plain
 	PATH="$(CURDIR)/$(BIN):$$PATH" scripts/demo
