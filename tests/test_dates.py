@@ -1,7 +1,7 @@
 from datetime import date
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from wrapsmith.values.date_formats import USUAL_FORMATS, BadDateFormat
@@ -118,7 +118,6 @@ def test_a_bad_format_fails_before_any_value(date_format, reason):
         converter("date", date_format=date_format)
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(st.dates(date(1969, 1, 1), date(2068, 12, 31)), st.sampled_from(USUAL_FORMATS))
 def test_a_written_date_reads_back(day, date_format):
     assert converter("date", date_format=date_format)(day.strftime(date_format)) == day

@@ -200,7 +200,7 @@ def route_to(node):
 
 
 any_costs = st.builds(Costs, *[st.sampled_from([0, 0.1, 0.5, 1, 2, 3])] * 4)
-quickly = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+quickly = settings(max_examples=150)
 
 
 @quickly

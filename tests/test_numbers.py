@@ -1,7 +1,7 @@
 from decimal import Decimal
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from wrapsmith.errors import WrapsmithError
@@ -130,7 +130,6 @@ def test_unknown_settings_are_named():
         converter("price", decimal=";")
 
 
-@settings(derandomize=True, database=None, deadline=None)
 @given(
     st.integers(-(10**12), 10**12),
     st.sampled_from([(",", "."), (".", ","), ("\u00a0", ","), ("'", "."), ("", ",")]),

@@ -1,14 +1,13 @@
 """Steps as data: rendering them, and reading them back."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
 from wrapsmith.xpath.steps import ANYWHERE, PARENT, SELF, Route, Step, is_plain_name, literal
 from wrapsmith.xpath.syntax import beyond_xpath_1, parse_route, split_steps
 
-quickly = settings(derandomize=True, database=None, deadline=None)
 xml_text = st.text(st.sampled_from("'\"/[](),\\$ ") | st.characters(exclude_categories=["C"]), max_size=12)
 predicates = st.integers(1, 99) | st.just("last()") | xml_text.map(lambda text: f"a[1]/@id={literal(text)}")
 steps = st.just(PARENT) | st.builds(
@@ -19,13 +18,11 @@ steps = st.just(PARENT) | st.builds(
 )
 
 
-@quickly
 @given(xml_text)
 def test_any_text_survives_quoting(text):
     assert etree.XML("<p/>").xpath(literal(text)) == text
 
 
-@quickly
 @given(st.lists(st.tuples(st.booleans(), steps), min_size=1, max_size=4), st.booleans())
 def test_a_rendered_route_parses_back(parts, absolute):
     route = Route(tuple(s for deep, step in parts for s in ([ANYWHERE] * deep + [step])), absolute)

@@ -5,7 +5,7 @@ from math import comb
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import wrapsmith
@@ -68,7 +68,6 @@ def test_far_below_allows_for_how_little_was_seen(learned_from, filled, records,
     assert FieldHealth(1.0, learned_from, records=records, filled=filled).is_low == is_low
 
 
-@settings(derandomize=True, deadline=None)
 @given(*[st.integers(0, 30)] * 4)
 def test_the_chance_is_the_hypergeometric_tail(a, b, c, d):
     exact = sum(comb(a + c, k) * comb(b + d, a + b - k) for k in range(a + 1)) / comb(a + b + c + d, a + b)

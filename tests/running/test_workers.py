@@ -92,6 +92,9 @@ def test_ctrl_c_ends_a_hung_run_with_its_workers_and_its_progress_bar(titles_aro
             shown += os.read(ours, 4096)
         children = psutil.Process(process.pid).children()
         process.send_signal(signal.SIGINT)
+        with suppress(OSError):  # a terminal that is not read fills up, and holds the run
+            while os.read(ours, 4096):
+                pass
     os.close(ours)
     assert process.returncode == 130
     assert children and not any(child.is_running() for child in children)

@@ -127,7 +127,7 @@ def test_a_number_that_it_would_misread_is_an_error():
         extract("<p>$1.2M")
 
 
-@settings(max_examples=15, derandomize=True, deadline=None, database=None)
+@settings(max_examples=15)
 @given(
     st.lists(st.sampled_from(["'", '"', '"""', "\\", "\n", "{x}", "#", "é", "\u2028", "exit()"]), min_size=1).map(
         "".join

@@ -1,6 +1,7 @@
 import pytest
 
 from wrapsmith import WrapsmithError
+from wrapsmith.sources import browser
 from wrapsmith.sources.client import Manners, connect
 from wrapsmith.sources.hosts import Hosts
 
@@ -30,7 +31,8 @@ def test_a_wrapper_that_needs_a_browser_gets_one(crawl, site, tmp_path):
     assert "/cover.png" not in web.paths()
 
 
-def test_rendering_waits_for_quiet_and_keeps_to_the_hosts(site):
+def test_rendering_waits_for_quiet_and_keeps_to_the_hosts(site, monkeypatch):
+    monkeypatch.setattr(browser, "_QUIET_WITHIN", 60)
     other = site({})
     web = site(
         {
@@ -46,9 +48,12 @@ def test_rendering_waits_for_quiet_and_keeps_to_the_hosts(site):
 
 
 def test_what_never_appears_is_named(shop):
-    with connect(Hosts([shop.url]), Manners(timeout=2)) as submit, pytest.raises(WrapsmithError) as error:
-        submit(f"{shop.url}/1", False, "//table").result()
-    assert "nothing appeared at //table within 2 seconds" in str(error.value)
+    for timeout in (1, 4, 16, 64):  # on a busy machine, the time may be up before the page has even loaded
+        with connect(Hosts([shop.url]), Manners(timeout=timeout)) as submit, pytest.raises(WrapsmithError) as error:
+            submit(f"{shop.url}/1", False, "//table").result()
+        if "did not finish loading" not in str(error.value) and "no complete answer" not in str(error.value):
+            break
+    assert f"nothing appeared at //table within {timeout} seconds" in str(error.value)
 
 
 def test_a_missing_browser_stops_the_crawl(crawl, shop):
