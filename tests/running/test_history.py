@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from wrapsmith.run.history import History
@@ -100,6 +100,13 @@ def test_a_history_that_a_spreadsheet_has_changed_is_left_alone(shop, extract, r
     assert (result.returncode, cause in result.stderr, Path("h.csv").read_bytes()) == (2, True, content)
 
 
+@pytest.mark.parametrize("resaved", ["Le Cafe\u0301", "Le\u00a0Café", " Le Café ", '"Le Café\r\n"'])
+def test_spaces_and_unicode_form_are_no_change(shop, extract, resaved):
+    extract(shop.write("a.html", shop.page("Le Café")), "-o", "h.csv", "--append")
+    shop.write("h.csv", Path("h.csv").read_bytes().replace("Le Café".encode(), resaved.encode()))
+    assert "0 new, 0 changed, 1 unchanged" in extract("a.html", "-o", "h.csv", "--key", "title").stderr
+
+
 def test_empty_and_repeated_keys_are_kept_and_reported(shop, extract):
     shop.write("a.html", shop.page("", "Dune") + shop.page("", "Dune", price="9"))
     for counts in ("4 new", "4 unchanged"):
@@ -112,7 +119,6 @@ def test_empty_and_repeated_keys_are_kept_and_reported(shop, extract):
 rows = st.lists(st.fixed_dictionaries({"k": st.sampled_from([None, "a", "b"]), "v": st.integers(0, 2)}), max_size=6)
 
 
-@settings(derandomize=True, deadline=None)
 @given(rows, rows)
 def test_no_row_is_lost_and_a_second_run_adds_nothing(earlier, found):
     def added(stored):

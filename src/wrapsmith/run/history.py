@@ -8,6 +8,7 @@ import msgspec
 
 from wrapsmith.run.results import counted
 from wrapsmith.sinks.columns import Columns, Row
+from wrapsmith.values.text import collapse
 
 _EXACT = Context(prec=10_000)
 
@@ -85,11 +86,16 @@ def _digest(row: Row, names: Sequence[str]) -> bytes:
 
 
 def _plain(value: object) -> object:
-    """Without the differences that a format does not keep: 4.50 is 4.5, and an empty text or list is no value."""
+    """Without the differences that a format does not keep: 4.50 is 4.5, and an empty text or list is no value.
+
+    Text is tidied as a page's is, since an editor or a spreadsheet may have changed its spaces and line ends.
+    """
+    if isinstance(value, str):
+        return "\n".join(filter(None, map(collapse, value.splitlines()))) or None
     if isinstance(value, Decimal):
         return value.normalize(_EXACT) if value else 0
     if isinstance(value, list):
         return [_plain(each) for each in value] or None
     if isinstance(value, dict):
         return {name: _plain(value[name]) for name in sorted(value)}
-    return None if value == "" else value
+    return value
