@@ -5,15 +5,13 @@ import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from hashlib import blake2b
 from itertools import islice
-
-import msgspec
 
 from wrapsmith.errors import SuspectWarning, WrapsmithError
 from wrapsmith.extras import require
 from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.run.job import Job
+from wrapsmith.run.journal import fingerprints
 from wrapsmith.run.results import PageResult
 from wrapsmith.sinks.columns import Row
 from wrapsmith.sources.collection import Collection
@@ -55,8 +53,7 @@ class Extraction:
         """What decides the rows, and so must be the same for a run to be resumed."""
         settings = self._settings
         parts = {"wrapper": self.wrapper.spec, "options": (settings.base_url, settings.render, settings.wait_for)}
-        digests = {name: blake2b(msgspec.json.encode(part), digest_size=16).hexdigest() for name, part in parts.items()}
-        return digests | {"sources": self.pages.fingerprint}
+        return fingerprints(parts) | {"sources": self.pages.fingerprint}
 
     def results(self, earlier: Iterable[PageResult] = ()) -> Generator[PageResult, None, None]:
         """A result for each page after the `earlier` ones."""
@@ -129,6 +126,5 @@ def _rows(extraction: Extraction) -> Generator[Row, None, None]:
     with closing(extraction.results()) as results:
         for result in results:
             if result.status in ("failed", "suspect"):
-                message = result.reason if result.status == "failed" else f"{result.source}: {result.reason}"
-                warnings.warn(SuspectWarning(message), stacklevel=2)
+                warnings.warn(SuspectWarning(result.message), stacklevel=2)
             yield from result.rows

@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from hashlib import blake2b
 from pathlib import Path
 from typing import IO, Any
 
@@ -29,6 +30,12 @@ class _Header(msgspec.Struct):
 
 class _Closing(msgspec.Struct):
     earlier_rows: int
+
+
+def fingerprints(parts: Mapping[str, object]) -> dict[str, str]:
+    """A digest of each part of a job. A journal keeps these, because the parts themselves may hold a password."""
+    encode = msgspec.json.Encoder(order="sorted").encode
+    return {name: blake2b(encode(part), digest_size=16).hexdigest() for name, part in parts.items()}
 
 
 class Journal:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sinks.columns import Row, rows_of
@@ -30,10 +31,21 @@ class PageResult(Struct, omit_defaults=True):
     memo: Any = None
     """JSON that the producer of the results wants back when the run is resumed."""
 
+    @property
+    def message(self) -> str:
+        """The reason, with the page's name."""
+        return self.reason if self.status == "failed" else f"{self.source}: {self.reason}"
+
 
 def result_of(report: Report, source: str) -> PageResult:
     flagged = {name: each for name, each in report.fields.items() if each.status in ("recovered", "suspect")}
     return PageResult(source, report.status, report.reason, rows_of(report, source), flagged)
+
+
+def with_doubt(result: PageResult, status: Literal["recovered", "suspect"], reason: str) -> PageResult:
+    """`result` with one more reason to look at it, and the worse of the two statuses."""
+    own = f"{result.reason} " if result.status in ("suspect", "recovered") else ""
+    return replace(result, status="suspect" if result.status == "suspect" else status, reason=(own + reason).strip())
 
 
 def failure(source: str, reason: str) -> PageResult:

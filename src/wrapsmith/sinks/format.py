@@ -75,7 +75,7 @@ class OtherColumns(WrapsmithError):
 
 def format_for(path: Path, columns: Columns, name: str | None = None) -> Format:
     """The format called `name`, or else that of the extension. Raises now if it cannot hold these columns."""
-    name = name or format_name(path)
+    name = name or _format_name(path)
     location, _, library = _FORMATS[name]
     if library:
         require(library, extra=name, purpose=f"Writing {name}")
@@ -84,15 +84,9 @@ def format_for(path: Path, columns: Columns, name: str | None = None) -> Format:
     return format
 
 
-def format_name(path: Path) -> str:
+def _format_name(path: Path) -> str:
     for name, (_, extensions, _) in _FORMATS.items():
         if path.suffix.lower() in extensions:
             return name
     known = ", ".join(extensions[0] for _, extensions, _ in _FORMATS.values())
     raise WrapsmithError(f"The name {path} does not say which format to write. End it in {known}, or give --format.")
-
-
-def save_rows(path: Path, columns: Columns, rows: Iterable[Row]) -> None:
-    """Write `rows` in the format of the extension, replacing the file."""
-    format = format_for(path, columns)
-    format.save(format.fitted(rows))

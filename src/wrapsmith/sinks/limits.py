@@ -1,5 +1,6 @@
 """Fit each value to what a format can hold."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -25,8 +26,16 @@ def fit_rows(rows: Iterable[Row], columns: Columns, fits: dict[type, Fit]) -> It
         yield row | {name: fit(row[name], name, column) for name, column in concerned.items() if row[name] is not None}
 
 
-def fits_64_bits(number: int) -> bool:
-    return -(2**63) <= number < 2**63
+def in_64_bits(holder: str, losses: Counter[str]) -> Fit:
+    """For a format called `holder`. It counts in `losses` each integer that it leaves out."""
+
+    def fit(number: int, name: str) -> int | None:
+        if -(2**63) <= number < 2**63:
+            return number
+        losses[f"{name}: {holder} holds integers of up to 64 bits, so a larger one is left empty"] += 1
+        return None
+
+    return fit
 
 
 def in_utc(moment: datetime) -> datetime:

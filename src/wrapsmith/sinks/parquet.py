@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from wrapsmith.sinks.columns import Column, Columns, Row
 from wrapsmith.sinks.format import Format
-from wrapsmith.sinks.limits import fit_rows, fits_64_bits, in_utc
+from wrapsmith.sinks.limits import fit_rows, in_64_bits, in_utc
 
 _DIGITS, _PLACES = 38, 12
 _TYPES = {
@@ -32,13 +32,8 @@ class Parquet(Format):
         self._schema = pa.schema([(name, _type(name, column)) for name, column in columns.items()])
 
     def fitted(self, rows: Iterable[Row]) -> Iterable[Row]:
-        return fit_rows(rows, self.columns, {int: self._integer, Decimal: self._number, datetime: self._moment})
-
-    def _integer(self, number: int, name: str) -> int | None:
-        if fits_64_bits(number):
-            return number
-        self.losses[f"{name}: Parquet holds integers of up to 64 bits, so a larger one is left empty"] += 1
-        return None
+        integer = in_64_bits("Parquet", self.losses)
+        return fit_rows(rows, self.columns, {int: integer, Decimal: self._number, datetime: self._moment})
 
     def _number(self, number: Decimal, name: str) -> Decimal | None:
         try:

@@ -14,7 +14,7 @@ from typing import Any
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sinks.columns import Column, Columns, Row
 from wrapsmith.sinks.format import Format
-from wrapsmith.sinks.limits import fit_rows, fits_64_bits
+from wrapsmith.sinks.limits import fit_rows, in_64_bits
 from wrapsmith.sinks.text import iso, to_json
 
 _MAIN = "records"
@@ -96,13 +96,7 @@ class Sqlite(Format):
             return bool(_our_tables(database))
 
     def fitted(self, rows: Iterable[Row]) -> Iterable[Row]:
-        return fit_rows(rows, self.columns, {int: self._integer, Decimal: self._number})
-
-    def _integer(self, number: int, name: str) -> int | None:
-        if fits_64_bits(number):
-            return number
-        self.losses[f"{name}: SQLite holds integers of up to 64 bits, so a larger one is left empty"] += 1
-        return None
+        return fit_rows(rows, self.columns, {int: in_64_bits("SQLite", self.losses), Decimal: self._number})
 
     def _number(self, number: Decimal, name: str) -> Decimal | None:
         nearest = Decimal(repr(float(number))) if math.isfinite(float(number)) else None

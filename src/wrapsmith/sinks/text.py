@@ -4,7 +4,6 @@ import codecs
 import csv
 import io
 import os
-import re
 import shutil
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -17,12 +16,10 @@ import msgspec
 
 from wrapsmith.sinks.columns import Row
 from wrapsmith.sinks.format import Format
+from wrapsmith.values.formulas import guarded, unguarded
 
 to_json = msgspec.json.Encoder(decimal_format="number").encode
 _from_json = msgspec.json.Decoder(float_hook=Decimal).decode
-
-# Text that already has quotes before such a sign gets one more, so that taking one off always restores it.
-_FORMULA = re.compile(r"(?!-\Z)'*[=+\-@\t\r]")
 
 
 class TextFormat(Format):
@@ -126,7 +123,7 @@ class Csv(TextFormat):
         with self.path.open(encoding="utf-8-sig", newline="") as stream:
             try:
                 lines = (cells for cells in csv.reader(stream) if any(map(str.strip, cells)))
-                yield from ([_unguarded(cell) for cell in cells] for cells in lines)
+                yield from ([unguarded(cell) for cell in cells] for cells in lines)
             except UnicodeDecodeError as error:
                 raise ValueError("it is not saved as UTF-8") from error
             except csv.Error as error:
@@ -138,16 +135,12 @@ class Csv(TextFormat):
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return f"'{value}" if _FORMULA.match(value) else value
+        return guarded(value)
     if isinstance(value, list):
         return to_json(value).decode()
     if isinstance(value, Decimal):
         return f"{value:f}"
     return iso(value) if isinstance(value, date) else value
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
 def iso(moment: date) -> str:

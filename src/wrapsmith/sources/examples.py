@@ -13,6 +13,7 @@ from wrapsmith.page.decoding import decode
 from wrapsmith.sources.examples_csv import Line, csv_lines, entries
 from wrapsmith.sources.examples_pairing import page_numbers
 from wrapsmith.sources.examples_xlsx import sheet_lines
+from wrapsmith.values.formulas import unguarded
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.report import Record
 
@@ -20,7 +21,6 @@ MAX_FILE_BYTES = 50 * 1024 * 1024
 
 _STARTS_AS_JSON = re.compile(r"\s*(?:\{|\[\s*[\[\]{\"])")
 _STARTS_AS_LIST = re.compile(r'\[\s*(?:\{|["“].*\]\Z)', re.DOTALL)
-_GUARDED_FORMULA = re.compile(r"\A'(?!-\Z)(?='*[-=+@\t\r])")  # as the CSV output writes it
 _FENCE = re.compile(r"\A```\w*(?=[\r\n])|(?<=\n)```\s*\Z")  # around a table that was copied from Markdown
 _SPACE = re.compile(r"[\s\ufeff]*")
 _JSON_SLIPS = {
@@ -140,7 +140,7 @@ def _text(content: bytes) -> str:
 
 
 def _unguarded(line: Line) -> Line:
-    return Line(line.number, [_GUARDED_FORMULA.sub("", cell) for cell in line.cells])
+    return Line(line.number, list(map(unguarded, line.cells)))
 
 
 def _table_rows(lines: list[Line], fields: Mapping[str, Field]) -> list[Example]:

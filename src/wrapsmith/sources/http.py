@@ -17,9 +17,11 @@ class Fetched:
     """The address after any redirects."""
     encoding: str | None
 
+    def document(self, name: str) -> Document:
+        return Document(name, content=self.content, url=self.url, encoding=self.encoding, size=len(self.content))
+
     def page(self, name: str) -> Page:
-        document = Document(name, content=self.content, url=self.url, encoding=self.encoding)
-        return parse(document, base_url=None, max_bytes=MAX_BYTES)
+        return parse(self.document(name), base_url=None, max_bytes=MAX_BYTES)
 
 
 class FetchError(WrapsmithError):

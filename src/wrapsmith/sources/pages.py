@@ -31,11 +31,9 @@ def open_page(location: str, *, base_url: str | None = None, render: bool = Fals
 def fetched(url: str, get: Callable[[str], Fetched]) -> Document:
     name = without_credentials(url)
     try:
-        response = get(url)
+        return get(url).document(name)
     except WrapsmithError as error:
         return Document(name, error=str(error))
-    content = response.content
-    return Document(name, content=content, url=response.url, encoding=response.encoding, size=len(content))
 
 
 def from_standard_input(max_bytes: int) -> Document:

@@ -12,7 +12,7 @@ from wrapsmith.values.numbers import NUMBER_TYPES
 from wrapsmith.values.numerals import DECIMAL_MARKS
 from wrapsmith.values.spellings import is_converted_form, same_value, spellings
 from wrapsmith.values.suggest import suggest_type
-from wrapsmith.values.types import TYPES, BadType, converter
+from wrapsmith.values.types import BadType, converter
 
 __all__ = ["Format", "UnreadableValues", "UnsettledFormat", "learn_format", "parse_type", "spellings", "suggest_type"]
 
@@ -46,8 +46,7 @@ def parse_type(spec: str) -> tuple[str, str | None]:
     """
     name, colon, stated = (part.strip() for part in spec.partition(":"))
     type = name.lower()
-    if type not in TYPES:
-        raise BadType(f"There is no type {name!r}. Use one of {', '.join(TYPES)}.")
+    converter(type)  # refuses one that is unknown
     if not colon:
         return type, None
     if not stated:

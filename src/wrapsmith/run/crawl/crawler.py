@@ -15,7 +15,7 @@ from wrapsmith.page import Page
 from wrapsmith.run.crawl.following import Follower, Links, joined
 from wrapsmith.run.crawl.frontier import Frontier, Stop, Trace
 from wrapsmith.run.crawl.plan import Plan
-from wrapsmith.run.results import PageResult, counted, failure, result_of
+from wrapsmith.run.results import PageResult, counted, failure, result_of, with_doubt
 from wrapsmith.sources.browser import NoBrowser
 from wrapsmith.sources.client import Submit
 from wrapsmith.sources.http import Fetched, without_credentials
@@ -120,12 +120,11 @@ class Crawler:
         link = wrapper.revised(replace(wrapper.spec, next_page=xpath)).next_page(page)
         if not xpath or not link or self._frontier.knows(link):
             return result
-        own = f"{result.reason} " if result.status in ("suspect", "recovered") else ""
         doubt = (
             f"The wrapper finds no next page, but the list seems to go on at {without_credentials(link)}. "
             f"If it does, run `repair` on this page, or set the wrapper's `next_page` to {xpath}"
         )
-        return replace(result, status="suspect", reason=own + doubt)
+        return with_doubt(result, "suspect", doubt)
 
     def _finish(self, page: _Read) -> PageResult:
         if not self._recording:

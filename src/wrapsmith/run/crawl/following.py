@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.links import absolute
-from wrapsmith.run.results import PageResult, counted, failure, result_of
+from wrapsmith.run.results import PageResult, counted, failure, result_of, with_doubt
 from wrapsmith.sinks.columns import Row
 from wrapsmith.sources.browser import NoBrowser
 from wrapsmith.sources.client import Submit
@@ -80,13 +80,6 @@ def joined(result: PageResult, links: Links, keep: Keep) -> PageResult:
     if not troubles:
         return result
     first = troubles[0]
-    reason = first.reason if first.status == "failed" else f"{first.source}: {first.reason}"
-    reason = f"{counted(len(troubles), 'linked page')} to look at. {reason}"
-    is_suspect = result.status == "suspect" or first.status != "recovered"
-    own_reason = result.reason if result.status in ("suspect", "recovered") else ""
-    return replace(
-        result,
-        status="suspect" if is_suspect else "recovered",
-        reason=f"{own_reason} {reason}".strip(),
-        flagged=flagged,
-    )
+    reason = f"{counted(len(troubles), 'linked page')} to look at. {first.message}"
+    status: Literal["recovered", "suspect"] = "recovered" if first.status == "recovered" else "suspect"
+    return with_doubt(replace(result, flagged=flagged), status, reason)

@@ -1,11 +1,9 @@
 """What a crawl is to do, checked before anything is fetched."""
 
 from dataclasses import dataclass, field
-from hashlib import blake2b
-
-import msgspec
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.run.journal import fingerprints
 from wrapsmith.sinks.columns import Columns, columns_of
 from wrapsmith.wrapper.wrapper import Wrapper
 
@@ -51,7 +49,4 @@ class Plan:
             "start URLs": self.starts,
             "use of --follow": {name: linked.spec for name, linked in self.follows.items()},
         }
-        return {
-            name: blake2b(msgspec.json.encode(part, order="sorted"), digest_size=16).hexdigest()
-            for name, part in parts.items()
-        }
+        return fingerprints(parts)
