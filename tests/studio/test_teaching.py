@@ -345,3 +345,12 @@ def test_a_record_s_own_page_is_not_taught_into_its_list(desk, examples):
     desk.turn_to(1)
     with pytest.raises(WrapsmithError, match="a wrapper of its own"):
         desk.click("td", 2)
+
+
+def test_a_click_mends_a_field_of_that_name_that_finds_nothing(desk, tmp_path):
+    (tmp_path / "w.toml").write_text(
+        'format = 1\nrecords.xpath = "//li"\nfields.title.xpath = "h2"\nfields.price.xpath = "em"\n'
+    )
+    desk = desk(shelf(), output=tmp_path / "w.toml")
+    desk.click(".price")
+    assert desk.rows() == [{"title": title, "price": price} for title, _, price in BOOKS]

@@ -18,7 +18,7 @@ _TELLING = frozenset(
     """address amount author availability blurb brand byline caption category citation city company contributor date
     description discount duration email excerpt genre genres headline ingredient ingredients instruction
     instructions location name note phone price publisher quote rating score seller series sku snippet status step
-    stock subject subtitle summary tag tags time title username votes year""".split()  # noqa: SIM905
+    stock subject subtitle summary tag tags time title user username votes year""".split()  # noqa: SIM905
 )
 _ABOUT_LOOKS = frozenset(
     "body bold bottom cell content dark hidden inner item large left light link main middle primary right secondary "  # noqa: SIM905
@@ -30,9 +30,14 @@ _BY_TYPE = {"url": "link", "integer": "number", "datetime": "date"}
 
 
 def suggest_name(element: Element, pick: Pick, taken: Container[str]) -> str:
-    names = [name for hint in _hints(element, pick) if (name := _slug(hint or ""))]
+    names = names_for(element, pick)
     free = [name for name in names if name not in taken and name != "text"]
     return free[0] if free else free_name(names[0], taken)
+
+
+def names_for(element: Element, pick: Pick) -> list[str]:
+    """What the value might be called, the likeliest first. The last is always `text`."""
+    return [name for hint in _hints(element, pick) if (name := _slug(hint or ""))]
 
 
 def free_name(name: str, taken: Container[str]) -> str:

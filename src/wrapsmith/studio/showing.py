@@ -12,7 +12,7 @@ from wrapsmith.page import Element
 from wrapsmith.studio.editing import grouped, with_many
 from wrapsmith.studio.likeness import aliases, lineage, meant_part, resembles, same_kind, text_in, wrappers
 from wrapsmith.studio.marking import as_list, marked, marks_in
-from wrapsmith.studio.naming import free_name, suggest_name
+from wrapsmith.studio.naming import free_name, names_for, suggest_name
 from wrapsmith.studio.placing import find_text
 from wrapsmith.studio.readings import value_of
 from wrapsmith.studio.series import are_apart, is_in_series, repeats, twin_before
@@ -64,7 +64,7 @@ class Showing:
                 with suppress(WrapsmithError):
                     if outcome := self._as_repeat(path) or self._as_missed(path):
                         return outcome
-            for path in self._too_wide_fields():
+            for path in (*self._too_wide_fields(), *self._lost_fields()):
                 with suppress(WrapsmithError):
                     return self._as_example(path, self.row, self.node)
         if self.state.is_list and self.state.wrapper and not self.placing.lines:
@@ -141,10 +141,19 @@ class Showing:
         """The fields that were taught on an element like this one, but here take a block around it."""
         around = {self.sheet.numbers[element] for element in lineage(self.element)[:-1]}
         taught_here = {mark.field for mark in marks_in(self.state, self.placing, self.row)}
+        text = text_in(self.element)
         for path, cell in self.cells.items():
-            if path not in taught_here and any(pick.node in around and pick == Pick(pick.node) for pick in cell.picks):
+            blocks = (pick for pick in cell.picks if pick.node in around and pick.attribute is None)
+            if path not in taught_here and any(text in value_of(block, self.sheet) for block in blocks):
                 clicked = (mark.sheet.element(mark.node) for mark in self.state.marks_of(path) if mark.node is not None)
                 if self.pick == Pick(self.pick.node) and any(same_kind(self.element, each) for each in clicked):
+                    yield path
+
+    def _lost_fields(self) -> Iterator[FieldPath]:
+        """The fields of an opened wrapper that find nothing on this page, and are called what this value would be."""
+        if self.state.is_kept:
+            for name in names_for(self.element, self.pick)[:-1]:
+                if (path := (name,)) in self.cells and not any(line.cells[path].texts for line in self.placing.lines):
                     yield path
 
     def _places(self, path: FieldPath) -> Iterator[Element]:

@@ -38,14 +38,14 @@ function advice() {
   if (view.repairs.length)
     return ["The site has changed.", "Accept or refuse each repair, or correct a cell yourself."];
   if (view.isList && !view.rows.length)
-    return ["No record was found here.", "A wrapper is for one kind of page. Is this a list like the others?"];
+    return ["No record was found here.", "Is this page a list like the others?"];
   if (currentSheet().status === "suspect")
     return ["This page needs a look.", "Select a marked cell to see why, and correct it."];
   if (!view.isList && !view.isKept && view.fields.length < 3) {
     return ["Is this a list? Click the same value in a second item.", "If not, click the other values that you want."];
   }
   if (view.sheets.length > 1) return ["Click more values to add fields.", "Then look over the other pages, and save."];
-  return ["Click more values to add fields.", "Then add another page of the site to check them on."];
+  return ["Click more values to add fields.", "Then check them on another page."];
 }
 
 export function drawNotice() {
