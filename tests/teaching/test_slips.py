@@ -60,3 +60,8 @@ def test_a_crawl_that_can_go_nowhere_says_so(command, here, serve):
 def test_check_names_the_way_out_of_a_suspect_page(command):
     command(LEARN)
     assert "wrapsmith repair" in command("check w.toml shop/books/dune.html").stdout
+
+
+def test_check_says_that_a_wrapper_written_by_hand_cannot_notice_a_change(command, here):
+    (here / "w.toml").write_text('format = 1\nfields.title.xpath = "//h9"\n')
+    assert "cannot tell a changed site" in command("check w.toml shop/page-1.html").stderr

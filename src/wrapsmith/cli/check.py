@@ -66,6 +66,8 @@ def check(extraction: Extraction, as_json: bool, expected: Path | None) -> None:
         _print(printable("\n".join(_as_text(health, answers))))
     if answers and answers.strays:
         say(f"{expected} has {counted(answers.strays, 'row')} about pages that were not given.")
+    if not extraction.wrapper.spec.learned:
+        say("Note: this wrapper has no [learned] table, so it cannot tell a changed site from absent values.")
     size = f"{counted(health.records, 'record')} on {counted(health.pages.total(), 'page')}"
     parts = [f"Checked {size} in {time.monotonic() - started:.1f} s", *troubles(health.pages), *passed_over(extraction)]
     say("; ".join([*parts, "all is well" if is_well else "it needs a look"]) + ".")
