@@ -3,15 +3,9 @@
 import pytest
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.values.formats import (
-    Format,
-    UnreadableValues,
-    UnsettledFormat,
-    learn_format,
-    parse_type,
-    spellings,
-    suggest_type,
-)
+from wrapsmith.values.formats import Format, UnreadableValues, UnsettledFormat, learn_format, parse_type
+from wrapsmith.values.spellings import spellings
+from wrapsmith.values.suggest import suggest_type
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,8 @@ def test_a_history_that_was_edited_by_hand(shop, extract):
     assert [row["title"] for row in shop.rows("h.csv")] == ["Emma", "Dune"]
     shop.write("h.csv", Path("h.csv").read_bytes().replace(b"2025-04-03", b"03/04/2025"))
     result = extract("a.html", "-o", "h.csv", "--key", "title")
-    assert (result.returncode, "after its first 1 row" in result.stderr, "day" in result.stderr) == (2, True, True)
+    assert (result.returncode, "after its first 1 row" in result.stderr) == (2, True)
+    assert "day is '03/04/2025', not a date such as 2025-04-03" in result.stderr
 
 
 @pytest.mark.parametrize(

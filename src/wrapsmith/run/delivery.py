@@ -12,13 +12,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeAlias
 
-import msgspec
-
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.history import History
 from wrapsmith.run.journal import Journal
 from wrapsmith.run.results import PageResult, Stopped, Summary, counted
-from wrapsmith.sinks.columns import FETCHED, Columns, Row, row_type
+from wrapsmith.sinks.columns import FETCHED, Columns, Row, typed_rows
 from wrapsmith.sinks.format import Format, format_for
 from wrapsmith.sources.kinds import kind_of
 
@@ -117,10 +115,9 @@ class _Delivery:
         return self.summary
 
     def _read_history(self) -> int:
-        count, kind = 0, row_type(self.format.columns)
+        count = 0
         try:
-            for stored in self.format.read():
-                row = msgspec.convert(stored, kind, strict=False)
+            for row in typed_rows(self.format.read(), self.format.columns):
                 count += 1
                 if self.history:
                     self.history.remember(row)

@@ -1,11 +1,14 @@
 """The columns of an output, and the rows that fill them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, TypeAlias, TypedDict
 
+import msgspec
+
+from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.report import Record, Report
 
@@ -13,6 +16,13 @@ Row: TypeAlias = dict[str, Any]
 Columns: TypeAlias = dict[str, "Column"]
 
 _PYTHON_TYPES = {"integer": int, "number": Decimal, "price": Decimal, "date": date, "datetime": datetime}
+_WRITTEN_AS = {
+    str: "text",
+    int: "a whole number such as 1299",
+    Decimal: "a number such as 1299.50",
+    date: "a date such as 2025-04-03",
+    datetime: "a time such as 2025-04-03T10:00:00",
+}
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,26 @@ def rows_of(report: Report, source: str) -> list[Row]:
 def row_type(columns: Columns) -> Any:
     """The type with which msgspec turns stored rows back into Python's values."""
     return TypedDict("Row", {name: _value_type(column) | None for name, column in columns.items()})  # type: ignore[operator]
+
+
+def typed_rows(stored: Iterable[dict[str, Any]], columns: Columns) -> Iterator[Row]:
+    """Rows that were read from a file, with Python's values. A `ValueError` names one that does not fit its column."""
+    kind = row_type(columns)
+    for row in stored:
+        try:
+            yield msgspec.convert(row, kind, strict=False)
+        except msgspec.ValidationError:
+            for name, column in columns.items():
+                _check(name, row[name], column)
+            raise
+
+
+def _check(name: str, value: object, column: Column) -> None:
+    try:
+        msgspec.convert(value, _value_type(column) | None, strict=False)
+    except msgspec.ValidationError as error:
+        wanted = "a list as wrapsmith wrote it" if column.is_list else _WRITTEN_AS[column.type]
+        raise ValueError(f"{name} is {quoted(value)}, not {wanted}") from error
 
 
 def _value_type(column: Column) -> Any:
