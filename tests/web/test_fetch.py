@@ -65,6 +65,20 @@ def test_fetching_works_inside_a_running_event_loop(shop):
     assert asyncio.run(main()).content == "<b>£1.50</b>".encode()
 
 
+def test_ctrl_c_while_connecting_leaves_no_thread(monkeypatch):
+    start, started = threading.Thread.start, []
+
+    def interrupted(thread):
+        start(thread)
+        started.append(thread)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(threading.Thread, "start", interrupted)
+    with pytest.raises(KeyboardInterrupt), connect(Hosts([]), Manners()):
+        pass
+    assert [thread.is_alive() for thread in started] == [False]
+
+
 @pytest.mark.parametrize(
     ("page", "cause", "requests"),
     [

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from functools import partial
 from http.cookiejar import CookieJar
 from importlib.metadata import version
+from threading import Thread
 from typing import TypeAlias
 
 import httpx
-from anyio.from_thread import start_blocking_portal
 from protego import Protego
 
 from wrapsmith.errors import WrapsmithError
@@ -47,11 +47,24 @@ class Manners:
 def connect(hosts: Hosts, manners: Manners) -> Iterator[Submit]:
     """The event loop has a thread of its own, so a caller may block, or have a loop running already."""
     client = _Client(hosts, manners)
-    with start_blocking_portal() as portal:
-        try:
-            yield partial(portal.start_task_soon, client.fetch)
-        finally:
-            portal.call(client.close)
+    started: Future[asyncio.AbstractEventLoop] = Future()
+    ended: Future[None] = Future()
+
+    async def serve() -> None:
+        started.set_result(asyncio.get_running_loop())
+        await asyncio.wrap_future(ended)
+        await client.close()
+
+    # Not anyio's blocking portal, which waits for ever if Ctrl-C comes while it starts.
+    thread = Thread(target=lambda: asyncio.run(serve()), daemon=True)
+    try:
+        thread.start()
+        loop = started.result()
+        yield lambda *request: asyncio.run_coroutine_threadsafe(client.fetch(*request), loop)
+    finally:
+        ended.set_result(None)
+        if thread.is_alive():
+            thread.join()
 
 
 class _Client:
