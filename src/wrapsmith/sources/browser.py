@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 SETTING = "WRAPSMITH_BROWSER"
 _INSTALLED = (
+    "chromium-headless-shell",  # opens a tab in half the time that a whole browser takes
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "chrome"),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
