@@ -1,6 +1,6 @@
 """Which element stands for each example record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice, product
 from math import log
@@ -11,7 +11,7 @@ from wrapsmith.learner.diagnosis import ValueNotFound
 from wrapsmith.learner.examples import Example, Wanted, all_values
 from wrapsmith.learner.hooks import marks
 from wrapsmith.learner.index import Spot
-from wrapsmith.learner.kin import are_twins, build_of, has_the_like, look_alike, overlap
+from wrapsmith.learner.kin import are_twins, build_of, has_its_own, look_alike, overlap
 from wrapsmith.learner.sightings import Sighting, is_picked, sight
 from wrapsmith.wrapper.scope import Scope
 
@@ -81,6 +81,8 @@ def parts_of(anchoring: Anchoring) -> set[Spot]:
                     parts.add(anchor.parent.children[0])
             elif placing.kind == "inside":
                 parts.update(spot.path_from(anchor))
+            else:  # a heading among the records
+                parts.update(each for each in spot.lineage() if each.parent is anchor.parent and each.size == spot.size)
     return parts - {anchor for _, anchor in anchoring.anchors}
 
 
@@ -92,7 +94,7 @@ def stray_value(anchoring: Anchoring) -> tuple[Sighted, Wanted] | None:
         if each and placing.kind == "apart" and value.name in inside and record.has_one(value):
             owner = next((above for above in each.spot.lineage() if above.depth == anchor.depth), None)
             is_later = each.spot.order > anchor.order
-            if owner and are_twins(owner, anchor) and (is_later or has_the_like(anchor, each.spot.path_from(owner))):
+            if owner and are_twins(owner, anchor) and (is_later or has_its_own(anchor, each.spot)):
                 return record, value
     return None
 
@@ -106,7 +108,7 @@ def anchorings(records: Sequence[Sighted]) -> list[Anchoring]:
     group = max(groups, key=len)
     models = dict(_from_pairs(group)) if len(group) > 1 else {}
     for (record, model), cost in (models or dict(_from_one(max(records, key=lambda r: len(r.values))))).items():
-        found.append((cost + _misfit(record, model)[0], record, model, cost))
+        found.append((cost + _misfit(record, model, {})[0], record, model, cost))
     found.sort(key=lambda entry: entry[0])
     assigned = (_assign(records, record, model, cost) for _, record, model, cost in found[: 3 * _TRIED])
     distinct = {tuple(spot for _, spot in each.anchors): each for each in reversed([a for a in assigned if a])}
@@ -125,6 +127,7 @@ def _from_pairs(group: Sequence[Sighted]) -> Iterator[tuple[tuple[Sighted, Spot]
             ]
             for cost, ours, theirs in sorted(pairs, key=lambda pair: pair[0])[:4]:
                 for model, bonus in _levels(one, ours, theirs):
+                    bonus *= other is group[1]  # a later example was given for a field, wherever it stands
                     best[one, model] = min(0.3 * cost - bonus, best.get((one, model), _NOWHERE))
     yield from best.items()
 
@@ -149,7 +152,9 @@ def _levels(record: Sighted, ours: Spot, theirs: Spot) -> Iterator[tuple[Spot, f
         held = _values_in(record, spot)
         moved = spot.position != other.position and marks(spot) == marks(other)
         is_whole = held == inside and (held > 1 or moved or (bool(marks(spot)) and spot.tag not in _CELLS))
-        if is_whole or (held >= 2 and held >= inside - 1 and spot.tag not in _CELLS):
+        # People give neighbouring records. The first items of two groups are more likely parts of two records.
+        skips = not moved and any(look_alike(spot, later) for later in spot.namesakes[spot.position :][:5])
+        if is_whole or (held >= 2 and held >= inside - 1 and spot.tag not in _CELLS and not skips):
             yield spot, 0.1 + 1.3 * (inside - held) / len(record.values)
         elif moved and spot.tag not in _CELLS:
             yield spot, 0.0
@@ -190,11 +195,12 @@ def _assign(records: Sequence[Sighted], first: Sighted, model: Spot, cost: float
     anchors: list[tuple[Sighted, Spot]] = []
     total, is_spread = 0.0, False
     taken = {model}
+    usual = {value.name: placing.kind for value, _, placing in _placings(first, model)}
     for record in records:
         options = [model] if record is first else [s for s in _options(record, model) if s not in taken]
         if not options:
             return None
-        rated = [(*_misfit(record, spot), spot) for spot in options]
+        rated = [(*_misfit(record, spot, usual), spot) for spot in options]
         previous = anchors[-1][1].order if anchors else -1
         misfit, spread, spot = min(
             rated, key=lambda e: (e[0] + _unlikeness(e[2], model) + 0.02 * (e[2].order < previous), e[2].order)
@@ -256,10 +262,14 @@ def _unlikeness(spot: Spot, model: Spot) -> float:
     return 0.15 * (1 - named) + 0.08 * min(abs(spot.depth - model.depth), 3) + 0.02 * (spot.parent is not model.parent)
 
 
-def _misfit(record: Sighted, anchor: Spot) -> tuple[float, bool]:
-    """How far the record's values lie from `anchor` on average, and whether any lies in the siblings after it."""
-    placings = [placing for _, _, placing in _placings(record, anchor)]
-    return sum(each.cost for each in placings) / len(placings), any(each.kind == "run" for each in placings)
+def _misfit(record: Sighted, anchor: Spot, usual: Mapping[str, str]) -> tuple[float, bool]:
+    """How far the record's values lie from `anchor` on average, and whether any lies in the siblings after it.
+
+    `usual` says how each field's value stands to another example's anchor, as it should to this one.
+    """
+    placings = [(placing, usual.get(value.name, placing.kind)) for value, _, placing in _placings(record, anchor)]
+    costs = [each.cost + 0.6 * (each.kind != kind and "run" in (each.kind, kind)) for each, kind in placings]
+    return sum(costs) / len(costs), any(each.kind == "run" for each, _ in placings)
 
 
 def _placings(record: Sighted, anchor: Spot) -> Iterator[tuple[Wanted, Sighting | None, Placing]]:

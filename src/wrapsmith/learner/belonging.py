@@ -108,6 +108,8 @@ class Belonging:
             named = len(marks(spot) & self._marks) / len(self._marks) if self._marks else 1 - 0.3 * bool(marks(spot))
             whole = max(overlap(build, known) for known in self._builds)
             look = 0.5 * core + 0.25 * whole + 0.25 * named
+            if any(spot.parent is m.parent and spot.tag == m.tag and marks(spot) & self._marks for m in self._models):
+                look = max(look, 0.4)  # results of several kinds share a list and a class, and little else
             is_other = any(overlap(build, other) > whole + 0.1 for other in self._other_builds.get(spot.tag, ()))
             self._looks[spot] = 0.14 * look if is_other else look
         return self._looks[spot]

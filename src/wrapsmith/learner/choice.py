@@ -44,7 +44,9 @@ def by_method(candidates: Sequence[Candidate], method: str) -> list[Candidate]:
     return []
 
 
-def backups_of(choice: Choice, outcome: Callable[[Candidate, Context], Hashable | None]) -> tuple[Backup, ...]:
+def backups_of(
+    choice: Choice, outcome: Callable[[Candidate, Context], Hashable | None], *, of_records: bool = False
+) -> tuple[Backup, ...]:
     """Candidates that never contradict the best, on as many kinds of evidence as there are. The witness is first."""
     best = choice.best
     wanted = {context: outcome(best, context) for context in choice.contexts}
@@ -73,8 +75,16 @@ def backups_of(choice: Choice, outcome: Callable[[Candidate, Context], Hashable 
     # The witness runs on every page, so it should give every value, and not need JSON to be parsed.
     witnesses = [entry for entry in kept if entry[0].evidence != best.evidence and not is_last_resort(entry[0].locator)]
     witness = max(witnesses, key=lambda entry: (entry[2], _is_plain(entry[0], best)), default=None)
+    if of_records and (broad := [entry for entry in usable if entry[2] and _takes_any_kind(entry[0], best)]):
+        witness = broad[0]  # it notices records of a kind that the taught pages did not have
+        kept += [witness] * (witness not in kept)
     kept.sort(key=lambda entry: entry is not witness)
     return tuple(Backup(**c.locator.keys(), evidence=c.evidence, weight=round(weight, 2)) for c, weight, _ in kept)
+
+
+def _takes_any_kind(candidate: Candidate, best: Candidate) -> bool:
+    """Whether it takes every child of the list, where the best asks for a class or a part."""
+    return best.locator.xpath.endswith("]") and re.search(r"[^/]/[\w-]+$", candidate.locator.xpath) is not None
 
 
 def _is_plain(candidate: Candidate, best: Candidate) -> tuple[bool, ...]:

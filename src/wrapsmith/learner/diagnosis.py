@@ -31,7 +31,8 @@ def _not_found(wanted: Wanted) -> str:
 
 
 def _respelt(wanted: Wanted, texts: list[str]) -> str | None:
-    if not re.search(r"(?<![^\W\d])\d", wanted.text) or len(wanted.text) > 40:
+    words = re.findall(r"[^\W\d]+", wanted.text)
+    if not re.search(r"(?<![^\W\d])\d", wanted.text) or len(wanted.text) > 40 or len(words) > 2:
         return None
     for kind in ("date", "number"):
         for text in texts:

@@ -13,7 +13,7 @@ from wrapsmith.learner.examples import Form, values_of
 from wrapsmith.learner.fallbacks import fallbacks
 from wrapsmith.learner.guards import guarded, guards
 from wrapsmith.learner.index import Spot
-from wrapsmith.learner.kin import has_the_like
+from wrapsmith.learner.kin import has_its_own
 from wrapsmith.learner.kit import Kit, varied
 from wrapsmith.learner.labels import Labels
 from wrapsmith.learner.ranking import Ranker
@@ -48,6 +48,8 @@ class FieldLearner:
             # A weak rule may fit by luck where a sound one only needs a guard, or a second for some records.
             fitting += self._guard()
             fitting += self._cover() if max((candidate.weight for candidate in fitting), default=0) < _SOUND else []
+        elif self.kit.method == "robust" and self._inherits(fitting):
+            fitting += self._cover()
         if not fitting:
             raise NoRule(contradiction(self.form, *self._clash()))
         for candidate in fitting:
@@ -151,7 +153,7 @@ class FieldLearner:
         owner = next((above for above in spot.lineage() if above in self._anchors), None)
         if owner is None or owner.holds(context.anchor):
             return False
-        return spot.order > context.last or has_the_like(context.anchor, spot.path_from(owner))
+        return spot.order > context.last or has_its_own(context.anchor, spot)
 
     def _is_rejected(self, spot: Spot | None) -> bool:
         return spot is not None and any(
@@ -197,6 +199,11 @@ class FieldLearner:
     def _finds(self, candidate: Candidate, context: Context) -> bool:
         texts = [hit.text for hit in candidate.on(context, self.form.many).hits]
         return all(any(map(value.matches, texts)) for value in values_of(context.example, self.form.name))
+
+    def _inherits(self, fitting: Sequence[Candidate]) -> bool:
+        """Whether one example has the value, and another takes it from that one."""
+        spots = [[c.on(context, self.form.many).hits[0].spot for context in self.shown[:9]] for c in fitting[:1]]
+        return any(len({bool(s and c.holds(s)) for s, c in zip(each, self.shown, strict=False)}) > 1 for each in spots)
 
     def _cover(self) -> list[Candidate]:
         """No one locator fits every example: chain several, each for the records that those before it leave empty."""

@@ -30,11 +30,21 @@ def are_twins(one: Spot, other: Spot) -> bool:
     return bool(marks(one)) and marks(one) == marks(other) and overlap(build_of(one), build_of(other)) > 0.7
 
 
-def has_the_like(anchor: Spot, path: Sequence[Spot]) -> bool:
-    """Whether a record has text at the place to which `path` leads in another. A cell that spans rows has no like."""
-    for step in path:
+def like_in(anchor: Spot, spot: Spot) -> Spot | None:
+    """The element of a record that stands where `spot` does in another. A cell that spans rows has no like."""
+    owner = next((above for above in spot.lineage() if above.depth == anchor.depth), None)
+    if owner is None or owner is anchor or owner is spot or owner.tag != anchor.tag:
+        return None
+    for step in spot.path_from(owner):
         twin = next(iter(anchor.by_tag.get(step.tag, [])[step.position - 1 :]), None)
-        if twin is None or marks(twin) != marks(step) or "rowspan" in step.attributes:
-            return False
+        spans = "rowspan" in step.attributes or (twin and len(twin.namesakes) != len(step.namesakes))
+        if twin is None or marks(twin) != marks(step) or spans:
+            return None
         anchor = twin
-    return bool(path) and anchor.size > 1
+    return anchor
+
+
+def has_its_own(anchor: Spot, spot: Spot) -> bool:
+    """Whether a record has text of its own where another record has `spot`. A ditto mark is none."""
+    like = like_in(anchor, spot)
+    return like is not None and like.size > 1

@@ -11,7 +11,7 @@ from wrapsmith.learner.hooks import HEADINGS, bare
 from wrapsmith.learner.index import Segment, Spot
 from wrapsmith.learner.names import is_about, words
 from wrapsmith.values.shapes import shape_of
-from wrapsmith.values.text import collapse
+from wrapsmith.values.text import collapse, fold
 from wrapsmith.wrapper.ballots import POSITIONAL
 from wrapsmith.xpath.steps import Step, literal
 
@@ -115,6 +115,9 @@ class Labels:
             return strength * (0.9 if strength > 0.9 else 0.4)
         is_constant = self._count > 2 and shared >= 0.8 * self._count and not in_link and not in_title
         return max(strength, 0.75) if is_constant else strength
+
+    def may_be_a_value(self, text: str) -> bool:
+        return fold(text) in self._taught or any(map(str.isdigit, text))
 
     def before(self, start: int, context: Context, spot: Spot) -> str | None:
         """The key of the label right before a place, if that text is one."""

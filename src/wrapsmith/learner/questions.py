@@ -1,6 +1,7 @@
 """Find the record on which the best rule and a close rival differ."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from wrapsmith.learner.candidate import Candidate
 from wrapsmith.learner.choice import Choice
@@ -9,7 +10,8 @@ from wrapsmith.learner.examples import Form
 from wrapsmith.learner.index import Index, Spot
 from wrapsmith.learner.records import RecordLearner
 from wrapsmith.learner.taught import Doubt
-from wrapsmith.values.text import fold
+from wrapsmith.values.patterns import token_shape
+from wrapsmith.values.text import collapse, fold
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.question import Question
 from wrapsmith.wrapper.reading import Value
@@ -30,6 +32,20 @@ def doubt_about_field(form: Form, choice: Choice) -> Iterator[Doubt]:
             if _folded(ours) != _folded(theirs) and (form.many or form.name not in context.example):
                 yield Doubt(form.path, context, *(list(v) if isinstance(v, tuple) else v for v in (ours, theirs)))
                 return
+    yield from islice(_second_numbers(form, choice), 1)
+
+
+def _second_numbers(form: Form, choice: Choice) -> Iterator[Doubt]:
+    """A record has two numbers side by side where the examples have one, as with an old and a new price."""
+    results = {context: choice.best.on(context, form.many) for context in choice.contexts}
+    if form.many or any(result.runner_up for context, result in results.items() if form.name in context.example):
+        return
+    for context, result in results.items():
+        second, hit = result.runner_up, result.hits[0] if result.hits else None
+        if second and hit and hit.spot and second.parent is hit.spot.parent and not hit.attribute:
+            text = collapse(second.node.text)
+            if text != hit.text and "9" in token_shape(text) and token_shape(text) == token_shape(hit.text):
+                yield Doubt(form.path, context, hit.text, text)
 
 
 def _respells(rival: Candidate, best: Candidate, form: Form, choice: Choice) -> bool:

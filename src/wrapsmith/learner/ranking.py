@@ -11,6 +11,7 @@ from wrapsmith.learner.examples import Form, all_values, values_of
 from wrapsmith.learner.extent import Extent, section_of
 from wrapsmith.learner.hooks import HEADINGS, marks
 from wrapsmith.learner.index import Segment, Spot
+from wrapsmith.learner.kin import build_of, has_its_own
 from wrapsmith.learner.labels import Labels, is_heading, key_of
 from wrapsmith.learner.likeness import Likeness, Target, is_extra
 from wrapsmith.learner.names import is_about
@@ -21,6 +22,7 @@ from wrapsmith.wrapper.reading import Value
 
 _BOLD = HEADINGS | {"b", "strong"}
 _CUT_SHORT = re.compile(r"\s*(?:\.\.\.|…)$")
+_NEARBY = 30  # siblings
 PRIOR = 0.3  # what a candidate's own weight counts for, beside its gain on one record
 
 
@@ -164,6 +166,8 @@ class Judge:
                 + 0.4 * (self._has_extra(hit) or self._has_company(hit))
                 + 0.7 * self._follows_another_label(hit)
             )
+            if hit.spot and hit.spot.index is context.index and not context.holds(hit.spot):
+                faults += 0.7 * (has_its_own(context.anchor, hit.spot) or self._is_anothers_heading(hit.spot, context))
             return self.likeness.gain(context, hit.spot, hit.text) - faults
         spot = hit.spot
         if spot is None:
@@ -178,6 +182,19 @@ class Judge:
         if own and spot.index is own[0].index and spot.order < min(each.order for each in own):
             gain -= 0.35  # people give the first values
         return gain - self._extent.distance(spot) - 0.7 * self._is_in_another_section(spot, context)
+
+    def _is_anothers_heading(self, spot: Spot, context: Context) -> bool:
+        """Whether it comes after the record, as no example's does, or a heading like it stands nearer."""
+        anchor = context.anchor
+        if spot.order > anchor.order:
+            return all(target.spot.order <= target.context.last for target in self.targets)
+        common = anchor.meets(spot)
+        if common is spot:
+            return False
+        theirs, ours = spot.path_from(common)[0], anchor.path_from(common)[0]
+        between = common.children[max(theirs.place + 1, ours.place - _NEARBY) : ours.place]
+        kin = (each for each in between if each.size and (each.tag, marks(each)) == (theirs.tag, marks(theirs)))
+        return any(build_of(each) == build_of(theirs) != build_of(ours) for each in kin)
 
     def _follows_another_label(self, hit: Hit) -> bool:
         """For a value that is cut out of a text with several labels in it."""

@@ -1,13 +1,15 @@
 """Propose routes from a record to one element. Each kind rests on different evidence."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 from wrapsmith.learner.context import Context
+from wrapsmith.learner.guards import guards
 from wrapsmith.learner.hooks import HEADINGS, Hooks, bare, counted, from_the_end
 from wrapsmith.learner.index import Spot
+from wrapsmith.learner.kin import like_in
 from wrapsmith.learner.labels import Label, Labels, contains_words, glimpse, label_steps, own_label, text_tests
 from wrapsmith.page import Element
 from wrapsmith.page.grid import enclosing
@@ -100,7 +102,7 @@ class Router:
         """How to get from the record to an element above `spot`, and that element."""
         anchor = context.anchor
         if not context.is_page:
-            yield from _through_grid(spot, context, self.labels.records)
+            yield from _through_grid(spot, context, self.labels)
         if anchor.holds(spot):
             yield Proposal(Route(absolute=anchor.parent is None), "", 1), anchor
             return
@@ -115,11 +117,22 @@ class Router:
         sideways = _climb(anchor, ours)
         is_own = context.holds(spot)
         count = 1 + sum(other.tag == theirs.tag for other in between)
-        steps = [(bare(theirs).where(count), "tag" if count == 1 else POSITIONAL, 0.65 if count == 1 else 0.4)]
+        is_next = count == 1 and (is_own or theirs.tag != ours.tag)
+        steps = [(bare(theirs).where(count), "tag" if is_next else POSITIONAL, 0.65 if is_next else 0.4)]
         steps += [(h.step.where(1), h.evidence, h.weight) for h in self.hooks.of(theirs, self.field)[:2]]
         if theirs is not spot:  # the nearest sibling that has such an element
             for hook in [*(h.step for h in self.hooks.of(spot, self.field)[:1]), bare(spot)]:
                 steps.append((bare(theirs).where(f".//{hook}", 1), "tag", 0.6))
+        if axis == "preceding-sibling" and (like := like_in(anchor, spot)) and not like.size:
+            # A blank cell stands for the one above it.
+            filled = Route(tuple(map(counted, spot.path_from(theirs))))
+            nearest = bare(theirs).where(f"{filled}[normalize-space(translate(., '\u00a0', ' '))]", 1).along(axis)
+            yield Proposal(Route((*sideways, nearest, *filled.steps)), "order", 0.75), spot
+        if axis == "preceding-sibling" and not is_own and theirs.tag == ours.tag:
+            # A heading has the records' tag, so it is told from them by how it is built.
+            others = [each for each in (*between[-8:], ours, *context.run[:3]) if each.tag == theirs.tag]
+            if tests := guards([theirs], others, self.hooks):
+                steps.append((bare(theirs).where(*tests, 1), "order", 0.62))
         if is_own and "class" not in theirs.attributes and any("class" in each.attributes for each in between):
             plain = sum(each.tag == theirs.tag and "class" not in each.attributes for each in between)
             steps.append((bare(theirs).where("not(@class)", plain + 1), "tag", 0.55))
@@ -129,7 +142,7 @@ class Router:
         for step, evidence, weight in steps:
             yield Proposal(Route((*sideways, step.along(axis))), evidence, weight), theirs
         if not is_own:
-            yield Proposal(Route(climb), "", 0.85), common
+            yield Proposal(Route(climb), "", 0.6 if ours is anchor else 0.85), common
             if axis == "preceding-sibling":
                 for step in [*(h.step for h in self.hooks.of(spot, self.field)[:1]), bare(spot)]:
                     yield Proposal(Route((step.where(1).along("preceding"),)), "order", 0.5), spot
@@ -288,8 +301,9 @@ def _climb(spot: Spot, to: Spot) -> tuple[Step, ...]:
     return (PARENT,) * (spot.depth - to.depth)
 
 
-def _through_grid(spot: Spot, context: Context, records: Container[object]) -> Iterator[tuple[Proposal, Spot]]:
+def _through_grid(spot: Spot, context: Context, labels: Labels) -> Iterator[tuple[Proposal, Spot]]:
     """To the cell in the record's row under a header, or in the record's column beside one."""
+    records = labels.records
     own_row = enclosing(context.anchor.node, "tr")
     table = enclosing(own_row, "table")
     cell = next((above for above in spot.lineage() if above.tag in ("td", "th") and _table_of(above) == table), None)
@@ -319,7 +333,7 @@ def _through_grid(spot: Spot, context: Context, records: Container[object]) -> I
     for header in filter(None, headers):
         text = collapse(text_of(header).replace(BREAK, " "))
         is_marked = header.tag == "th" or enclosing(header, "thead") or key == "row"
-        if 0 < len(text) < 60 and header != cell.node and (is_marked or not any(map(str.isdigit, text))):
+        if 0 < len(text) < 60 and header != cell.node and (is_marked or not labels.may_be_a_value(text)):
             weight = 0.9 if is_marked else 0.7
             yield Proposal(Route(), "label", weight, {key: text}, text, is_loose=not needed), cell
     if needed:

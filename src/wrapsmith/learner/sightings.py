@@ -8,6 +8,7 @@ from itertools import islice
 
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.examples import Wanted, is_alone
+from wrapsmith.learner.gaps import with_gaps
 from wrapsmith.learner.index import Index, Segment, Spot
 from wrapsmith.learner.names import is_aside, words
 from wrapsmith.page.links import holds_link
@@ -34,6 +35,8 @@ class Sighting:
     attribute: str | None = None
     start: int = 0
     is_whole: bool = True
+    left_out: tuple[Spot, ...] = ()
+    """For a value with a gap in it, the elements of `spot` that are no part of it."""
 
     @property
     def end(self) -> int:
@@ -67,6 +70,11 @@ def sight(wanted: Wanted, context: Context) -> list[Sighting]:
                 if form in inner.text:
                     extra = 0.15 if is_linked_data else 0.35
                     found += _in_text(form, wanted, inner.index, 0, len(inner.text), extra)
+    if not any(each.is_text for each in found):
+        found += [
+            Sighting(spot, wanted.form, 0.15 + 0.02 * len(left_out) + standing(spot), None, at, False, left_out)
+            for spot, at, left_out in with_gaps(wanted.form, index, context.anchor.start, context.end)
+        ]
     return sorted(found, key=lambda each: each.cost)
 
 

@@ -1,6 +1,7 @@
 """Learn the rules for a record's fields, and for the records and sub-records themselves."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from math import inf
 from statistics import median
 from typing import Any
@@ -12,6 +13,7 @@ from wrapsmith.learner.completeness import Completeness
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.examples import Example, Form, Wanted, all_values, describe, records_of
 from wrapsmith.learner.fields import FieldLearner
+from wrapsmith.learner.grouping import regrouped
 from wrapsmith.learner.kit import Kit, spread, varied
 from wrapsmith.learner.labels import Labels
 from wrapsmith.learner.questions import doubt_about_field, doubt_about_records
@@ -60,12 +62,17 @@ def learn_list(
             continue
         strain = _strain(taught)
         if strain + anchoring.cost < least:
-            best, least = taught, strain + anchoring.cost
+            best, least = (anchoring, taught), strain + anchoring.cost
         if strain < _EASY:
             break
     if best is None:
         raise failure or NoRule(_not_apart(records))
-    return best
+    if kit.method == "robust" and (items := regrouped(*best)):
+        with suppress(NoRule):
+            finer = list_from(kit, forms, items, parents, name)
+            if len(finer.contexts) > len(best[1].contexts) and _strain(finer) < 2 * _EASY:
+                return finer
+    return best[1]
 
 
 def _strain(taught: TaughtList) -> float:
@@ -90,7 +97,8 @@ def _not_apart(records: Sequence[Sighted]) -> str:
     named = " and ".join(describe(record.example) for record in records[:2])
     return (
         f"The examples {named} in {records[0].parent.index.page.name} are not separate records of one list. "
-        "If they describe the same record they contradict each other: correct or remove one."
+        "If they describe the same record they contradict each other: correct or remove one. If they are lines of "
+        "plain text, with no element of their own, teach the lines as one field with several values."
     )
 
 
@@ -120,7 +128,9 @@ def taught_list(
         **_identity(Rule(**keys), choice.best),
         fill=round(filled / len(learner.tried), 2),
         seen=len(learner.tried),
-        backups=backups_of(choice, lambda candidate, parent: learner.members(candidate, parent) or None),
+        backups=backups_of(
+            choice, lambda candidate, parent: learner.members(candidate, parent) or None, of_records=True
+        ),
     )
     return TaughtList(keys, knowledge, fields, contexts, list(doubt_about_records(learner, choice)))
 

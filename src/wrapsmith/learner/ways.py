@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from wrapsmith.learner.hooks import HEADINGS, Hooks, attribute_step, bare, marks
+from wrapsmith.learner.hooks import HEADINGS, Hooks, attribute_step, bare, counted, marks
 from wrapsmith.learner.index import Segment, Spot
 from wrapsmith.learner.sightings import Sighting
 from wrapsmith.page.text import BLOCKS, text_of
@@ -45,6 +45,8 @@ def ways_to_read(sighting: Sighting, hooks: Hooks) -> Iterator[Way]:
             yield from _cuts(spot, tail, as_lines(spot.attributes[sighting.attribute]), sighting.form, cost)
     elif sighting.is_whole:
         yield from _wholes(spot, cost)
+    elif sighting.left_out:
+        yield from _without(sighting, sighting.left_out, hooks)
     else:
         yield from _parts(sighting, hooks)
 
@@ -127,11 +129,7 @@ def _without_children(sighting: Sighting, hooks: Hooks) -> Iterator[Way]:
     outside = list(_outside(spot, sighting.start, sighting.end))
     if not outside or sum(child.size for child in outside) + len(sighting.form) != spot.size:
         return
-    named = [next((hook.step for hook in hooks.of(child, repeated=True)), bare(child)) for child in outside]
-    for steps, extra in ((named, 0.0), ([bare(child) for child in outside], 0.02)):
-        paths = dict.fromkeys(("" if c.parent is spot else ".//") + str(s) for c, s in zip(outside, steps, strict=True))
-        if len(paths) <= 4:
-            yield Way(spot, sighting.cost + extra, options={"without": " | ".join(paths)}, start=sighting.start)
+    yield from _without(sighting, outside, hooks)
     kept = [child for child in spot.children if child.size and sighting.start <= child.start < sighting.end]
     if len(outside) > 1 and not kept:
         yield Way(spot, sighting.cost + 0.04, options={"without": "*"}, start=sighting.start)
@@ -139,6 +137,16 @@ def _without_children(sighting: Sighting, hooks: Hooks) -> Iterator[Way]:
         others = [(f"*[not(self::{hook.step})]", 0.05) for hook in hooks.of(kept[0], repeated=True)[:1]]
         for without, extra in [*others, (f"*[position() != {kept[0].place + 1}]", 0.1)]:
             yield Way(spot, sighting.cost + extra, options={"without": without}, start=sighting.start)
+
+
+def _without(sighting: Sighting, outside: Sequence[Spot], hooks: Hooks) -> Iterator[Way]:
+    spot = sighting.spot
+    named = [next((hook.step for hook in hooks.of(child, repeated=True)), bare(child)) for child in outside]
+    spellings = [(named, 0.0), (list(map(bare, outside)), 0.02)]
+    for steps, extra in spellings + [(list(map(counted, outside)), 0.1)] * bool(sighting.left_out):
+        paths = dict.fromkeys(("" if c.parent is spot else ".//") + str(s) for c, s in zip(outside, steps, strict=True))
+        if len(paths) <= 4:
+            yield Way(spot, sighting.cost + extra, options={"without": " | ".join(paths)}, start=sighting.start)
 
 
 def _outside(spot: Spot, start: int, end: int) -> Iterator[Spot]:

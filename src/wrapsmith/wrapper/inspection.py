@@ -20,6 +20,10 @@ from wrapsmith.wrapper.witnessing import by_rule, decide
 from wrapsmith.xpath.syntax import split_steps
 
 _VALUE = attrgetter("value")
+_STRAY = (
+    "A record has all the fields, but is of a kind that the taught pages did not show. "
+    "If it belongs in the list, learn again with this page as a sample."
+)
 _USUALLY = 0.8  # a field filled this often is expected
 
 
@@ -74,7 +78,7 @@ class Inspector:
         else:
             knowledge = layout.learned.records if layout.learned else None
             listing = decide_records(layout.records, knowledge, scope, partial(completeness, layout.fields, known))
-            rows = _filled(rows_of(layout.fields, known, listing.value, familiarity))
+            rows = _listed(layout.fields, known, listing, familiarity)
         if not rows and layout.records is not None:
             doubt = familiarity.doubt_emptiness(_container_is_empty(layout.records, scope))
         else:
@@ -110,15 +114,19 @@ def rows_of(
     return [Row(scope, dict(zip(fields, own, strict=False))) for scope, own in zip(scopes, cells, strict=True)]
 
 
-def _filled(rows: list[Row]) -> list[Row]:
+def _listed(fields: dict[str, Field], known: Mapping[str, Knowledge], listing: Verdict, page: Familiarity) -> list[Row]:
     """A spacer or an advert between records has no value at all, and is no record."""
-    return [row for row in rows if any(map(_VALUE, row.cells.values()))]
+    rows = [row for row in rows_of(fields, known, listing.value, page) if any(map(_VALUE, row.cells.values()))]
+    for row in (row for row in rows if row.scope.node in listing.strays) if listing.strays else ():
+        for cell in (cell for cell in row.cells.values() if cell.status == "ok"):
+            cell.status, cell.reason = "suspect", _STRAY
+    return rows
 
 
 def _sub_records(field: Field, knowledge: Knowledge | None, scope: Scope, page: Familiarity) -> Verdict:
     known = knowledge.fields if knowledge else {}
     listing = decide_records(field, knowledge, scope, partial(completeness, field.fields, known))
-    rows = _filled(rows_of(field.fields, known, listing.value, page))
+    rows = _listed(field.fields, known, listing, page)
     if not rows:
         changed = knowledge and knowledge.fill >= _USUALLY and not page.is_as_learned
         return Verdict(None, "suspect" if changed else "missing", f"Nothing is at {field.xpath}.")

@@ -1,9 +1,10 @@
 """Decide which nodes are the records."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from wrapsmith.page import Node
+from wrapsmith.page import Element, Node
 from wrapsmith.wrapper.model import Knowledge, Locator, Rule
 from wrapsmith.wrapper.reading import locate, records
 from wrapsmith.wrapper.scope import Scope
@@ -11,6 +12,7 @@ from wrapsmith.wrapper.verdict import Verdict
 
 _TRIED = 12  # records that are read to tell whether a list is the right one
 _COMPLETE = 0.75
+_PROMOTED = re.compile(r"sponsor|promo|advert|banner|(?<![a-z])ads?(?![a-z])|head|foot|total|pag[ei]", re.IGNORECASE)
 
 
 @dataclass
@@ -28,9 +30,11 @@ def decide_records(
     if knowledge is None or not knowledge.backups:
         return first
     anchors = _anchors(first.value)
-    witness = next((b for b in knowledge.backups if b.evidence != knowledge.evidence), knowledge.backups[0])
+    witness = knowledge.backups[0]
     if anchors and tuple(locate(witness, scope)) == anchors:
         return first
+    if anchors and (joined := _with_strays(first, records(witness, scope), completeness)):
+        return joined
 
     listings: dict[tuple[Node, ...], _Listing] = {}
     for backup in knowledge.backups:
@@ -60,6 +64,24 @@ def decide_records(
     fit, best = rivals[0]
     reason = f"{rule.xpath} no longer finds the records; {best.locator.xpath} finds {len(best.scopes)}."
     return Verdict(best.scopes, "recovered" if fit >= _COMPLETE else "suspect", reason, best.locator)
+
+
+def _with_strays(first: Verdict, wider: Sequence[Scope], completeness: Callable[[Scope], float]) -> Verdict | None:
+    """Add what stands among the records and has all their fields, though the rule does not take it."""
+    known = {record.node: record for record in first.value}
+    parents = {node.parent for node in known}
+    if first.value[0].run is not None or not known.keys() <= set(_anchors(wider)):
+        return None
+    others = [record for record in wider if record.node not in known and record.node.parent in parents]
+    strays = {record.node for record in others if not _is_promoted(record.node) and completeness(record) == 1}
+    if not strays:
+        return None
+    scopes = [known.get(record.node, record) for record in wider if record.node in known or record.node in strays]
+    return Verdict(scopes, "ok", "", first.locator, strays=frozenset(strays))
+
+
+def _is_promoted(node: Node) -> bool:
+    return isinstance(node, Element) and bool(_PROMOTED.search(f"{node.attr('class')} {node.attr('id')}"))
 
 
 def _by_rule(rule: Rule, scope: Scope) -> Verdict:

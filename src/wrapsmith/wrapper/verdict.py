@@ -20,6 +20,8 @@ class Verdict:
     reason: str = ""
     locator: Locator | None = None
     """The one that gave the value."""
+    strays: frozenset[object] = frozenset()
+    """Of a list of scopes, the anchors that only a backup found."""
 
 
 @dataclass(slots=True)

@@ -38,9 +38,10 @@ class Election:
     def counting_may_fill(self) -> bool:
         """Counting nodes finds the neighbour of an absent value, so alone it is believed only where a name has gone."""
         knowledge = self.knowledge
+        was_always_there = knowledge.label is None and knowledge.fill == 1
         if self.works_here:
-            return False
-        return not self.page.is_as_learned or (knowledge.label is None and knowledge.fill == 1 and knowledge.seen > 2)
+            return was_always_there and knowledge.seen > 4 and all("number" in shape for shape in knowledge.shapes)
+        return not self.page.is_as_learned or (was_always_there and knowledge.seen > 2)
 
     @cached_property
     def absence(self) -> str:
@@ -113,7 +114,8 @@ class Election:
         if self._is_second_spelling(candidate):
             return True
         if self.works_here:
-            return len(named) >= 2 or (candidate.is_confirmed and knowledge.fill == 1 and knowledge.seen > 4)
+            is_expected = knowledge.fill == 1 and knowledge.seen > 4
+            return len(named) >= 2 or (candidate.is_confirmed and is_expected) or self._kept_its_place(candidate)
         if self.page.is_as_learned:
             is_reworded = LOOSE_LABEL in named and candidate.is_confirmed and candidate.fit == 1 and not scope.is_page
             return sum(named.values()) >= _STRONG or is_reworded or self._kept_its_place(candidate)
