@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations, islice, product
 from math import log
 from typing import Literal, NamedTuple
@@ -207,11 +208,20 @@ def _assign(records: Sequence[Sighted], first: Sighted, model: Spot, cost: float
         )
         if spot.tag != model.tag and misfit > 0.2 and not {spot.tag, model.tag} <= set(_CELLS):
             return None
+        if not look_alike(spot, model) and not spread:
+            spot = _one_of_many(record, spot)
         taken.add(spot)
         anchors.append((record, spot))
         total += misfit + _unlikeness(spot, model)
         is_spread |= spread
     return Anchoring(anchors, is_spread, cost + total / len(records) + 0.8 * _grouping(anchors))
+
+
+def _one_of_many(record: Sighted, anchor: Spot) -> Spot:
+    """A featured record stands beside the list of the others. For one of those, `anchor` is that whole list."""
+    places = [spot for spot, placing in record.places(anchor) if placing.kind == "inside" and anchor.holds(spot)]
+    line = reduce(Spot.meets, places).path_from(anchor) if len(places) == len(record.values) else []
+    return next((spot for spot in line if spot.tag not in _CELLS and _peers(spot, places[0]) > 1), anchor)
 
 
 def _grouping(anchors: Sequence[tuple[Sighted, Spot]]) -> float:

@@ -77,12 +77,14 @@ class Belonging:
         gain = 0.62 * share + 0.38 * look - 0.48
         build, strange = build_of(spot), marks(spot) - frozenset.union(*map(marks, self._models))
         is_plain = build <= self._usual and not strange and not contents.is_odd and look >= 0.15
-        if (
-            is_plain and share > 0.45 and spot.size
-        ):  # it only lacks something, and what both examples have may be optional
+        # It only lacks something, and what both examples have may be optional.
+        if is_plain and share > 0.45 and spot.size and (share > 0.5 or self._marks <= marks(spot)):
             gain = max(gain, 0.2)
         lacks = share < 0.9 or contents.is_odd
-        cost = self._extent.distance(spot) + 0.9 * self.is_furniture(spot)
+        apart = self._extent.distance(spot)
+        if look > 0.9 and self._marks and not lacks and not strange and apart < 0.75:
+            apart *= 0.7  # the same class and build, in a second column or section that is not marked as an aside
+        cost = apart + 0.9 * self.is_furniture(spot)
         if is_aside(" ".join(strange)) or not _NO_RECORD.isdisjoint(words(" ".join(strange))):
             cost += 0.55
         elif lacks and strange and reader:

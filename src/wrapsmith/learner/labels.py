@@ -181,6 +181,12 @@ def own_label(spot: Spot, field: str) -> str | None:
     return next(named, opening[0] if opening else "").removesuffix("s") or None
 
 
+def unit_of(spot: Spot) -> str | None:
+    """The stem of the word in `467 views` or `3 replies`."""
+    count = re.fullmatch(r"\d[\d.,]*[kKM]? ([^\W\d_]{4,})", collapse(spot.node.text)) if spot.size < 30 else None
+    return count[1][: max(len(count[1]) - 3, 4)] if count else None
+
+
 def glimpse(label: str) -> str:
     """A quick test that text with `label` in it passes, in any usual case. It goes before slower ones."""
     word = max(re.findall(r"[^\W\d_]+", label), key=len, default=label).lower()

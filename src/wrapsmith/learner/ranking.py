@@ -1,7 +1,7 @@
 """Rank a field's candidates by what they give where there is no example."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from math import log
 
@@ -102,13 +102,15 @@ class Ranker:
         for context in () if self.form.many else self.open:
             results = [(candidate, candidate.on(context).value) for candidate in candidates]
             values = {value for _, value in results if isinstance(value, str)}
-            parts = {v for c, v in results if is_regular and isinstance(v, str) and not c.locator.cuts}
-            parts = {part for part in parts if token_shape(part) in patterns}
+            uncut = {value for candidate, value in results if not candidate.locator.cuts}
+            parts = {value for value in values if is_regular and token_shape(value) in patterns}
             for value in values:
                 stem = _CUT_SHORT.sub("", value)
                 if stem != value and any(other.startswith(stem) and other not in (stem, value) for other in values):
                     gains[context, value] -= 0.6
-                elif value not in parts and any(part in value for part in parts):
+                elif value not in parts and any(
+                    p in value and (p in uncut or _has_more_parts(value, p, uncut)) for p in parts
+                ):
                     gains[context, value] -= 0.3
 
     def is_taken(self, hit: Hit, context: Context) -> bool:
@@ -249,6 +251,11 @@ class Judge:
         others = [value.form for value in all_values(context.example) if value.name != self.form.path]
         inside = around[0].text if known and known.parent is not spot.parent else ""
         return any(len(form) > 8 and form in inside for form in others)
+
+
+def _has_more_parts(value: str, part: str, uncut: Container[Value]) -> bool:
+    """Whether a cut takes in whole words besides `part`."""
+    return value not in uncut and f" {part} " in f" {value} "
 
 
 def _label_in_text(spot: Spot | None, value: str) -> str | None:

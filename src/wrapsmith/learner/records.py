@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 from wrapsmith.learner.anchors import Anchoring
@@ -13,11 +13,13 @@ from wrapsmith.learner.context import Context
 from wrapsmith.learner.guards import guarded, guards
 from wrapsmith.learner.hooks import bare
 from wrapsmith.learner.index import Spot
+from wrapsmith.learner.kin import look_alike
 from wrapsmith.learner.kit import Kit, varied
 from wrapsmith.learner.labels import Labels
 from wrapsmith.learner.routes import Proposal, Router
 from wrapsmith.learner.sets import set_routes
 from wrapsmith.page import Element
+from wrapsmith.wrapper.model import Locator
 from wrapsmith.wrapper.reading import locate, records
 from wrapsmith.xpath.steps import ANYWHERE, Route
 
@@ -72,6 +74,18 @@ class RecordLearner:
         for parent, known in list(self.known.items())[:2]:
             for proposal in [*set_routes(self.router, known, parent), *self._by_content(known[0], parent)]:
                 yield from candidates_from(proposal, known[0], parent, self.kit.hooks, **span)
+            yield from self._of_two_kinds(known, parent)
+
+    def _of_two_kinds(self, known: Sequence[Spot], parent: Context) -> Iterable[Candidate]:
+        """A union, for a featured record or an opening post that is built unlike the rest."""
+        others = [spot for spot in known if not look_alike(spot, known[0]) and spot.parent is not known[0].parent]
+        if not others or self.anchoring.is_spread or known[0].index is not parent.index:
+            return
+        kinds = [[spot for spot in known if spot not in others], others]
+        routes = [sorted(set_routes(self.router, kind, parent), key=lambda each: -each.weight) for kind in kinds]
+        for one, other in product(routes[0][:3], routes[1][:12]):
+            locator = Locator(xpath=f"{one.route} | {other.route}")
+            yield Candidate((locator,), other.evidence, 0.4 * (one.weight + other.weight) - 0.1)
 
     def _by_content(self, model: Spot, parent: Context) -> Iterable[Proposal]:
         """The elements that hold what a record holds, wherever they are."""
@@ -86,9 +100,9 @@ class RecordLearner:
         ]
         start = Route((ANYWHERE,), parent.is_page)
         for route, weight in inside:
-            yield Proposal(start.then(bare(model).where(str(route))), "content", 0.7 * weight)
+            yield Proposal(start.then(bare(model).where(str(route))), "content", 0.5 * weight)
         if plain:
-            yield Proposal(start.then(bare(model).where(*dict.fromkeys(map(str, plain)))), "structure", 0.4)
+            yield Proposal(start.then(bare(model).where(*dict.fromkeys(map(str, plain)))), "structure", 0.3)
 
     def _fitting(self, candidates: Iterable[Candidate]) -> list[Candidate]:
         distinct: dict[object, Candidate] = {}

@@ -10,7 +10,7 @@ from wrapsmith.learner.guards import guards
 from wrapsmith.learner.hooks import HEADINGS, Hooks, bare, counted, from_the_end
 from wrapsmith.learner.index import Spot
 from wrapsmith.learner.kin import like_in
-from wrapsmith.learner.labels import Label, Labels, contains_words, glimpse, label_steps, own_label, text_tests
+from wrapsmith.learner.labels import Label, Labels, contains_words, glimpse, label_steps, own_label, text_tests, unit_of
 from wrapsmith.page import Element
 from wrapsmith.page.grid import enclosing
 from wrapsmith.page.text import BREAK, text_of
@@ -89,14 +89,16 @@ class Router:
 
     def _by_own_label(self, spot: Spot, context: Context) -> Iterator[Proposal]:
         """The value was typed with its label, as in `12 comments` or `Effective: 3 May 2025`."""
-        if label := own_label(spot, self.field):
+        unit = None if context.is_page else unit_of(spot)
+        if label := own_label(spot, self.field) or unit:
+            weight = 0.55 if label is unit else 0.7
             exact = bare(spot).where(
                 f"contains(., {literal(label)})", f"not({bare(spot).along('descendant')})", _HAS_DIGIT
             )
-            yield Proposal(Route((ANYWHERE, exact), context.is_page), "label", 0.7, label=label)
+            yield Proposal(Route((ANYWHERE, exact), context.is_page), "label", weight, label=label)
             short = f"string-length(normalize-space()) < {2 * spot.size + 20}"
             loose = Step("*", (f"text()[{glimpse(label)}][{contains_words(label.lower())}]", short, _HAS_DIGIT))
-            yield Proposal(Route((ANYWHERE, loose), context.is_page), "label", 0.6, label=label, is_loose=True)
+            yield Proposal(Route((ANYWHERE, loose), context.is_page), "label", weight - 0.1, label=label, is_loose=True)
 
     def origins(self, spot: Spot, context: Context) -> Iterator[tuple[Proposal, Spot]]:
         """How to get from the record to an element above `spot`, and that element."""

@@ -26,7 +26,17 @@ def variants(ranked: Sequence[Candidate], ranker: Ranker, hooks: Hooks) -> Itera
         if len(candidate.locators) == 1:
             yield from _guarded(candidate, ranker, hooks)
             yield from _trimmed(candidate, ranker, hooks)
+            yield from _last(candidate, ranker)
     yield from _completed(best, ranked, ranker)
+
+
+def _last(candidate: Candidate, ranker: Ranker) -> Iterator[Candidate]:
+    """The examples had one match, so they do not say which of several siblings is meant."""
+    results = () if ranker.form.many else (candidate.on(context) for context in ranker.open)
+    pairs = ((result.hits[0].spot, result.runner_up) for result in results if result.runner_up)
+    has_siblings = any(first and second and first.parent is second.parent for first, second in pairs)
+    if has_siblings and (locator := guarded(candidate.locator, ["last()"])):
+        yield candidate.with_locators(locator, cost=0.2)
 
 
 def _trimmed(candidate: Candidate, ranker: Ranker, hooks: Hooks) -> Iterator[Candidate]:

@@ -183,6 +183,8 @@ def patterns(text: str, start: int, end: int) -> list[tuple[dict[str, Any], floa
                         cost = after_cost + before_cost + _pattern_cost(options, occurrence, text, start, end)
                         found.append((options | ({} if occurrence == 1 else {"occurrence": occurrence}), cost))
                         break
+    if "9" in shape and " " not in shape and shape != "9":  # a code may have other shapes, and is still one word
+        found += [({"after": " ", "before": " "}, 0.06)] * (cut(text, " ", " ") == value)
     return sorted(found, key=lambda pattern: pattern[1])
 
 

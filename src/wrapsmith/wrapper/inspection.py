@@ -21,7 +21,7 @@ from wrapsmith.xpath.syntax import split_steps
 
 _VALUE = attrgetter("value")
 _STRAY = (
-    "A record has all the fields, but is of a kind that the taught pages did not show. "
+    "A record has the fields, but is of a kind that the taught pages did not show. "
     "If it belongs in the list, learn again with this page as a sample."
 )
 _USUALLY = 0.8  # a field filled this often is expected

@@ -12,6 +12,7 @@ from wrapsmith.wrapper.verdict import Verdict
 
 _TRIED = 12  # records that are read to tell whether a list is the right one
 _COMPLETE = 0.75
+_MOST = 0.65
 _PROMOTED = re.compile(r"sponsor|promo|advert|banner|(?<![a-z])ads?(?![a-z])|head|foot|total|pag[ei]", re.IGNORECASE)
 
 
@@ -67,13 +68,13 @@ def decide_records(
 
 
 def _with_strays(first: Verdict, wider: Sequence[Scope], completeness: Callable[[Scope], float]) -> Verdict | None:
-    """Add what stands among the records and has all their fields, though the rule does not take it."""
+    """Add what stands among the records and has most of their fields, though the rule does not take it."""
     known = {record.node: record for record in first.value}
     parents = {node.parent for node in known}
     if first.value[0].run is not None or not known.keys() <= set(_anchors(wider)):
         return None
     others = [record for record in wider if record.node not in known and record.node.parent in parents]
-    strays = {record.node for record in others if not _is_promoted(record.node) and completeness(record) == 1}
+    strays = {record.node for record in others if not _is_promoted(record.node) and completeness(record) > _MOST}
     if not strays:
         return None
     scopes = [known.get(record.node, record) for record in wider if record.node in known or record.node in strays]
