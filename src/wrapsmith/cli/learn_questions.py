@@ -18,7 +18,7 @@ def asked(question: Question, fields: Mapping[str, Field], pages: Sequence[str],
 
 def _example_to_add(question: Question, fields: Mapping[str, Field], pages: Sequence[str], teaching: Teaching) -> str:
     is_about_a_sub_record = question.field is not None and question.field not in fields
-    if is_about_a_sub_record or (question.field is None and question.chosen):
+    if is_about_a_sub_record or (question.field is None and question.chosen) or question.chosen == question.rival:
         return ""
     taught = [(page, row) for page, rows in zip(pages, teaching.rows, strict=True) for row in rows]
     names = list(dict.fromkeys(name for _, row in taught for name in row))

@@ -104,6 +104,7 @@ def read_example(
     if len(record) > MAX_FIELDS or prefix.count(".") >= MAX_NESTING:
         raise WrapsmithError(f"An example may have {MAX_FIELDS} fields, nested {MAX_NESTING} deep, and no more.")
     example: Example = {}
+    is_first_to_name_all = forms.keys() < record.keys()
     for name, given in record.items():
         check_name(name)
         form = forms.setdefault(name, Form(name, prefix + name))
@@ -118,6 +119,8 @@ def read_example(
             form.has_values |= bool(example[name])
         if form.has_values and form.fields:
             raise WrapsmithError(f"{form.path} has values in one example and sub-records in another. Choose one.")
+    if is_first_to_name_all:  # it gives their order, which an earlier record with a blank cell could not
+        forms.update({name: forms.pop(name) for name in record})
     return example
 
 

@@ -82,6 +82,10 @@ class Learner:
             TaughtPage(index, [read_example(record, forms, index, kinds) for record in _records(lesson.data)])
             for lesson, index in zip(lessons, indexes, strict=False)
         ]
+        known = [*_paths(forms), *(path for path, _ in value_paths(update.spec.fields if update else {}))]
+        for path in (path for path in stated if path not in known):
+            names = ", ".join(dict.fromkeys(known))
+            raise WrapsmithError(f"There is no field {path!r} to give a type to. The fields are {names}.")
         kit = _kit(lessons, pages, indexes, method)
         unlabelled = [*(page.index for page in pages if not any(page.examples)), *indexes[len(lessons) :]]
         pages = [page for page in pages if any(page.examples)]
@@ -100,6 +104,10 @@ class Learner:
 
 def _records(data: Data) -> Sequence[Any]:
     return data if isinstance(data, Sequence) and not isinstance(data, str | bytes) else [data]
+
+
+def _paths(forms: Mapping[str, Form]) -> list[str]:
+    return [path for form in forms.values() for path in (_paths(form.fields) if form.fields else [form.path])]
 
 
 def _is_list(lessons: Sequence[Lesson]) -> bool:
@@ -149,9 +157,6 @@ def _as_template(taught: TaughtTemplate) -> Template:
 
 def _finished(spec: Spec, types: Types, pages: Sequence[TaughtPage], indexes: Sequence[Index]) -> Spec:
     """Check that the wrapper gives back every example, and settle its types on all the values that it finds."""
-    paths = dict(value_paths(spec.fields))
-    for path in types.keys() - paths.keys():
-        raise WrapsmithError(f"There is no field {path!r} to give a type to. The fields are {', '.join(paths)}.")
     inspector = Inspector(spec)
     seen = {index: inspector.inspect(index.page) for index in (indexes if types else [page.index for page in pages])}
     for page in pages:

@@ -1,7 +1,7 @@
 """Find the record on which the best rule and a close rival differ."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from wrapsmith.learner.candidate import Candidate
 from wrapsmith.learner.choice import Choice
@@ -32,7 +32,16 @@ def doubt_about_field(form: Form, choice: Choice) -> Iterator[Doubt]:
             if _folded(ours) != _folded(theirs) and (form.many or form.name not in context.example):
                 yield Doubt(form.path, context, *(list(v) if isinstance(v, tuple) else v for v in (ours, theirs)))
                 return
-    yield from islice(_second_numbers(form, choice), 1)
+    yield from islice(chain(_second_numbers(form, choice), _rarely_found(form, choice)), 1)
+
+
+def _rarely_found(form: Form, choice: Choice) -> Iterator[Doubt]:
+    """Every example has the value and few other records do, so the rule may fit the examples by luck."""
+    taught = [context for context in choice.contexts if context.example]
+    others = [context for context in choice.contexts if not context.example]
+    empty = [context for context in others if choice.best.on(context, form.many).value is None]
+    if len(empty) > max(0.6 * len(others), 1) and all(context.example.get(form.name) for context in taught):
+        yield Doubt(form.path, empty[0], None, None)
 
 
 def _second_numbers(form: Form, choice: Choice) -> Iterator[Doubt]:

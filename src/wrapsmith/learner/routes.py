@@ -91,10 +91,8 @@ class Router:
         """The value was typed with its label, as in `12 comments` or `Effective: 3 May 2025`."""
         unit = None if context.is_page else unit_of(spot)
         if label := own_label(spot, self.field) or unit:
-            weight = 0.55 if label is unit else 0.7
-            exact = bare(spot).where(
-                f"contains(., {literal(label)})", f"not({bare(spot).along('descendant')})", _HAS_DIGIT
-            )
+            weight = 0.48 if label is unit else 0.7
+            exact = bare(spot).where(f"contains(., {literal(label)})", f"not(.//{bare(spot)})", _HAS_DIGIT)
             yield Proposal(Route((ANYWHERE, exact), context.is_page), "label", weight, label=label)
             short = f"string-length(normalize-space()) < {2 * spot.size + 20}"
             loose = Step("*", (f"text()[{glimpse(label)}][{contains_words(label.lower())}]", short, _HAS_DIGIT))

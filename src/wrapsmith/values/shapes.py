@@ -7,7 +7,7 @@ from functools import lru_cache
 _DIGIT = re.compile(r"\d")
 _LETTER = re.compile(r"[^\W\d_]")
 _MONEY = re.compile(r"[$¢-¥\u20a0-\u20bf]")
-_LINK = re.compile(r"(?:https?://|\.{0,2}/)\S+$")
+_LINK = re.compile(r"https?://\S+$|https?://[^\s/]+/.*\.\w{2,4}$|\.{0,2}/\S+$")  # a file's name may have spaces
 _YEAR = r"(?:19|20)\d\d\b"
 _DATE = re.compile(
     rf"\b(?:\d\d?[./-]\d\d?[./-]{_YEAR}|{_YEAR}-\d\d-\d\d|\d\d?(?:\w\w|\.)?(?: [^\W\d]+\.?,?|,) {_YEAR})"
@@ -50,7 +50,7 @@ def oddness_test(seen: tuple[str, ...]) -> Callable[[str], bool]:
             return False
         kinds = set(shape.split()) - {"date"}
         if "link" in kinds | ever:
-            return "link" not in ever or " " in text
+            return "link" not in ever or ("link" not in kinds and " " in text)
         if "date" in always:
             return not _DIGIT.search(text) and not _RECENT.search(text)
         if "number" in always:

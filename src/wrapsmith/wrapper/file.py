@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 import msgspec
 
@@ -43,6 +43,8 @@ def _check_format(number: object) -> None:
 def _explain(error: msgspec.ValidationError, data: dict[str, Any]) -> str:
     message, _, path = str(error).partition(" - at `$.")
     message += f" in `{_named(path.removesuffix('`'), data)}`" if path else ""
+    if message.startswith("Invalid enum") and path.endswith(".type`"):
+        message += f"; the types are {', '.join(get_args(get_type_hints(Field)['type']))}"
     for theirs, ours in (("Object contains unknown field", "unknown key"), ("Object missing required field", "no key")):
         message = message.replace(theirs, ours)
     return message

@@ -8,7 +8,7 @@ from wrapsmith.values.text import quoted
 
 @dataclass(frozen=True)
 class Question:
-    """Two rules fit the examples, and differ on one record."""
+    """A record on which the examples do not settle the rule."""
 
     field: str | None
     """`None` if they differ on whether it is a record at all. A sub-record's field is `parent.field`."""
@@ -17,7 +17,10 @@ class Question:
     """The record's other values, by which to know it."""
     chosen: Any
     rival: Any
-    """The values that the wrapper and the other rule give. For a record, whether each takes it."""
+    """The values that the wrapper and the other rule give. For a record, whether each takes it.
+
+    Both are `None` if no rule finds a value here, nor in most other records.
+    """
     page_number: int = 0
     """The page's place among the taught pages and then the samples, from 0."""
     anchor: int | None = None
@@ -35,6 +38,11 @@ class Question:
             return f"Does {where} belong to the list? It was taken. If it does not, add the list's last record."
         if self.field is None:
             return f"Does {where} belong to the list? It was left out. If it does, add it as an example."
+        if self.chosen is None and self.rival is None:
+            return (
+                f"In {where}, is there no {self.field}? The wrapper finds it in few records besides the examples. "
+                "If this one has it, add that record as an example."
+            )
         if isinstance(self.chosen, list) and isinstance(self.rival, list):
             for value in (each for each in self.rival if each not in self.chosen):
                 return f"In {where}, is {quoted(value)} one of {self.field}? It was left out. If it is, give it too."

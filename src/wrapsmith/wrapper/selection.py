@@ -25,8 +25,9 @@ _ATTRIBUTE_TEST = re.compile(
     r"@(?P<name>[a-z][a-z0-9-]*)='(?P<equal>[\w /:.-]+)'"
     r"|contains\((?:@class|concat\(' ', normalize-space\(@class\), ' '\)), ' ?(?P<part>[\w-]+) ?'\)"
 )
-_CLASS_TOKEN = re.compile(
-    r"""'[^']*'|"[^"]*"|\[contains\(concat\(' ', normalize-space\(@class\), ' '\), ' ([\w-]+) '\)\]"""
+_SLOW = re.compile(
+    r"""'[^']*'|"[^"]*"|\[contains\(concat\(' ', normalize-space\(@class\), ' '\), ' (?P<name>[\w-]+) '\)\]"""
+    r"|(?:(?<=[\[(])|(?<=and )|(?<=or ))(?P<axis>descendant(?:-or-self)?::)"
 )
 
 
@@ -53,8 +54,15 @@ def goes_down(xpath: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def quickened(xpath: str) -> str:
-    """The same XPath, in which a class is first sought as plain text: that rules out most elements cheaply."""
-    return _CLASS_TOKEN.sub(lambda m: m[0] if m[1] is None else f"[contains(@class, '{m[1]}') and {m[0][1:]}", xpath)
+    """The same XPath, spelt as the parser runs it fastest."""
+    return _SLOW.sub(_quicker, xpath)
+
+
+def _quicker(part: re.Match[str]) -> str:
+    if part["axis"]:  # for a predicate that starts with this axis, the parser surveys the whole page at every call
+        return f"./{part[0]}"
+    # Seeking a class as plain text rules out most elements cheaply.
+    return f"[contains(@class, '{part['name']}') and {part[0][1:]}" if part["name"] else part[0]
 
 
 def _direct(xpath: str) -> Plan:

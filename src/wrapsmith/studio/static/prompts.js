@@ -70,7 +70,7 @@ function question({ sheet, node, field, about, chosen, rival }) {
   const [text, answers] = field.length
     ? [
         `Which is the ${nameOf(field)} of ${record}?`,
-        [chosen, rival].map((value, n) => answer(value === null ? "It has none" : short(value), n === 1)),
+        [...new Set([chosen, rival])].map((value, n) => answer(value === null ? "It has none" : short(value), n === 1)),
       ]
     : [
         `Is ${about ? record : `the marked block on ${page}`} one of the records?`,
