@@ -81,10 +81,8 @@ class Belonging:
         if is_plain and share > 0.45 and spot.size and (share > 0.5 or self._marks <= marks(spot)):
             gain = max(gain, 0.2)
         lacks = share < 0.9 or contents.is_odd
-        apart = self._extent.distance(spot)
-        if look > 0.9 and self._marks and not lacks and not strange and apart < 0.75:
-            apart *= 0.7  # the same class and build, in a second column or section that is not marked as an aside
-        cost = apart + 0.9 * self.is_furniture(spot)
+        is_twin = look > 0.9 and bool(self._marks) and not lacks and not strange
+        cost = self._extent.distance(spot, is_twin=is_twin) + 0.9 * self.is_furniture(spot)
         if is_aside(" ".join(strange)) or not _NO_RECORD.isdisjoint(words(" ".join(strange))):
             cost += 0.55
         elif lacks and strange and reader:

@@ -17,16 +17,19 @@ _REACH = 40  # text nodes
 class Extent:
     def __init__(self, known: Sequence[Spot]) -> None:
         self._known = list({spot.parent: spot for spot in known}.values())[:6]
-        self._distances: dict[Spot | None, float] = {}
+        self._distances: dict[tuple[Spot | None, bool], float] = {}
 
-    def distance(self, spot: Spot) -> float:
-        """0 in the examples' container or one just like it, and up to 0.8 in a container of another kind."""
-        if spot.parent not in self._distances:
-            self._distances[spot.parent] = min(_distance(spot, known) for known in self._known)
-        return self._distances[spot.parent]
+    def distance(self, spot: Spot, *, is_twin: bool = False) -> float:
+        """0 in the examples' container or one just like it, and up to 0.8 in a container of another kind.
+
+        A twin has the examples' class and build, so a second column or section counts less against it.
+        """
+        if (spot.parent, is_twin) not in self._distances:
+            self._distances[spot.parent, is_twin] = min(_distance(spot, known, is_twin) for known in self._known)
+        return self._distances[spot.parent, is_twin]
 
 
-def _distance(spot: Spot, known: Spot) -> float:
+def _distance(spot: Spot, known: Spot, is_twin: bool) -> float:
     if spot.parent is known.parent:
         return 0.0
     floor = spot.meets(known).depth if spot.index is known.index else -1
@@ -45,6 +48,8 @@ def _distance(spot: Spot, known: Spot) -> float:
             if marks(one) != marks(other):
                 shared = classes[0] & classes[1] or marks(one) & marks(other)
                 cost += 0.08 if shared else 0.55 if marks(one) and marks(other) else 0.35
+    if is_twin and cost < 0.75:
+        cost *= 0.7
     if _is_set_aside(ours) and not _is_set_aside(theirs):
         cost += 0.6
     if any(map(is_hidden, ours)) and not any(map(is_hidden, theirs)):
