@@ -100,7 +100,7 @@ class Election:
         candidates = tally(ballots, self.knowledge)
         candidates.sort(key=lambda candidate: -candidate.support)
         for candidate in candidates if len(candidates) > 1 and not is_for_machines(self.rule) else ():
-            contends = candidate.support > 0.7 * candidates[0].support
+            contends = candidate.support > 0.5 * candidates[0].support
             if contends and is_for_machines(candidate.locator) and not appears(candidate.value, self.page.text):
                 candidate.fit *= 0.6  # machines get `PT90M` where people get `1 hr 30`
         return sorted(candidates, key=lambda candidate: -candidate.support)

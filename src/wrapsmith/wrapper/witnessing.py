@@ -1,10 +1,11 @@
 """Decide a field's values: trust its rule while a witness agrees, and hold a vote only on the other records."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
 from wrapsmith.values.shapes import oddness_test
-from wrapsmith.wrapper.ballots import Ballot, is_last_resort, is_named, looks_odd
+from wrapsmith.wrapper.ballots import Ballot, Found, is_last_resort, is_named, looks_odd
 from wrapsmith.wrapper.columns import Column
 from wrapsmith.wrapper.model import Backup, Field, Knowledge, Locator
 from wrapsmith.wrapper.reading import read
@@ -13,6 +14,7 @@ from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
 from wrapsmith.wrapper.voting import Election
 
+_SOUND = 0.45  # the weight from which a backup may be the first to find a value
 _WITNESSES = 3  # that are asked in turn, while they give nothing
 
 
@@ -39,15 +41,19 @@ def decide(rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], pa
     election = Election(rule, knowledge, page, works_here=len(empty) < len(verdicts))
     is_settled = election.works_here or page.is_as_learned
     voters = [each for each in knowledge.backups if not (is_settled and is_last_resort(each))]
-    named, counting = [each for each in voters if is_named(each)], [each for each in voters if not is_named(each)]
-    ballots: dict[int, list[Ballot]] = {number: [] for number in (*doubted, *empty)}
-    _collect(ballots, [*doubted, *empty], named, scopes, rule.many)
+    box = _BallotBox(scopes, rule.many)
+    # While the page is as learned, weak evidence can only second a value that something stronger gives.
+    openers = [each for each in voters if is_named(each) and (each.weight >= _SOUND or not is_settled)]
+    box.collect([*doubted, *empty], [each for each in openers if not _is_costly(each)])
+    unsettled = [number for number in (*doubted, *empty) if not box.is_unanimous(number, verdicts[number].value)]
+    box.collect(unsettled, [each for each in openers if _is_costly(each)])
     if not election.counting_may_fill:
         absent = election.absence
-        for number in (number for number in empty if not ballots[number]):
+        for number in (number for number in empty if not box.ballots[number]):
             verdicts[number].reason = absent
-        empty = [number for number in empty if ballots[number]]
-    _collect(ballots, [*doubted, *empty], counting, scopes, rule.many)
+        empty = [number for number in empty if box.ballots[number]]
+    box.collect([*doubted, *empty], [each for each in voters if each not in openers])
+    ballots = box.ballots
     for number in doubted:
         verdicts[number] = election.confirm(verdicts[number], ballots[number], scopes[number])
     for number in empty:
@@ -82,15 +88,29 @@ def _unwitnessed(column: Column, verdicts: Sequence[Verdict], rule: Field, knowl
     return sorted(doubted.union(silent))
 
 
-def _collect(
-    ballots: dict[int, list[Ballot]],
-    numbers: Sequence[int],
-    voters: Sequence[Backup],
-    scopes: Sequence[Scope],
-    many: bool,
-) -> None:
-    asked = [scopes[number] for number in numbers]
-    for voter in voters if asked else ():
-        for number, value in zip(numbers, Column(voter, asked, many).values(), strict=True):
-            if value is not None:
-                ballots[number].append((value, voter, voter))
+def _is_costly(voter: Backup) -> bool:
+    return voter.json is not None or is_last_resort(voter)
+
+
+class _BallotBox:
+    def __init__(self, scopes: Sequence[Scope], many: bool) -> None:
+        self.scopes, self.many = scopes, many
+        self.ballots: defaultdict[int, list[Ballot]] = defaultdict(list)
+        """By the number of the record."""
+
+    def collect(self, numbers: Sequence[int], voters: Sequence[Backup]) -> None:
+        """Voters with the same evidence share a vote, which the strongest that finds a value casts."""
+        waiting = dict.fromkeys((voter.evidence for voter in voters), numbers)
+        for voter in voters:
+            if asked := waiting[voter.evidence]:
+                values = Column(voter, [self.scopes[number] for number in asked], self.many).values()
+                for number, value in zip(asked, values, strict=True):
+                    if value is not None:
+                        self.ballots[number].append((value, voter, voter))
+                waiting[voter.evidence] = [n for n, value in zip(asked, values, strict=True) if value is None]
+
+    def is_unanimous(self, number: int, own: Found | None) -> bool:
+        """Whether two kinds of evidence give one value, and nothing gives another."""
+        ballots = self.ballots[number]
+        values = {value for value, _, _ in ballots} | ({own} - {None})
+        return len(values) == 1 and len({voter.evidence for _, _, voter in ballots}) >= 2
