@@ -230,3 +230,39 @@ def test_a_notice_that_pushes_the_list_down():
         return ("" if books is SEEN else "<div><p>Closed on Monday</p></div>") + f"<div>{''.join(rows)}</div>"
 
     assert_learns_list("<div><p>{title}</p><p>{price}</p></div>", "title price", frame)
+
+
+def test_a_featured_first_record_that_is_built_unlike_the_rest():
+    def frame(rows, books):
+        featured = fill('<article class="lead"><h2>{title}</h2><p class="by">{author}</p></article>', books[0])
+        return f"{featured}<ul>{''.join(rows[1:])}</ul>"
+
+    row = '<li><a href="{path}">{title}</a><p class="by">{author}</p></li>'
+    assert_learns_list(row, "title author", frame, examples=[(0, 1)])
+
+
+def test_a_kicker_before_the_title_that_neither_example_has():
+    def row(book):
+        kicker = '<a href="/topics/reviews">Reviewed</a>' if book["stars"] == "3" else ""
+        return fill('<li>@<a href="{path}">{title}</a><b>{price}</b></li>', book).replace("@", kicker)
+
+    assert_learns_list(row, "title price", "<ul>@</ul>", examples=[(0, 1)])
+
+
+def test_a_kicker_that_is_built_just_like_the_title_raises_a_question():
+    def row(book):
+        return fill("<li>" + "<p>Reviewed</p>" * (book["stars"] == "3") + "<p>{title}</p><b>{price}</b></li>", book)
+
+    (question,) = wrapsmith.learn(listing(row, SEEN, "<ul>@</ul>"), values("title price", SEEN[:2])).questions
+    assert {question.chosen, question.rival} == {"Reviewed", "Harbour Lights"}
+
+
+def test_a_record_of_a_new_kind_is_returned_and_flagged():
+    wrapper = wrapsmith.learn(listing(CARD, SEEN, '<div id="hits">@</div>'), values("title author price", SEEN[:2]))
+
+    def row(book):
+        return fill(CARD.replace("card", "tile") if book is UNSEEN[2] else CARD, book)
+
+    report = wrapper.check(listing(row, UNSEEN, '<div id="hits">@</div>'))
+    assert report.records == values("title author price", UNSEEN)
+    assert [number for number, doubted in enumerate(report.suspects) if doubted] == [2]

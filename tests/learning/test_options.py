@@ -168,3 +168,26 @@ def test_a_retaught_field_keeps_its_type():
     wrapper = wrapsmith.learn(listing(row, SEEN), values("title year=pages", SEEN[:2]), types={"year": "integer"})
     wrapper = wrapsmith.learn(listing(row, SEEN), {"year": "1998"}, update=wrapper)
     assert wrapper.extract(listing(row, UNSEEN))[0] == {"title": "Under the Ice", "year": 2010}
+
+
+def test_a_second_price_beside_the_first_raises_a_question():
+    row = "<li><h3>{title}</h3><p><b>{price}</b>[[ <b>{sale}</b>]]</p></li>"
+    books = [BOOKS[number] for number in (0, 2, 3, 5)]
+    (question,) = wrapsmith.learn(listing(row, books, "<ul>@</ul>"), values("title price", books[:2])).questions
+    assert (question.field, question.record) == ("price", {"title": "Harbour Lights"})
+    assert {question.chosen, question.rival} == {"£15.75", "£11.40"}
+
+
+def test_a_field_that_few_records_have_but_the_examples_raises_a_question():
+    def row(book):
+        return fill("<li><h3>{title}</h3>" + ("<i>{author}</i>" if book in SEEN[:2] else "") + "</li>", book)
+
+    (question,) = wrapsmith.learn(listing(row, BOOKS, "<ul>@</ul>"), values("title author", SEEN[:2])).questions
+    assert (question.field, question.chosen, question.rival) == ("author", None, None)
+
+
+def test_a_first_example_that_leaves_a_field_out_does_not_reorder_the_columns():
+    first, second = values("title author price", SEEN[:2])
+    del first["author"]
+    shelf = listing(ENTRY, SEEN)
+    assert list(wrapsmith.learn(shelf, [first, second]).extract(shelf)[0]) == ["title", "author", "price"]

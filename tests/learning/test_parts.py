@@ -2,7 +2,10 @@
 
 import html
 
-from bookshop import assert_learns_detail, assert_learns_list, fill
+import pytest
+from bookshop import SEEN, SITE, UNSEEN, assert_learns_detail, assert_learns_list, fill, listing
+
+import wrapsmith
 
 
 def test_a_sale_price_in_another_element():
@@ -199,3 +202,39 @@ def test_a_text_of_several_paragraphs():
     assert_learns_list(
         row, lambda book: {"title": book["title"], "text": " ".join(f"It has much on {tag}." for tag in book["tags"])}
     )
+
+
+@pytest.mark.parametrize(
+    "gap",
+    [
+        '<span class="badge">Verified</span>',
+        '<span class="sr-only">(opens in a new tab)</span>',
+        "<blockquote>Has anyone read {title}?</blockquote>",
+    ],
+)
+def test_a_text_with_something_left_out_of_its_middle(gap):
+    row = '<div class="post"><h4>{title}</h4><div class="text">Written by {author} ' + gap + " in {year}</div></div>"
+    assert_learns_list(row, lambda b: {"title": b["title"], "text": f"Written by {b['author']} in {b['year']}"})
+
+
+def test_a_code_whose_shape_varies():
+    def code(book):
+        return f"{book['year']}-{book['id']}" + {"1": "-B", "3": "/A7"}.get(book["stars"], "")
+
+    def row(book):
+        return fill("<li><b>{title}</b><p>No. @ {author}</p></li>", book).replace("@", code(book))
+
+    assert_learns_list(row, lambda book: {"title": book["title"], "code": code(book)}, "<ul>@</ul>", examples=[(0, 1)])
+
+
+def test_links_that_are_bare_file_names_some_with_spaces():
+    def name(book):
+        return f"{book['title'] if book['stars'] in '13' else book['id']}.pdf"
+
+    def row(book):
+        return f'<li><a href="{name(book)}">{html.escape(book["title"])}</a></li>'
+
+    examples = [{"title": book["title"], "file": name(book)} for book in SEEN[:2]]
+    report = wrapsmith.learn(listing(row, SEEN[:3], "<ul>@</ul>"), examples).check(listing(row, UNSEEN, "<ul>@</ul>"))
+    assert [record["file"] for record in report.records] == [f"{SITE}/shelf/{name(book)}" for book in UNSEEN]
+    assert report.status == "ok"

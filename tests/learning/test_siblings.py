@@ -2,7 +2,9 @@
 
 from itertools import groupby
 
-from bookshop import SEEN, assert_learns_list, fill
+from bookshop import BOOKS, SEEN, assert_gives, assert_learns_list, fill, listing, values
+
+import wrapsmith
 
 
 def grouped(group):
@@ -194,3 +196,15 @@ def test_one_heading_for_the_whole_page():
         lambda book: {"shelf": f"Shelf {6 if book in SEEN else 7}", "title": book["title"]},
         frame,
     )
+
+
+def test_a_heading_with_the_tag_of_the_records():
+    row = '<p><a href="{path}">{title}</a> <i>{price}</i></p>'
+    assert_learns_list(row, "genre title price", grouped("<p><b><u>{genre}</u></b></p>@"), examples=[(0, 1)])
+
+
+def test_groups_of_which_the_first_has_one_record():
+    row, books = '<li><a href="{path}">{title}</a> <i>{price}</i></li>', BOOKS[2:]
+    seen = listing(row, books, grouped("<section><h2>{genre}</h2><ul>@</ul></section>"))
+    expected = values("genre title price", books)
+    assert_gives(wrapsmith.learn(seen, expected[:2]), seen, expected)

@@ -200,3 +200,13 @@ def test_a_second_table_with_other_columns():
         "<tr><td>Monday<td>9<td>5<td>Jo<tr><td>Friday<td>9<td>8<td>Al</table>"
     )
     assert_learns_list(ROW, "title author", f"{hours}<table>{HEAD}@</table>")
+
+
+def test_a_blank_cell_that_stands_for_the_one_above():
+    def frame(rows, books):
+        genres = [book["genre"] for book in books]
+        cells = [genre if genre not in genres[:number] else "&nbsp;" for number, genre in enumerate(genres)]
+        return f"<table>{''.join(row.replace('@', cell) for row, cell in zip(rows, cells, strict=True))}</table>"
+
+    row = "<tr><td>@</td><td>{title}</td><td>{price}</td></tr>"
+    assert_learns_list(row, "genre title price", frame, examples=[(0, 1)])

@@ -1,5 +1,7 @@
 """Loading and saving."""
 
+import pickle
+
 import pytest
 from changing_shop import of_cards
 
@@ -98,3 +100,7 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, content, message):
 def test_a_wrapper_that_cannot_be_saved_says_where(written, tmp_path):
     with pytest.raises(wrapsmith.WrapsmithError, match=r"by-hand\.toml"):
         written(SHORT).save(tmp_path / "by-hand.toml" / "w.toml")
+
+
+def test_a_wrapper_that_was_pickled_saves_the_same_text(written):
+    assert pickle.loads(pickle.dumps(written(SHORT))).to_toml() == SHORT

@@ -39,7 +39,7 @@ TEXTS = [
 TESTS = [
     *("[@class='a']", "[@type='a']", "[contains(@class, 'a')]", "[b]", "[not(@class)]", "[normalize-space()='x']"),
     *("[contains(concat(' ', normalize-space(@class), ' '), ' a ')]", "[1]", "[1]", "[2]", "[last()]"),
-    *("[position() > 1]", "[last() - 1]", "[count(b)]"),
+    *("[position() > 1]", "[last() - 1]", "[count(b)]", "[descendant::b]", "[b or descendant-or-self::span[1]]"),
 ]
 AXES = ["", "descendant::", "parent::", "ancestor::", "ancestor-or-self::", "self::"]
 AXES += ["preceding-sibling::", "following-sibling::", "preceding::", "following::"]

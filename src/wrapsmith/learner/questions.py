@@ -7,6 +7,7 @@ from wrapsmith.learner.candidate import Candidate
 from wrapsmith.learner.choice import Choice
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.examples import Form
+from wrapsmith.learner.hooks import marks
 from wrapsmith.learner.index import Index, Spot
 from wrapsmith.learner.records import RecordLearner
 from wrapsmith.learner.taught import Doubt
@@ -32,7 +33,7 @@ def doubt_about_field(form: Form, choice: Choice) -> Iterator[Doubt]:
             if _folded(ours) != _folded(theirs) and (form.many or form.name not in context.example):
                 yield Doubt(form.path, context, *(list(v) if isinstance(v, tuple) else v for v in (ours, theirs)))
                 return
-    yield from islice(chain(_second_numbers(form, choice), _rarely_found(form, choice)), 1)
+    yield from islice(chain(_second_values(form, choice), _rarely_found(form, choice)), 1)
 
 
 def _rarely_found(form: Form, choice: Choice) -> Iterator[Doubt]:
@@ -44,8 +45,8 @@ def _rarely_found(form: Form, choice: Choice) -> Iterator[Doubt]:
         yield Doubt(form.path, empty[0], None, None)
 
 
-def _second_numbers(form: Form, choice: Choice) -> Iterator[Doubt]:
-    """A record has two numbers side by side where the examples have one, as with an old and a new price."""
+def _second_values(form: Form, choice: Choice) -> Iterator[Doubt]:
+    """A record has two values side by side where the examples have one: two prices, or a kicker and a title."""
     results = {context: choice.best.on(context, form.many) for context in choice.contexts}
     if form.many or any(result.runner_up for context, result in results.items() if form.name in context.example):
         return
@@ -53,7 +54,9 @@ def _second_numbers(form: Form, choice: Choice) -> Iterator[Doubt]:
         second, hit = result.runner_up, result.hits[0] if result.hits else None
         if second and hit and hit.spot and second.parent is hit.spot.parent and not hit.attribute:
             text = collapse(second.node.text)
-            if text != hit.text and "9" in token_shape(text) and token_shape(text) == token_shape(hit.text):
+            shapes = {token_shape(text), token_shape(hit.text)}
+            are_twins = (second.tag, marks(second)) == (hit.spot.tag, marks(hit.spot)) and not choice.best.locator.cuts
+            if text not in ("", hit.text) and (are_twins or (len(shapes) == 1 and "9" in min(shapes))):
                 yield Doubt(form.path, context, hit.text, text)
 
 

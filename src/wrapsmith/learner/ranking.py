@@ -22,6 +22,7 @@ from wrapsmith.wrapper.reading import Value
 
 _BOLD = HEADINGS | {"b", "strong"}
 _CUT_SHORT = re.compile(r"\s*(?:\.\.\.|…)$")
+_REST_OF_A_CODE = re.compile(r"(?:[-/_][A-Z\d]+)+")
 _NEARBY = 30  # siblings
 PRIOR = 0.3  # what a candidate's own weight counts for, beside its gain on one record
 
@@ -106,7 +107,8 @@ class Ranker:
             parts = {value for value in values if is_regular and token_shape(value) in patterns}
             for value in values:
                 stem = _CUT_SHORT.sub("", value)
-                if stem != value and any(other.startswith(stem) and other not in (stem, value) for other in values):
+                is_cut_short = stem != value and any(v.startswith(stem) and v not in (stem, value) for v in values)
+                if is_cut_short or (value not in uncut and any(_splits_a_code(value, other) for other in values)):
                     gains[context, value] -= 0.6
                 elif value not in parts and any(
                     p in value and (p in uncut or _has_more_parts(value, p, uncut)) for p in parts
@@ -256,6 +258,11 @@ class Judge:
 def _has_more_parts(value: str, part: str, uncut: Container[Value]) -> bool:
     """Whether a cut takes in whole words besides `part`."""
     return value not in uncut and f" {part} " in f" {value} "
+
+
+def _splits_a_code(part: str, whole: str) -> bool:
+    """Whether `whole` goes on as a code does (`12-B`), not as a unit does (`£12/kg`)."""
+    return whole.startswith(part) and _REST_OF_A_CODE.fullmatch(whole, len(part)) is not None
 
 
 def _label_in_text(spot: Spot | None, value: str) -> str | None:

@@ -18,6 +18,7 @@ from wrapsmith.xpath.steps import Step
 _EMPHASIS = frozenset({"b", "strong", "em", "i", "mark", "font", "u"})
 _NOT_BLANK = "normalize-space()"
 _LONGEST_TEXT = 4000
+_MOST_PATTERNS = 7
 _CONTEXT_TOKEN = re.compile(r"[^\W\d_]+|\d+|\s|.", re.DOTALL)
 
 
@@ -161,13 +162,13 @@ def _cuts(
     spot: Spot, tail: tuple[Step, ...], text: str, form: str, cost: float, at: int | None = None
 ) -> Iterator[Way]:
     for start, end in occurrences(form, text)[:2]:
-        for options, extra in patterns(text, start, end)[:7]:
+        for options, extra in patterns(text, start, end):
             label = next((c.strip() for c in (options.get("after"), options.get("before")) if c and _is_wordy(c)), None)
             yield Way(spot, cost + extra, tail, options, label, at)
 
 
 def patterns(text: str, start: int, end: int) -> list[tuple[dict[str, Any], float]]:
-    """The keys that cut `text[start:end]` out of `text`, each with a cost, the cheapest first."""
+    """The likeliest keys that cut `text[start:end]` out of `text`, each with a cost."""
     value = text[start:end]
     shape = token_shape(value).replace(LINE_BREAK, " ")
     shapes = [(None, 0.0)] + ([(shape, 0.0)] if len(shape) <= 16 and ("9" in shape or shape == "a") else [])
@@ -183,9 +184,12 @@ def patterns(text: str, start: int, end: int) -> list[tuple[dict[str, Any], floa
                         cost = after_cost + before_cost + _pattern_cost(options, occurrence, text, start, end)
                         found.append((options | ({} if occurrence == 1 else {"occurrence": occurrence}), cost))
                         break
+    found = sorted(found, key=lambda pattern: pattern[1])[:_MOST_PATTERNS]
     if "9" in shape and " " not in shape and shape != "9":  # a code may have other shapes, and is still one word
-        found += [({"after": " ", "before": " "}, 0.06)] * (cut(text, " ", " ") == value)
-    return sorted(found, key=lambda pattern: pattern[1])
+        starts = [(" ", 0.0), *_contexts(text[:start], leading=True)]
+        words = [({"after": a, "before": " "}, cost + 0.06) for a, cost in starts if cut(text, a, " ") == value]
+        found += words[:1]
+    return found
 
 
 def _pattern_cost(options: dict[str, Any], occurrence: int, text: str, start: int, end: int) -> float:
