@@ -163,3 +163,19 @@ def test_a_second_page_shows_that_a_field_is_optional():
         "note author",
         taught=[(0, 1), (1, 0)],
     )
+
+
+def test_samples_do_not_make_a_row_with_another_label_the_value():
+    template = (
+        "<h1>{title}</h1><table><tr><th>Author</th><td>{author}</td></tr>"
+        "[[<tr><th>Condition</th><td>{note}</td></tr>]]<tr><th>Shelf</th><td>{genre} corner</td></tr></table>"
+    )
+    assert_learns_detail(template, "title note", taught=[(0,)], samples=(1, 4))
+
+
+def test_samples_do_not_make_a_longer_list_the_one_that_was_meant():
+    template = (
+        '<h1>{title}</h1><p class="cloud"><a>new</a> {tags|<a>%s</a>| } <a>books</a> <a>gifts</a> <a>used</a></p>'
+        "<p><b>Subjects:</b> <span>{tags|<i>%s</i>|, }</span></p>"
+    )
+    assert_learns_detail(template, "title tags", taught=[(0,)], samples=(1, 2, 3, 4))

@@ -1,6 +1,7 @@
 """What `learn` takes beside examples: more pages, methods, types and a wrapper to update. And what it asks."""
 
 import datetime
+import gc
 from decimal import Decimal
 
 import pytest
@@ -191,3 +192,10 @@ def test_a_first_example_that_leaves_a_field_out_does_not_reorder_the_columns():
     del first["author"]
     shelf = listing(ENTRY, SEEN)
     assert list(wrapsmith.learn(shelf, [first, second]).extract(shelf)[0]) == ["title", "author", "price"]
+
+
+def test_learning_leaves_the_garbage_collector_as_it_was():
+    before = gc.get_threshold()
+    with pytest.raises(wrapsmith.WrapsmithError):
+        wrapsmith.learn(listing(ENTRY, SEEN), {"title": "Not on the page"})
+    assert gc.get_threshold() == before

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from wrapsmith.learner.index import Index, Spot
+from wrapsmith.learner.index import Index, Spot, remembered
 from wrapsmith.learner.names import is_about, is_generated, stem, words, worth
 from wrapsmith.page import Element
 from wrapsmith.values.text import fold
@@ -59,6 +59,7 @@ def class_names(spot: Spot) -> list[str]:
     return [name for name in spot.attributes.get("class", "").split() if worth(name)]
 
 
+@remembered
 def marks(spot: Spot) -> frozenset[str]:
     """What an element's attributes say of its kind, to compare it with others."""
     found = {re.sub(r"\d{3,}", "#", name) for name in class_names(spot)}

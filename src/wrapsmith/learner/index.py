@@ -1,10 +1,11 @@
 """One pass over a page, so that the learner can find any text and compare any two elements quickly."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, wraps
 from itertools import accumulate
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl, unquote
 
 from wrapsmith.page import Element, Node, Page, Text
@@ -13,6 +14,8 @@ from wrapsmith.page.text import NOT_TEXT
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.reading import tree_in
 from wrapsmith.wrapper.scope import Scope
+
+T = TypeVar("T")
 
 _LONGEST_ATTRIBUTE = 5000
 _NEVER_VALUES = frozenset({"d", "points", "viewBox", "transform"})  # the geometry of an icon
@@ -29,6 +32,7 @@ class Spot:
         self.order = self.last = len(index.spots)
         self.start = self.end = 0
         self.place = len(parent.children) if parent else 0
+        self.notes: dict[object, Any] = {}
 
     def __repr__(self) -> str:
         return f"<{self.tag} {self.attributes} {self.text[:20]!r}>"
@@ -86,6 +90,19 @@ class Spot:
 
     def subtree(self, limit: int) -> list["Spot"]:
         return self.index.spots[self.order + 1 : min(self.last, self.order + limit) + 1]
+
+
+def remembered(describe: Callable[[Spot], T]) -> Callable[[Spot], T]:
+    """Cache an answer on the element, so that it goes when the page does."""
+
+    @wraps(describe)
+    def recall(spot: Spot) -> T:
+        if describe not in spot.notes:
+            spot.notes[describe] = describe(spot)
+        answer: T = spot.notes[describe]
+        return answer
+
+    return recall
 
 
 @dataclass(frozen=True, slots=True)

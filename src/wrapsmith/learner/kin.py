@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from wrapsmith.learner.hooks import marks
-from wrapsmith.learner.index import Spot
+from wrapsmith.learner.index import Spot, remembered
 
 
 def overlap(one: frozenset[object], other: frozenset[object]) -> float:
@@ -12,6 +12,15 @@ def overlap(one: frozenset[object], other: frozenset[object]) -> float:
 
 def build_of(spot: Spot, run: Sequence[Spot] = ()) -> frozenset[object]:
     """What an element is made of, whatever its text."""
+    return _build_with(spot, run) if run else _own_build(spot)
+
+
+@remembered
+def _own_build(spot: Spot) -> frozenset[object]:
+    return _build_with(spot, ())
+
+
+def _build_with(spot: Spot, run: Sequence[Spot]) -> frozenset[object]:
     inner = spot.subtree(120) + [each for sibling in run[:6] for each in (sibling, *sibling.subtree(60))]
     tags = {(each.parent.tag if each.parent else "", each.tag) for each in inner}
     spans = ["colspan" for cell in spot.children[:9] if cell.attributes.get("colspan", "1") != "1"]

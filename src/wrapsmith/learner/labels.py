@@ -64,6 +64,17 @@ def is_marked(segment: Segment) -> bool:
     return False
 
 
+def stated_label(spot: Spot, value: str) -> frozenset[str]:
+    """The words of the label that the page marks for a value: right before its element, or first inside it."""
+    index = spot.index
+    number = index.segment_number(max(index.text.find(fold(value), spot.start, spot.end), spot.start) - 1)
+    if number < 0 or index.source:
+        return frozenset()
+    segment = index.segments[number]
+    is_beside = spot.depth - spot.meets(segment.spot).depth <= 2 and not _heads_a_column(segment, spot)
+    return words(segment.raw) if is_beside and is_label_like(segment) and is_marked(segment) else frozenset()
+
+
 def is_heading(segment: Segment) -> bool:
     return any(spot.tag in HEADINGS for _, spot in zip(range(3), segment.spot.lineage(), strict=False))
 

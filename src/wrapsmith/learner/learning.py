@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.choice import NoRule
 from wrapsmith.learner.examples import Form, all_values, describe, read_example, require_values, spot_numbered
+from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.hooks import Hooks
 from wrapsmith.learner.index import Index
 from wrapsmith.learner.kit import METHODS, Kit
@@ -57,6 +58,7 @@ class Learner:
     def __init__(self) -> None:
         self._indexes: dict[Page, Index] = {}
 
+    @collecting_rarely()
     def learn(
         self,
         lessons: Sequence[Lesson],

@@ -12,7 +12,7 @@ from wrapsmith.learner.extent import Extent, section_of
 from wrapsmith.learner.hooks import HEADINGS, marks
 from wrapsmith.learner.index import Segment, Spot
 from wrapsmith.learner.kin import build_of, has_its_own
-from wrapsmith.learner.labels import Labels, is_heading, key_of
+from wrapsmith.learner.labels import Labels, is_heading, key_of, stated_label
 from wrapsmith.learner.likeness import Likeness, Target, is_extra
 from wrapsmith.learner.names import is_about
 from wrapsmith.page.text import BLOCKS
@@ -72,7 +72,7 @@ class Ranker:
         most: dict[Context, float] = {}
         for (context, _), weight in support.items():
             most[context] = max(weight, most.get(context, 0.01))
-        totals = {}
+        totals, excess = {}, {}
         plainest = min(candidate.cost for candidate in candidates)
         for candidate in candidates:
             total = 0.0
@@ -85,14 +85,15 @@ class Ranker:
             if total > 0:  # a far-fetched reading fits by chance, and then fills every record
                 total *= 1 - min(2 * max(candidate.cost - plainest - 0.15, 0), 0.9)
             totals[candidate] = total / max(len(self.open), 1) ** 0.4
-        peaks: dict[object, float] = {}
-        for candidate, total in totals.items():
-            peaks[self.judge(candidate).place] = max(total, peaks.get(self.judge(candidate).place, 0))
+            for_length = sum(max(gains[c, candidate.on(c, self.form.many).value] - 0.7, 0) for c in self.open)
+            excess[candidate] = min(for_length, max(total, 0)) / max(len(self.open), 1) ** 0.4
+        peaks = {self.judge(candidate).place: candidate for candidate in sorted(totals, key=totals.__getitem__)}
         for candidate, total in totals.items():
             # Size settles where one list ends. It says little about which of two lists was meant.
-            size = 0.0
-            if self.form.many and len(self.open) == 1:
-                size = peaks[self.judge(candidate).place] - self._merit_as_a_list(candidate)
+            size, peak = 0.0, peaks[self.judge(candidate).place]
+            if self.form.many and (len(self.open) == 1 or self.shown[0].is_page):
+                size = max(totals[peak], 0) if len(self.open) == 1 else excess[peak]
+                size -= self._merit_as_a_list(candidate)
             candidate.score = total - size + PRIOR * (candidate.weight - 0.15 * candidate.is_loose)
         return sorted(candidates, key=lambda candidate: -candidate.score)
 
@@ -145,6 +146,8 @@ class Judge:
             return self.gain_of(result.hits[0], context) if result.hits else 0.0
         # More of the same is better, but not without end.
         gains = [self.gain_of(hit, context) for hit in result.hits]
+        if result.hits and self._is_one_text and self._is_under_another_label(result.hits[0], context):
+            gains = [gain - 0.7 for gain in gains]
         spots = [hit.spot for hit in result.hits if hit.spot]
         gains += [-1.0 for one, other in pairwise(spots) if one is not other and one.holds(other)]
         if self._is_one_text and spots and "br" not in self.targets[0].spot.by_tag:
@@ -168,7 +171,7 @@ class Judge:
             faults = (
                 0.2 * constant
                 + 0.4 * (self._has_extra(hit) or self._has_company(hit))
-                + 0.7 * self._follows_another_label(hit)
+                + 0.7 * (self._follows_another_label(hit) or self._is_under_another_label(hit, context))
             )
             if hit.spot and hit.spot.index is context.index and not context.holds(hit.spot):
                 faults += 0.7 * (has_its_own(context.anchor, hit.spot) or self._is_anothers_heading(hit.spot, context))
@@ -184,7 +187,7 @@ class Judge:
         if _is_subheading(spot, hit.text) and not any(_is_subheading(t.spot, t.text) for t in self.targets):
             gain -= 0.7
         if own and spot.index is own[0].index and spot.order < min(each.order for each in own):
-            gain -= 0.35  # people give the first values
+            gain -= 0.35 if any(spot.parent is each.parent for each in own) else 0.6  # people give the first values
         return gain - self._extent.distance(spot) - 0.7 * self._is_in_another_section(spot, context)
 
     def _is_anothers_heading(self, spot: Spot, context: Context) -> bool:
@@ -204,6 +207,15 @@ class Judge:
         """For a value that is cut out of a text with several labels in it."""
         labels = {_label_in_text(target.spot, target.text) for target in self.targets}
         return len(labels) == 1 and None not in labels and _label_in_text(hit.spot, hit.text) not in (None, *labels)
+
+    def _is_under_another_label(self, hit: Hit, context: Context) -> bool:
+        """On a detail page, whose rows of facts come and go."""
+        if not context.is_page or hit.spot is None or hit.attribute:
+            return False
+        firsts = {target.context: target for target in reversed(self.targets)}.values()
+        known = [stated_label(target.spot, target.text) for target in firsts]
+        found = stated_label(hit.spot, hit.text)
+        return bool(found) and all(known) and all(found.isdisjoint(label) for label in known)
 
     def _has_extra(self, hit: Hit) -> bool:
         """Whether the text runs on into an old price or a badge, as no example's does."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index import Index
 from wrapsmith.learner.mending import Change, Mending
 from wrapsmith.learner.paging import next_page_xpath
@@ -44,6 +45,7 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Repair:
     return _repaired(wrapper, opened)
 
 
+@collecting_rarely()
 def _repaired(wrapper: Wrapper, pages: Sequence[Page]) -> Repair:
     spec, inspector = wrapper.spec, Inspector(wrapper.spec)
     inspections = {scope: inspector.inspect_scope(scope) for scope in map(Scope.of, pages)}

@@ -187,8 +187,8 @@ def patterns(text: str, start: int, end: int) -> list[tuple[dict[str, Any], floa
     found = sorted(found, key=lambda pattern: pattern[1])[:_MOST_PATTERNS]
     if "9" in shape and " " not in shape and shape != "9":  # a code may have other shapes, and is still one word
         starts = [(" ", 0.0), *_contexts(text[:start], leading=True)]
-        words = [({"after": a, "before": " "}, cost + 0.06) for a, cost in starts if cut(text, a, " ") == value]
-        found += words[:1]
+        for after, cost in [each for each in starts if cut(text, each[0], " ") == value][:1]:
+            found.append(({"after": after, "before": " "}, cost + 0.06))
     return found
 
 

@@ -1,6 +1,5 @@
 """Serve a workshop on this computer's loopback address."""
 
-import gc
 import os
 import secrets
 import socket
@@ -11,6 +10,7 @@ from threading import Thread
 import uvicorn
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.studio.guard import Guard
 from wrapsmith.studio.routes import Routes
 from wrapsmith.studio.workshop import Workshop
@@ -38,14 +38,8 @@ class Server:
 
     def run(self) -> None:
         """Serve until interrupted."""
-        usual = gc.get_threshold()
-        # A click makes so many objects that at the usual rate, collecting takes two fifths of its time on a long list.
-        gc.set_threshold(100_000)
-        try:
+        with collecting_rarely(), self._socket:
             self._server.run([self._socket])
-        finally:
-            gc.set_threshold(*usual)
-            self._socket.close()
 
     @contextmanager
     def in_background(self) -> Iterator["Server"]:

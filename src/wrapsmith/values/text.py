@@ -27,8 +27,8 @@ def fold(text: str) -> str:
     True
     """
     if not text.isascii():
-        text = unicodedata.normalize("NFKD", _plain(text))
-    return "".join(_plain(text).split()).casefold()
+        text = _plain(unicodedata.normalize("NFKD", _plain(text)))
+    return "".join(text.replace("`", "'").split()).casefold()
 
 
 _fold_character = lru_cache(maxsize=4096)(fold)

@@ -23,8 +23,10 @@ class Step:
     def __str__(self) -> str:
         if self.test == "node()" and not self.predicates and self.axis in ("self", "parent"):
             return "." if self.axis == "self" else ".."
-        axis = {"child": "", "attribute": "@"}.get(self.axis, f"{self.axis}::")
-        return axis + self.test + "".join([f"[{predicate}]" for predicate in self.predicates])
+        text = ("" if self.axis == "child" else "@" if self.axis == "attribute" else f"{self.axis}::") + self.test
+        for predicate in self.predicates:
+            text += f"[{predicate}]"
+        return text
 
 
 SELF = Step("node()", axis="self")
