@@ -34,13 +34,18 @@ class Election:
     def __init__(self, rule: Field, knowledge: Knowledge, page: Familiarity, *, works_here: bool) -> None:
         self.rule, self.knowledge, self.page, self.works_here = rule, knowledge, page, works_here
 
+    @property
+    def is_expected(self) -> bool:
+        """Whether every one of several records had a value."""
+        return self.knowledge.fill == 1 and self.knowledge.seen > 4
+
     @cached_property
     def counting_may_fill(self) -> bool:
         """Counting nodes finds the neighbour of an absent value, so alone it is believed only where a name has gone."""
         knowledge = self.knowledge
         was_always_there = knowledge.label is None and knowledge.fill == 1
         if self.works_here:
-            return was_always_there and knowledge.seen > 4 and all("number" in shape for shape in knowledge.shapes)
+            return was_always_there and self.is_expected and all("number" in shape for shape in knowledge.shapes)
         return not self.page.is_as_learned or (was_always_there and knowledge.seen > 2)
 
     @cached_property
@@ -114,8 +119,7 @@ class Election:
         if self._is_second_spelling(candidate):
             return True
         if self.works_here:
-            is_expected = knowledge.fill == 1 and knowledge.seen > 4
-            return len(named) >= 2 or (candidate.is_confirmed and is_expected) or self._kept_its_place(candidate)
+            return len(named) >= 2 or (candidate.is_confirmed and self.is_expected) or self._kept_its_place(candidate)
         if self.page.is_as_learned:
             is_reworded = LOOSE_LABEL in named and candidate.is_confirmed and candidate.fit == 1 and not scope.is_page
             return sum(named.values()) >= _STRONG or is_reworded or self._kept_its_place(candidate)

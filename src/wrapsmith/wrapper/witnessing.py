@@ -42,8 +42,9 @@ def decide(rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], pa
     is_settled = election.works_here or page.is_as_learned
     voters = [each for each in knowledge.backups if not (is_settled and is_last_resort(each))]
     box = _BallotBox(scopes, rule.many)
-    # While the page is as learned, weak evidence can only second a value that something stronger gives.
-    openers = [each for each in voters if is_named(each) and (each.weight >= _SOUND or not is_settled)]
+    # Where a value may simply be absent, weak evidence can only second what something stronger gives.
+    may_be_absent = is_settled and not election.is_expected
+    openers = [each for each in voters if is_named(each) and (each.weight >= _SOUND or not may_be_absent)]
     box.collect([*doubted, *empty], [each for each in openers if not _is_costly(each)])
     unsettled = [number for number in (*doubted, *empty) if not box.is_unanimous(number, verdicts[number].value)]
     box.collect(unsettled, [each for each in openers if _is_costly(each)])
