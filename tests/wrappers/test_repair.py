@@ -103,3 +103,12 @@ def test_a_wall_among_good_pages_is_passed_over():
 def test_repair_needs_a_list_of_pages(pages):
     with pytest.raises(wrapsmith.WrapsmithError, match="page"):
         wrapsmith.repair(of_facts(), pages)
+
+
+@pytest.mark.parametrize("fields", [("title", "note"), ("title", "note", "author")])
+def test_an_optional_field_is_not_guessed_from_what_every_record_has(examples, fields):
+    dune = {"title": "Dune", "note": "Staff pick", "author": "Frank Herbert"}
+    emma = {"title": "Emma", "note": None, "author": "Jane Austen"}
+    wrapper = wrapsmith.learn(examples / "shop/page-1.html", [{n: each[n] for n in fields} for each in (dune, emma)])
+    before, after = examples / "shop/page-1.html", examples / "shop-redesigned/page-1.html"
+    assert wrapsmith.repair(wrapper, [after]).wrapper.extract(after) == wrapper.extract(before)

@@ -38,9 +38,10 @@ def find(
         )
     if rule.fields:
         return None
-    guesser = Guesser(name, rule, knowledge)
+    tried = list(rows)[: 4 * _GUESSED_ON]
+    guesser = Guesser(name, rule, knowledge, tried)
     guesses: dict[Context, Guess] = {}
-    for context in list(rows)[: 4 * _GUESSED_ON]:
+    for context in tried:
         others = [cell.value for key, cell in rows[context].cells.items() if key != name and cell.status != "suspect"]
         others += [read(other, context.scope, other.many) for other in mended if not other.fields]
         claimed = {fold("".join(value)) for value in others if isinstance(value, str | tuple)}

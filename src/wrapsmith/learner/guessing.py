@@ -1,7 +1,7 @@
 """Guess a lost field's value from what things are called, and from the shape that its values had."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -41,9 +41,19 @@ class Guess:
         return frozenset(re.findall(r"\w+", " ".join(self.value).casefold()))
 
 
+def _kind(spot: Spot) -> Hashable:
+    return spot.tag, marks(spot)
+
+
+def _kinds_in(record: Context) -> set[Hashable]:
+    return {_kind(spot) for spot in record.index.spots[record.anchor.order : record.last + 1] if spot.size}
+
+
 class Guesser:
-    def __init__(self, name: str, rule: Field, knowledge: Knowledge | None) -> None:
+    def __init__(self, name: str, rule: Field, knowledge: Knowledge | None, records: Sequence[Context] = ()) -> None:
         self.rule, self.knowledge = rule, knowledge
+        was_rare = knowledge is not None and knowledge.fill < 0.6 and len(records) > 3
+        self._too_common = set.intersection(*map(_kinds_in, records)) if was_rare else set()
         self.meanings = concepts(name, knowledge.label if knowledge else None, rule.json or rule.xpath)
         self.is_link = "link" in knowledge.shapes if knowledge else bool(re.search(r"@(?:href|src)$", rule.xpath))
         self.is_image = self.is_link and (affinity("image", self.meanings) > 0 or "src" in rule.xpath)
@@ -92,7 +102,7 @@ class Guesser:
         yield from self._by_label(context)
         if self.knowledge and not context.is_page:
             leaves = [spot for spot in spots if self._text(spot) and (self.is_link or not spot.children)]
-            leaves = [spot for spot in leaves if fold(self._text(spot)) not in claimed]
+            leaves = [s for s in leaves if fold(self._text(s)) not in claimed and _kind(s) not in self._too_common]
             alike = {self._text(s): s for s in leaves if shape_of(self._text(s)) in self.knowledge.shapes}
             for spot in alike.values() if len(alike) <= 4 else ():
                 yield from self._guess(spot, "shape", 0.55 / len(alike), "the shape of its values", context)

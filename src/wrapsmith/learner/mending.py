@@ -63,7 +63,9 @@ class Mending:
         moved = [index for index in moved if pages[index].listing.locator is not layout.records]
         if moved:
             self._mend_records(moved, is_guess=not pages[moved[0]].rows)
-        for name, rule in layout.fields.items():
+        # A field that most records had is the easier to find, and then no other can take its values.
+        for name in sorted(layout.fields, key=lambda name: name in self.known and self.known[name].fill < 0.6):
+            rule = layout.fields[name]
             broken = {c: row for rows in self.rows.values() if self._is_broken(name, rows) for c, row in rows.items()}
             mended = [taught.rule for taught in self.fields.values()]
             finding = find(name, rule, self.known.get(name), broken, mended) if broken else None
