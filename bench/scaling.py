@@ -9,8 +9,8 @@ import json
 import random
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import wrapsmith
 from bench.report import print_table
@@ -156,8 +156,7 @@ SHAPES: dict[str, tuple[Callable[[list[Item]], Listing], int]] = {
 
 
 def run(corpus):
-    with ProcessPoolExecutor() as pool:
-        rows = list(pool.map(_row, SHAPES))
+    rows = list(map(_row, SHAPES))
     header = ["shape", "records", "learn, s", "× a tenth", "extract, s", "× a tenth", "every record right"]
     print_table(header, rows, title=f"Ten times the records should take at most {GOAL} times as long")
 
@@ -180,28 +179,27 @@ def page_of(shape: str, count: int) -> Listing:
 
 def _row(shape: str) -> list[object]:
     count = SHAPES[shape][1]
+    lists = [page_of(shape, count // 10), page_of(shape, count)]
     try:
-        short, long = _measure(shape, count // 10, ROUNDS + 1), _measure(shape, count, ROUNDS)
+        learning, wrappers = _compared([partial(wrapsmith.learn, html, records[:2]) for html, records in lists], ROUNDS)
     except wrapsmith.WrapsmithError as error:
         return [shape, f"{count:,}", "", "", "", "", f"no: {error}"]
+    checks = [partial(wrapper.check, html) for wrapper, (html, _) in zip(wrappers, lists, strict=True)]
+    extracting, reports = _compared(checks, 2 * ROUNDS)
     row: list[object] = [shape, f"{count:,}"]
-    for few, many in zip(short[:2], long[:2], strict=True):
-        row += [f"{many:.3f}", f"{many / few:.1f}{' (over)' * (many > GOAL * few)}"]
-    return [*row, "yes" if short[2] and long[2] else "no"]
+    for few, many in (learning, extracting):
+        row += [f"{many:.2f}", f"{many / few:.1f}{' (over)' * (many > GOAL * few)}"]
+    is_right = all(report.records == records for report, (_, records) in zip(reports, lists, strict=True))
+    return [*row, "yes" if is_right else "no"]
 
 
-def _measure(shape: str, count: int, rounds: int) -> tuple[float, float, bool]:
-    html, records = page_of(shape, count)
-    learning, wrapper = _best(lambda: wrapsmith.learn(html, records[:2]), rounds)
-    extracting, report = _best(lambda: wrapper.check(html), rounds + 1)
-    return learning, extracting, report.records == records
-
-
-def _best(work, rounds: int):
-    seconds = []
-    for _ in range(rounds):
+def _compared(jobs: list[Callable], rounds: int) -> tuple[list[float], list]:
+    """The mean time of a short job and a long one, and their results. They take turns, as a machine's speed varies."""
+    seconds, results = [0.0, 0.0], [None, None]
+    turns = [0, 0, 1, 0, 0] * rounds
+    for turn in turns:
         gc.collect()
         started = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - started)
-    return min(seconds), result
+        results[turn] = jobs[turn]()
+        seconds[turn] += (time.process_time() - started) / turns.count(turn)
+    return seconds, results

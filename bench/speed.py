@@ -7,6 +7,7 @@ import tempfile
 import time
 import warnings
 from contextlib import suppress
+from statistics import median
 
 import parsel
 
@@ -16,40 +17,45 @@ from bench.report import print_table
 
 NEEDS_CORPUS = True
 ROUNDS = 3
+BASELINE = "parsel, first XPaths only"
 
 
 def run(corpus):
     warnings.simplefilter("ignore")
-    tools = {"wrapsmith": _wrapsmith, "our parser alone": _parser, "parsel, first XPaths only": _parsel}
+    tools = {"wrapsmith": _wrapsmith, "our parser alone": _parser, BASELINE: _parsel}
     peers = {"autoscraper": _autoscraper, "scrapling": _scrapling}
     tools |= {name: make for name, make in peers.items() if importlib.util.find_spec(name)}
-    seconds = {suite: _measure(corpus / suite, tools) for suite in ("detail", "list")}
     rows = []
-    for name in tools:
-        rows.append([name])
-        for pages, spent in seconds.values():
-            rows[-1] += [f"{pages / spent[name]:.0f}", f"{spent['parsel, first XPaths only'] / spent[name]:.2f}"]
-    header = ["", "detail pages a second", "× parsel", "list pages a second", "× parsel"]
+    for suite in ("detail", "list"):
+        sites = list(_measured(corpus / suite, tools, peers))
+        for name in tools:
+            if done := [(pages, seconds[name], seconds[BASELINE]) for pages, seconds in sites if name in seconds]:
+                pages, spent, baseline = map(sum, zip(*done, strict=True))
+                typical = median(theirs / ours for _, ours, theirs in done)
+                rows.append(
+                    [suite, name, len(done), f"{pages / spent:.0f}", f"{baseline / spent:.2f}", f"{typical:.2f}"]
+                )
+    header = ["pages", "tool", "sites", "pages a second", "× parsel", "× parsel, median site"]
     print_table(header, rows, title=f"CPU time, the best of {ROUNDS} rounds for each site")
     if missing := [name for name in peers if name not in tools]:
         print(f"Not installed, so not measured: {', '.join(missing)}.\n")
 
 
-def _measure(suite, tools):
-    spent, count = dict.fromkeys(tools, 0.0), 0
+def _measured(suite, tools, peers):
+    """For each site, its number of pages and each tool's seconds. A peer gets one round, and no time if it raises."""
     for case in cases(suite):
         try:
             wrapper = case.learn()
         except wrapsmith.WrapsmithError:
             continue
         pages = [(_utf8(page), page.url) for page in case.pages]
-        count += len(pages)
-        for name, make in tools.items():
-            extract = make(wrapper, case)
-            spent[name] += min(
-                _timed(extract, pages) for _ in range(1 if name in ("autoscraper", "scrapling") else ROUNDS)
-            )
-    return count, spent
+        ours = {name: make(wrapper, case) for name, make in tools.items() if name not in peers}
+        rounds = [{name: _timed(extract, pages) for name, extract in ours.items()} for _ in range(ROUNDS)]
+        seconds = {name: min(each[name] for each in rounds) for name in ours}
+        for name in tools.keys() & peers.keys():
+            with suppress(Exception):
+                seconds[name] = _timed(tools[name](wrapper, case), pages)
+        yield len(pages), seconds
 
 
 def _utf8(page):
