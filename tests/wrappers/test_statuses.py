@@ -1,6 +1,7 @@
 """Pages that must be told apart."""
 
 import pytest
+import tomlkit
 from bookshop import UNSEEN, assert_gives, detail, listing, page, values
 from changing_shop import CARD, CARD_FIELDS, CARDS, FACT_FIELDS, FACTS, WALLS, of_cards, of_facts
 
@@ -29,6 +30,16 @@ def test_a_field_of_a_list_is_missing_only_if_no_record_has_it():
 def test_a_search_with_no_results_is_an_empty_list(frame):
     empty = listing(CARD, [], frame)
     assert (of_cards().extract(empty), of_cards().check(empty).status) == ([], "missing")
+
+
+@pytest.mark.parametrize(
+    "xpath", ["//main//tbody/tr", "//tbody//tr", "/tr", "//tr | //ol//dd", "(//main//tr)[position() > 1]", "id('x')/tr"]
+)
+def test_an_empty_list_however_its_records_are_spelt(written, xpath):
+    text = tomlkit.parse(of_cards().to_toml())
+    text["records"]["xpath"] = xpath
+    report = written(tomlkit.dumps(text)).check(listing(CARD, [], "<p>No results for “zzz”.</p>"))
+    assert (report.records, report.status) == ([], "missing")
 
 
 def test_a_notice_of_no_results_inside_the_list_is_no_record():

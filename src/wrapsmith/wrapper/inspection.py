@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import dropwhile
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -17,7 +18,8 @@ from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.selection import select
 from wrapsmith.wrapper.verdict import Row, Verdict, worst
 from wrapsmith.wrapper.witnessing import by_rule, decide
-from wrapsmith.xpath.syntax import split_steps
+from wrapsmith.xpath.steps import ANYWHERE, Route, Step
+from wrapsmith.xpath.syntax import parse_route
 
 _VALUE = attrgetter("value")
 _STRAY = (
@@ -166,8 +168,10 @@ def _coverage(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> Coverage:
 
 def _container_is_empty(rule: Records, scope: Scope) -> bool:
     """Whether no list is left to be missed: where the records were, or failing that anywhere in the page's middle."""
-    path = "/".join(split_steps(rule.xpath)[:-1]).rstrip("/").removesuffix("/tbody")
-    containers = [node for node in select(path, scope) if isinstance(node, Element)] if path.strip("./") else []
+    route = parse_route(rule.xpath) or Route()
+    above = tuple(dropwhile(lambda step: step in (ANYWHERE, Step("tbody")), reversed(route.steps[:-1])))[::-1]
+    found = select(str(Route(above, route.absolute)), scope) if above else []
+    containers = [node for node in found if isinstance(node, Element)]
     inside = [element for container in containers for element in container.iter_elements()]
     if containers:
         return sum(1 for element in inside if element.tag not in ("th", "tr", "thead") and element.text.strip()) < 4
