@@ -3,17 +3,10 @@
 A query is one field of one site, learned from the oldest page. Its robustness is the share of the later pages on which
 it is right. A site's is the mean over its queries, and the overall figure weights each site by its later pages.
 
-Our set-up differs from the paper's:
+A site that a method cannot learn counts as wrong throughout. docs/figures.md compares the set-up with the paper's.
 
-- There, people wrote the queries and chose the anchors. Here they are learned from typed values. Where no anchor is
-  found, `anchored` falls back on the absolute path, and a site that a method cannot learn counts as wrong throughout.
-- Its queries select content blocks of portals' front pages. Ours select values, mostly of recipe pages, and a value is
-  right only if its text equals the answer.
-- It followed one URL through many snapshots of one year. Most of our sites have a few pages, often years apart and not
-  always of one URL, so a query's robustness takes few values. The `series` cases follow one URL, and are shown apart.
-- It set aside whole sites that were redesigned. We split the later pages by the corpus's `redesign` mark.
-- It names no test for the effect of a path's length. We use Spearman's rank correlation between the number of steps and
-  robustness, with an interval from resampling whole sites, because one site's queries fail together.
+The paper names no test for the effect of a path's length. We use Spearman's rank correlation between the number of
+steps and robustness, with an interval from resampling whole sites, because one site's queries fail together.
 """
 
 import random
