@@ -42,7 +42,10 @@ def run(corpus):
 
 
 def _measured(suite, tools, peers):
-    """For each site, its number of pages and each tool's seconds. A peer gets one round, and no time if it raises."""
+    """For each site, its number of pages and each tool's seconds.
+
+    The peers are so slow that the site's last page stands for all. A site on which one raises is left out for it.
+    """
     for case in cases(suite):
         try:
             wrapper = case.learn()
@@ -54,7 +57,7 @@ def _measured(suite, tools, peers):
         seconds = {name: min(each[name] for each in rounds) for name in ours}
         for name in tools.keys() & peers.keys():
             with suppress(Exception):
-                seconds[name] = _timed(tools[name](wrapper, case), pages)
+                seconds[name] = _timed(tools[name](wrapper, case), pages[-1:]) * len(pages)
         yield len(pages), seconds
 
 
