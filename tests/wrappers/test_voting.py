@@ -6,7 +6,7 @@ from operator import getitem
 
 import pytest
 import tomlkit
-from bookshop import SEEN, UNSEEN, assert_gives, detail, listing, values
+from bookshop import SEEN, UNSEEN, assert_gives, detail, fill, listing, values
 from changing_shop import CARD, CARD_FIELDS, CARDS, FACT_FIELDS, FACTS, of_cards, of_facts, renamed, table
 
 import wrapsmith
@@ -93,3 +93,14 @@ def test_edited_records_are_never_outvoted(written):
 def test_a_key_added_by_hand_is_obeyed(written):
     wrapper = written(of_facts().to_toml().replace("[fields.price]\n", "[fields.price]\nshape = '9'\n"))
     assert_gives(wrapper, detail(FACTS, UNSEEN[1]), values(FACT_FIELDS + "=amount", UNSEEN[1:2]))
+
+
+def test_weak_backups_find_a_value_that_every_taught_record_had(written):
+    row = '<li><h3>{title}</h3><i class="by">{author}</i></li>'
+    text = tomlkit.parse(wrapsmith.learn(listing(row, SEEN, "<ul>@</ul>"), values("title author", SEEN[:2])).to_toml())
+    text["learned"]["fields"]["author"]["backups"] = [
+        {"xpath": "i", "evidence": "tag", "weight": 0.3},
+        {"xpath": "*[2]", "evidence": "position", "weight": 0.3},
+    ]
+    mixed = listing(lambda book: fill(row.replace("by", "") if book is UNSEEN[2] else row, book), UNSEEN, "<ul>@</ul>")
+    assert_survives(written(tomlkit.dumps(text)), mixed, values("title author", UNSEEN))
