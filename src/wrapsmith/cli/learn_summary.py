@@ -13,7 +13,7 @@ from wrapsmith.cli.terminal import say, show
 from wrapsmith.page import Page
 from wrapsmith.page.links import holds_link
 from wrapsmith.run.results import counted
-from wrapsmith.values.formats import suggest_type
+from wrapsmith.values.suggest import suggest_type
 from wrapsmith.wrapper.model import Field, Locator, Rule, Spec
 from wrapsmith.wrapper.report import Record
 from wrapsmith.wrapper.wrapper import Wrapper

@@ -12,7 +12,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.run.delivery import Output
 from wrapsmith.sinks.format import FORMATS
-from wrapsmith.sources.folders import files_of
+from wrapsmith.sources.folders import files_of, is_glob
 from wrapsmith.sources.http import is_url
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -28,7 +28,7 @@ def expand_globs(context: click.Context, argument: click.Parameter, locations: t
     """A glob in quotes means in every command what it does in `extract`."""
     pages: list[str] = []
     for location in locations:
-        if is_url(location) or os.path.lexists(location) or not any(sign in location for sign in "*?["):
+        if is_url(location) or not is_glob(location):
             pages.append(location)
         elif matches := [file.path for file in files_of(location) if file.kind]:
             pages += [path for path in matches if path not in pages]

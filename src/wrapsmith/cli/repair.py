@@ -9,6 +9,7 @@ from wrapsmith.cli.options import expand_globs, page_options, wrapper_argument
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.learner import repairing
+from wrapsmith.learner.mending import RECORDS
 from wrapsmith.page import Page
 from wrapsmith.sources.pages import open_page
 from wrapsmith.values.text import quoted
@@ -74,7 +75,7 @@ def _never_filled(wrapper: Wrapper, pages: list[Page]) -> list[str]:
 
 
 def _name(field: str) -> str:
-    return {"_records": "(records)", "_next_page": "(next page)"}.get(field, field)
+    return {RECORDS: "(records)", repairing.NEXT_PAGE: "(next page)"}.get(field, field)
 
 
 def _described(change: repairing.Change) -> str:

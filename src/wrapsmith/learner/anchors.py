@@ -93,7 +93,7 @@ def stray_value(anchoring: Anchoring) -> tuple[Sighted, Wanted] | None:
     inside = {value.name for _, _, value, each, placing in placed if each and placing.kind == "inside"}
     for record, anchor, value, each, placing in placed:
         if each and placing.kind == "apart" and value.name in inside and record.has_one(value):
-            owner = next((above for above in each.spot.lineage() if above.depth == anchor.depth), None)
+            owner = each.spot.at_depth(anchor.depth)
             is_later = each.spot.order > anchor.order
             if owner and are_twins(owner, anchor) and (is_later or has_its_own(anchor, each.spot)):
                 return record, value
@@ -310,7 +310,7 @@ def _placing(sighting: Sighting, anchor: Spot) -> Placing:
         ):
             return Placing(cost + 0.4 + 0.01 * len(passed), "run")
     if anchor.tag in _CELLS and common.tag in ("table", "tbody") and anchor.depth - common.depth <= 3:
-        cell = next((above for above in spot.lineage() if above.depth == anchor.depth), None)
+        cell = spot.at_depth(anchor.depth)
         if cell is not None and cell.tag in _CELLS and cell.place == anchor.place:
             return Placing(cost + (0.45 if follows else 0.55), "column")
     apart = abs(anchor.order - spot.order)

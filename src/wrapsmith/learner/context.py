@@ -41,6 +41,11 @@ class Context:
         loose = sum(len(fold(node.data)) for node in self.scope.run or () if isinstance(node, Text))
         return self.anchor.end + loose + sum(spot.size for spot in self.run)
 
+    @property
+    def spots(self) -> list[Spot]:
+        """The anchor, then every other element of the record."""
+        return self.index.spots[self.anchor.order : self.last + 1]
+
     def holds(self, spot: Spot) -> bool:
         return spot.index is self.index and self.anchor.order <= spot.order <= self.last
 

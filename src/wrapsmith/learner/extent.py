@@ -76,7 +76,7 @@ def section_of(spot: Spot) -> Segment | None:
     number = index.segment_number(spot.start - 1)
     for segment in reversed(index.segments[max(number - _REACH, 0) : number + 1]):
         if is_heading(segment) or (is_label_like(segment) and is_marked(segment)):
-            peer = next((above for above in segment.spot.lineage() if above.depth == spot.depth), None)
+            peer = segment.spot.at_depth(spot.depth)
             if (
                 peer is None
                 or peer.tag != spot.tag

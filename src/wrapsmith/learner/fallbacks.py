@@ -10,7 +10,6 @@ from wrapsmith.learner.hooks import HEADINGS, bare, class_names
 from wrapsmith.learner.index import Segment, Spot
 from wrapsmith.learner.labels import Labels, contains_words, glimpse, is_heading
 from wrapsmith.learner.names import words, worth
-from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import LOOSE_LABEL
 from wrapsmith.wrapper.model import Locator
 from wrapsmith.xpath.steps import is_plain_name, literal
@@ -66,7 +65,7 @@ def _by_label(
 ) -> Iterator[tuple[str, str, float]]:
     spot = hit.spot
     assert spot is not None
-    at = max(spot.index.text.find(fold(hit.text), spot.start, spot.end), spot.start)
+    at = spot.start_of(hit.text)
     for label in labels.near(spot, at, spot.end, context, field):
         segment, phrase = label.segment, _phrase(label.segment, field)
         if label.follows or not label.is_own or label.weight < 0.55 or not phrase:

@@ -48,7 +48,7 @@ class FieldLearner:
             # A weak rule may fit by luck where a sound one only needs a guard, or a second for some records.
             fitting += self._guard()
             fitting += self._cover() if max((candidate.weight for candidate in fitting), default=0) < _SOUND else []
-        elif self.kit.method == "robust" and self._inherits(fitting):
+        elif self.kit.method == "robust" and self._inherits(fitting[0]):
             fitting += self._cover()
         if not fitting:
             raise NoRule(contradiction(self.form, *self._clash()))
@@ -200,10 +200,10 @@ class FieldLearner:
         texts = [hit.text for hit in candidate.on(context, self.form.many).hits]
         return all(any(map(value.matches, texts)) for value in values_of(context.example, self.form.name))
 
-    def _inherits(self, fitting: Sequence[Candidate]) -> bool:
+    def _inherits(self, candidate: Candidate) -> bool:
         """Whether one example has the value, and another takes it from that one."""
-        spots = [[c.on(context, self.form.many).hits[0].spot for context in self.shown[:9]] for c in fitting[:1]]
-        return any(len({bool(s and c.holds(s)) for s, c in zip(each, self.shown, strict=False)}) > 1 for each in spots)
+        spots = {context: candidate.on(context, self.form.many).hits[0].spot for context in self.shown[:9]}
+        return len({bool(spot and context.holds(spot)) for context, spot in spots.items()}) > 1
 
     def _cover(self) -> list[Candidate]:
         """No one locator fits every example: chain several, each for the records that those before it leave empty."""

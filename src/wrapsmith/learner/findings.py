@@ -45,8 +45,10 @@ def find(
         others = [cell.value for key, cell in rows[context].cells.items() if key != name and cell.status != "suspect"]
         others += [read(other, context.scope, other.many) for other in mended if not other.fields]
         claimed = {fold("".join(value)) for value in others if isinstance(value, str | tuple)}
-        if len(guesses) < _GUESSED_ON and (guess := guesser.best(context, _doubted(cells[context]), claimed)):
+        if guess := guesser.best(context, _doubted(cells[context]), claimed):
             guesses[context] = guess
+        if len(guesses) == _GUESSED_ON:
+            break
     if not guesses:
         return None
     values = {context: _plain(guess.value) for context, guess in guesses.items()}

@@ -9,6 +9,7 @@ from itertools import islice
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.hooks import HEADINGS, marks
 from wrapsmith.learner.index import Index, Spot
+from wrapsmith.learner.kin import kind_of
 from wrapsmith.learner.labels import is_heading, is_label_like
 from wrapsmith.learner.likeness import is_extra, is_struck
 from wrapsmith.learner.sightings import standing
@@ -41,18 +42,18 @@ class Guess:
         return frozenset(re.findall(r"\w+", " ".join(self.value).casefold()))
 
 
-def _kind(spot: Spot) -> Hashable:
-    return spot.tag, marks(spot)
+def is_rare(knowledge: Knowledge | None) -> bool:
+    return knowledge is not None and knowledge.fill < 0.6
 
 
 def _kinds_in(record: Context) -> set[Hashable]:
-    return {_kind(spot) for spot in record.index.spots[record.anchor.order : record.last + 1] if spot.size}
+    return {kind_of(spot) for spot in record.spots if spot.size}
 
 
 class Guesser:
     def __init__(self, name: str, rule: Field, knowledge: Knowledge | None, records: Sequence[Context] = ()) -> None:
         self.rule, self.knowledge = rule, knowledge
-        was_rare = knowledge is not None and knowledge.fill < 0.6 and len(records) > 3
+        was_rare = is_rare(knowledge) and len(records) > 3
         self._too_common = set.intersection(*map(_kinds_in, records)) if was_rare else set()
         self.meanings = concepts(name, knowledge.label if knowledge else None, rule.json or rule.xpath)
         self.is_link = "link" in knowledge.shapes if knowledge else bool(re.search(r"@(?:href|src)$", rule.xpath))
@@ -87,7 +88,7 @@ class Guesser:
         return max(((affinity(name, self.meanings), name) for name in names), default=(0.0, ""))
 
     def _single(self, context: Context, claimed: Collection[str]) -> Iterator[Guess]:
-        spots = context.index.spots[context.anchor.order : context.last + 1]
+        spots = context.spots
         for spot in spots:
             score, name = self._named(spot) if spot is not context.anchor else (0, "")
             if score and spot.tag == "meta" and (content := collapse(spot.attributes.get("content", ""))):
@@ -102,7 +103,7 @@ class Guesser:
         yield from self._by_label(context)
         if self.knowledge and not context.is_page:
             leaves = [spot for spot in spots if self._text(spot) and (self.is_link or not spot.children)]
-            leaves = [s for s in leaves if fold(self._text(s)) not in claimed and _kind(s) not in self._too_common]
+            leaves = [s for s in leaves if fold(self._text(s)) not in claimed and kind_of(s) not in self._too_common]
             alike = {self._text(s): s for s in leaves if shape_of(self._text(s)) in self.knowledge.shapes}
             for spot in alike.values() if len(alike) <= 4 else ():
                 yield from self._guess(spot, "shape", 0.55 / len(alike), "the shape of its values", context)
@@ -137,7 +138,7 @@ class Guesser:
 
     def _several(self, context: Context) -> Iterator[Guess]:
         groups: dict[tuple[str, str], list[Spot]] = {}
-        spots = context.index.spots[context.anchor.order + 1 : context.last + 1]
+        spots = context.spots[1:]
         for spot in spots:
             score, name = self._named(spot) if spot.size or self.is_link else (0, "")
             if score:
@@ -213,7 +214,7 @@ def _items(container: Spot) -> list[Spot]:
     filled = [child for child in container.children if child.size]
     if len(filled) == 1:
         return _items(filled[0])
-    return filled if len({(child.tag, marks(child)) for child in filled}) == 1 else []
+    return filled if len(set(map(kind_of, filled))) == 1 else []
 
 
 def _under(heading: Spot) -> list[Spot]:

@@ -79,6 +79,10 @@ class Hooks:
         self._known: dict[tuple[Spot, bool], list[Hook]] = {}
         self._tests: dict[tuple[str, str, bool], str] = {}
 
+    def step_for(self, spot: Spot) -> Step:
+        """The best step to `spot` and its like, which is its tag alone if nothing names it."""
+        return next((hook.step for hook in self.of(spot, repeated=True)), bare(spot))
+
     def of(self, spot: Spot, field: str = "", *, repeated: bool = False) -> list[Hook]:
         """The best first. A `repeated` element is one of many, whose other classes may differ."""
         key = (spot, repeated)

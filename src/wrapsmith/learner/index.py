@@ -80,6 +80,14 @@ class Spot:
             yield spot
             spot = spot.parent
 
+    def at_depth(self, depth: int) -> "Spot | None":
+        """This element or its ancestor at that depth."""
+        return next((spot for spot in self.lineage() if spot.depth == depth), None)
+
+    def start_of(self, value: str) -> int:
+        """Where `value` starts in this element's text, or else where that text starts."""
+        return max(self.index.text.find(fold(value), self.start, self.end), self.start)
+
     def path_from(self, top: "Spot") -> list["Spot"]:
         """The elements below `top`, down to this one."""
         return [spot for spot in self.lineage() if spot.depth > top.depth][::-1]

@@ -10,6 +10,10 @@ def overlap(one: frozenset[object], other: frozenset[object]) -> float:
     return len(one & other) / len(one | other) if one or other else 1.0
 
 
+def kind_of(spot: Spot) -> tuple[str, frozenset[str]]:
+    return spot.tag, marks(spot)
+
+
 def build_of(spot: Spot, run: Sequence[Spot] = ()) -> frozenset[object]:
     """What an element is made of, whatever its text."""
     return _build_with(spot, run) if run else _own_build(spot)
@@ -41,7 +45,7 @@ def are_twins(one: Spot, other: Spot) -> bool:
 
 def like_in(anchor: Spot, spot: Spot) -> Spot | None:
     """The element of a record that stands where `spot` does in another. A cell that spans rows has no like."""
-    owner = next((above for above in spot.lineage() if above.depth == anchor.depth), None)
+    owner = spot.at_depth(anchor.depth)
     if owner is None or owner is anchor or owner is spot or owner.tag != anchor.tag:
         return None
     for step in spot.path_from(owner):

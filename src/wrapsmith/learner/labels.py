@@ -67,7 +67,7 @@ def is_marked(segment: Segment) -> bool:
 def stated_label(spot: Spot, value: str) -> frozenset[str]:
     """The words of the label that the page marks for a value: right before its element, or first inside it."""
     index = spot.index
-    number = index.segment_number(max(index.text.find(fold(value), spot.start, spot.end), spot.start) - 1)
+    number = index.segment_number(spot.start_of(value) - 1)
     if number < 0 or index.source:
         return frozenset()
     segment = index.segments[number]

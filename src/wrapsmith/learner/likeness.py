@@ -9,7 +9,7 @@ from itertools import islice
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.hooks import icon_of, marks
 from wrapsmith.learner.index import Spot
-from wrapsmith.learner.kin import overlap
+from wrapsmith.learner.kin import kind_of, overlap
 from wrapsmith.learner.labels import Labels
 from wrapsmith.learner.names import is_badge
 from wrapsmith.learner.sightings import is_hidden
@@ -18,6 +18,8 @@ from wrapsmith.values.patterns import token_shape
 from wrapsmith.values.shapes import is_odd, shape_of
 from wrapsmith.values.text import collapse, fold
 from wrapsmith.wrapper.reading import grid_of
+
+STRUCK_TAGS = ("del", "s", "strike")
 
 _STRUCK = re.compile(
     r"strike|line-through|crossed|(?:old|was|former|previous|original)[-_]*price|price[-_]*(?:old|was)|\b(?:was|old)\b",
@@ -53,7 +55,7 @@ class Target:
 
 def is_struck(spot: Spot) -> bool:
     looks = f"{spot.attributes.get('class', '')} {spot.attributes.get('style', '')}"
-    return spot.tag in ("del", "s", "strike") or _STRUCK.search(looks) is not None
+    return spot.tag in STRUCK_TAGS or _STRUCK.search(looks) is not None
 
 
 def is_extra(spot: Spot) -> bool:
@@ -180,7 +182,7 @@ class Likeness:
                 ),
                 "label": frozenset(filter(None, [label, *(icon_of(each) for each in line[:2]), _json_label(spot)])),
                 "column": frozenset(_column(spot, context)),
-                "neighbours": frozenset((at, each and (each.tag, marks(each))) for at, each in around.items()),
+                "neighbours": frozenset((at, each and kind_of(each)) for at, each in around.items()),
                 "children": frozenset(child.tag for child in spot.children[:20]),
                 "struck": frozenset([True] if any(map(is_struck, line)) else []),
             }

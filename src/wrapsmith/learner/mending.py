@@ -14,6 +14,7 @@ from wrapsmith.learner.context import Context
 from wrapsmith.learner.diagnosis import ValueNotFound
 from wrapsmith.learner.examples import Form, all_values, read_example
 from wrapsmith.learner.findings import Finding, find
+from wrapsmith.learner.guessing import is_rare
 from wrapsmith.learner.hooks import Hooks
 from wrapsmith.learner.index import Index
 from wrapsmith.learner.kit import Kit, spread
@@ -64,7 +65,7 @@ class Mending:
         if moved:
             self._mend_records(moved, is_guess=not pages[moved[0]].rows)
         # A field that most records had is the easier to find, and then no other can take its values.
-        for name in sorted(layout.fields, key=lambda name: name in self.known and self.known[name].fill < 0.6):
+        for name in sorted(layout.fields, key=lambda name: is_rare(self.known.get(name))):
             rule = layout.fields[name]
             broken = {c: row for rows in self.rows.values() if self._is_broken(name, rows) for c, row in rows.items()}
             mended = [taught.rule for taught in self.fields.values()]

@@ -7,8 +7,8 @@ from wrapsmith.learner.candidate import Candidate
 from wrapsmith.learner.choice import Choice
 from wrapsmith.learner.context import Context
 from wrapsmith.learner.examples import Form
-from wrapsmith.learner.hooks import marks
 from wrapsmith.learner.index import Index, Spot
+from wrapsmith.learner.kin import kind_of
 from wrapsmith.learner.records import RecordLearner
 from wrapsmith.learner.taught import Doubt
 from wrapsmith.values.patterns import token_shape
@@ -55,8 +55,8 @@ def _second_values(form: Form, choice: Choice) -> Iterator[Doubt]:
         if second and hit and hit.spot and second.parent is hit.spot.parent and not hit.attribute:
             text = collapse(second.node.text)
             shapes = {token_shape(text), token_shape(hit.text)}
-            are_twins = (second.tag, marks(second)) == (hit.spot.tag, marks(hit.spot)) and not choice.best.locator.cuts
-            if text not in ("", hit.text) and (are_twins or (len(shapes) == 1 and "9" in min(shapes))):
+            is_same_kind = kind_of(second) == kind_of(hit.spot) and not choice.best.locator.cuts
+            if text not in ("", hit.text) and (is_same_kind or (len(shapes) == 1 and "9" in min(shapes))):
                 yield Doubt(form.path, context, hit.text, text)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
+from functools import cached_property
 from itertools import pairwise
 from math import log
 
@@ -11,7 +12,7 @@ from wrapsmith.learner.examples import Form, all_values, values_of
 from wrapsmith.learner.extent import Extent, section_of
 from wrapsmith.learner.hooks import HEADINGS, marks
 from wrapsmith.learner.index import Segment, Spot
-from wrapsmith.learner.kin import build_of, has_its_own
+from wrapsmith.learner.kin import build_of, has_its_own, kind_of
 from wrapsmith.learner.labels import Labels, is_heading, key_of, stated_label
 from wrapsmith.learner.likeness import Likeness, Target, is_extra
 from wrapsmith.learner.names import is_about
@@ -72,7 +73,7 @@ class Ranker:
         most: dict[Context, float] = {}
         for (context, _), weight in support.items():
             most[context] = max(weight, most.get(context, 0.01))
-        totals, excess = {}, {}
+        totals = {}
         plainest = min(candidate.cost for candidate in candidates)
         for candidate in candidates:
             total = 0.0
@@ -85,17 +86,29 @@ class Ranker:
             if total > 0:  # a far-fetched reading fits by chance, and then fills every record
                 total *= 1 - min(2 * max(candidate.cost - plainest - 0.15, 0), 0.9)
             totals[candidate] = total / max(len(self.open), 1) ** 0.4
-            for_length = sum(max(gains[c, candidate.on(c, self.form.many).value] - 0.7, 0) for c in self.open)
-            excess[candidate] = min(for_length, max(total, 0)) / max(len(self.open), 1) ** 0.4
-        peaks = {self.judge(candidate).place: candidate for candidate in sorted(totals, key=totals.__getitem__)}
+        sizes = self._sizes(totals, gains)
         for candidate, total in totals.items():
-            # Size settles where one list ends. It says little about which of two lists was meant.
-            size, peak = 0.0, peaks[self.judge(candidate).place]
-            if self.form.many and (len(self.open) == 1 or self.shown[0].is_page):
-                size = max(totals[peak], 0) if len(self.open) == 1 else excess[peak]
-                size -= self._merit_as_a_list(candidate)
+            size = sizes[self.judge(candidate).place] - self._merit_as_a_list(candidate) if sizes else 0.0
             candidate.score = total - size + PRIOR * (candidate.weight - 0.15 * candidate.is_loose)
         return sorted(candidates, key=lambda candidate: -candidate.score)
+
+    def _sizes(self, totals: dict[Candidate, float], gains: dict[tuple[Context, Value], float]) -> dict[object, float]:
+        """For each list of values, how much of its best total is owed to its size.
+
+        Size settles where one list ends. It says little about which of two lists was meant.
+        """
+        if not self.form.many or not (len(self.open) == 1 or self.shown[0].is_page):
+            return {}
+
+        def size(peak: Candidate) -> float:
+            if len(self.open) == 1:
+                return max(totals[peak], 0)
+            excess = sum(max(gains[c, peak.on(c, True).value] - 0.7, 0) for c in self.open)
+            scale: float = max(len(self.open), 1) ** 0.4
+            return min(excess / scale, max(totals[peak], 0))
+
+        peaks = {self.judge(candidate).place: candidate for candidate in sorted(totals, key=totals.__getitem__)}
+        return {place: size(peak) for place, peak in peaks.items()}
 
     def _compare_values(self, gains: dict[tuple[Context, Value], float], candidates: Sequence[Candidate]) -> None:
         """A value loses if a rival gives it in full, or if a rival gives the part of it that is like the examples."""
@@ -200,7 +213,7 @@ class Judge:
             return False
         theirs, ours = spot.path_from(common)[0], anchor.path_from(common)[0]
         between = common.children[max(theirs.place + 1, ours.place - _NEARBY) : ours.place]
-        kin = (each for each in between if each.size and (each.tag, marks(each)) == (theirs.tag, marks(theirs)))
+        kin = (each for each in between if each.size and kind_of(each) == kind_of(theirs))
         return any(build_of(each) == build_of(theirs) != build_of(ours) for each in kin)
 
     def _follows_another_label(self, hit: Hit) -> bool:
@@ -212,10 +225,13 @@ class Judge:
         """On a detail page, whose rows of facts come and go."""
         if not context.is_page or hit.spot is None or hit.attribute:
             return False
-        firsts = {target.context: target for target in reversed(self.targets)}.values()
-        known = [stated_label(target.spot, target.text) for target in firsts]
-        found = stated_label(hit.spot, hit.text)
+        known, found = self._stated_labels, stated_label(hit.spot, hit.text)
         return bool(found) and all(known) and all(found.isdisjoint(label) for label in known)
+
+    @cached_property
+    def _stated_labels(self) -> list[frozenset[str]]:
+        firsts = {target.context: target for target in reversed(self.targets)}.values()
+        return [stated_label(target.spot, target.text) for target in firsts]
 
     def _has_extra(self, hit: Hit) -> bool:
         """Whether the text runs on into an old price or a badge, as no example's does."""
@@ -236,7 +252,7 @@ class Judge:
                 if filled[0].tag not in BLOCKS:
                     break
                 spot = filled[0]
-            return [(c.tag, marks(c)) for c in filled] if sum(c.size for c in filled) == spot.size else []
+            return list(map(kind_of, filled)) if sum(c.size for c in filled) == spot.size else []
 
         if hit.spot is None or hit.attribute or hit.spot.size != len(fold(hit.text)) or hit.spot.index.source:
             return False

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from wrapsmith.learner.candidate import Candidate
 from wrapsmith.learner.guards import guarded, guards
-from wrapsmith.learner.hooks import Hooks, bare, marks
+from wrapsmith.learner.hooks import Hooks
 from wrapsmith.learner.index import Spot
+from wrapsmith.learner.kin import kind_of
 from wrapsmith.learner.likeness import is_extra, is_struck
 from wrapsmith.learner.ranking import Ranker
 from wrapsmith.page.links import LAZY_SOURCE
@@ -42,21 +43,17 @@ def _last(candidate: Candidate, ranker: Ranker) -> Iterator[Candidate]:
 def _trimmed(candidate: Candidate, ranker: Ranker, hooks: Hooks) -> Iterator[Candidate]:
     """Leave out a child that no example has, if it is an old price, a badge, or words for screen readers."""
     locator = candidate.locator
-    usual = {
-        (inner.tag, marks(inner)) for target in ranker.judge(candidate).targets for inner in target.spot.subtree(30)
-    }
+    usual = {kind_of(inner) for target in ranker.judge(candidate).targets for inner in target.spot.subtree(30)}
     hits = (hit for context in ranker.open for hit in candidate.on(context, ranker.form.many).hits)
     extras = [
         (inner, "" if inner.parent is hit.spot else ".//")
         for hit in hits
         if hit.spot and not hit.attribute
         for inner in hit.spot.subtree(10)
-        if 0 < inner.size < hit.spot.size and (inner.tag, marks(inner)) not in usual
+        if 0 < inner.size < hit.spot.size and kind_of(inner) not in usual
         if is_extra(inner) and not (inner.parent and inner.parent is not hit.spot and is_extra(inner.parent))
     ]
-    steps = dict.fromkeys(
-        f"{depth}{next((hook.step for hook in hooks.of(inner, repeated=True)), bare(inner))}" for inner, depth in extras
-    )
+    steps = dict.fromkeys(f"{depth}{hooks.step_for(inner)}" for inner, depth in extras)
     if steps and not locator.json:
         without = " | ".join(filter(None, [locator.without, *list(steps)[:3]]))
         yield candidate.with_locators(replace(locator, without=without), cost=0.02)
@@ -67,9 +64,7 @@ def _lazy_image(best: Candidate, ranker: Ranker) -> Iterator[Candidate]:
     stem, at, name = best.locator.xpath.rpartition("@")
     if not at or len(best.locators) > 1 or not (name == "src" or LAZY_SOURCE.fullmatch(name)):
         return
-    images = [
-        spot for context in ranker.contexts for spot in context.index.spots[context.anchor.order : context.last + 1]
-    ]
+    images = [spot for context in ranker.contexts for spot in context.spots]
     lazy = dict.fromkeys(n for spot in images if spot.tag == "img" for n in spot.attributes if LAZY_SOURCE.fullmatch(n))
     for first in lazy if name == "src" else [name]:
         pair = [replace(best.locator, xpath=f"{stem}@{each}") for each in (first, "src")]

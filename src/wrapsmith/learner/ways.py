@@ -142,7 +142,7 @@ def _without_children(sighting: Sighting, hooks: Hooks) -> Iterator[Way]:
 
 def _without(sighting: Sighting, outside: Sequence[Spot], hooks: Hooks) -> Iterator[Way]:
     spot = sighting.spot
-    named = [next((hook.step for hook in hooks.of(child, repeated=True)), bare(child)) for child in outside]
+    named = list(map(hooks.step_for, outside))
     spellings = [(named, 0.0), (list(map(bare, outside)), 0.02)]
     for steps, extra in spellings + [(list(map(counted, outside)), 0.1)] * bool(sighting.left_out):
         paths = dict.fromkeys(("" if c.parent is spot else ".//") + str(s) for c, s in zip(outside, steps, strict=True))

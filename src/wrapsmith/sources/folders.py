@@ -27,12 +27,16 @@ class File(NamedTuple):
     modified: int = 0
 
 
+def is_glob(source: str) -> bool:
+    return not os.path.lexists(source) and any(sign in source for sign in "*?[")
+
+
 def files_of(source: str) -> Iterator[File]:
     if os.path.isdir(source):
         yield from _walk(source, ())
     elif os.path.lexists(source):
         yield _file(source, named=True)
-    elif any(sign in source for sign in "*?["):
+    elif is_glob(source):
         paths = sorted(glob.iglob(source, recursive=True), key=lambda path: path.split(os.sep))
         if not paths:
             raise WrapsmithError(f"No file matches {source}.")

@@ -4,12 +4,11 @@ import re
 from collections.abc import Container, Iterator
 from itertools import islice
 
+from wrapsmith.learner.likeness import STRUCK_TAGS
 from wrapsmith.page import Element, Text
 from wrapsmith.page.grid import enclosing
 from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.text import collapse
-
-STRUCK = ("s", "del", "strike")
 
 _LONGEST_LABEL = 40
 _LONGEST_RUN = 100  # siblings
@@ -90,7 +89,7 @@ def meant_part(element: Element) -> str | None:
     text = text_in(element)
     if label := inner_label(element):
         return text.removeprefix(label).strip()
-    struck = next((inner for inner in element.iter_elements() if inner.tag in STRUCK), None)
+    struck = next((inner for inner in element.iter_elements() if inner.tag in STRUCK_TAGS), None)
     if struck is None or not (old := text_in(struck)):
         return None
     before, _, after = (part.strip() for part in text.partition(old))

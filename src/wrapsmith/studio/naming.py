@@ -5,11 +5,12 @@ from collections.abc import Container, Iterator
 from itertools import count
 
 from wrapsmith.learner.lesson import Pick
+from wrapsmith.learner.likeness import STRUCK_TAGS
 from wrapsmith.learner.names import worth
 from wrapsmith.page import Element
 from wrapsmith.page.display import image_attribute
 from wrapsmith.page.grid import Grid, enclosing
-from wrapsmith.studio.likeness import STRUCK, classes, label_of, lineage, text_in, wrappers
+from wrapsmith.studio.likeness import classes, label_of, lineage, text_in, wrappers
 from wrapsmith.values.suggest import suggest_type
 
 _MAX_LENGTH = 30
@@ -70,7 +71,7 @@ def _hints(element: Element, pick: Pick) -> Iterator[str | None]:
 
 
 def _by_wording(text: str, chain: list[Element]) -> Iterator[str]:
-    if any(node.tag in STRUCK for node in chain) and suggest_type([text]) == "price":
+    if any(node.tag in STRUCK_TAGS for node in chain) and suggest_type([text]) == "price":
         yield "old_price"
     if re.fullmatch(r"[-−]\d+ ?%", text):
         yield "discount"

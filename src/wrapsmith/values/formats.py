@@ -11,10 +11,7 @@ from wrapsmith.values.dates import DATE_TYPES
 from wrapsmith.values.numbers import NUMBER_TYPES
 from wrapsmith.values.numerals import DECIMAL_MARKS
 from wrapsmith.values.spellings import is_converted_form, same_value
-from wrapsmith.values.suggest import suggest_type
 from wrapsmith.values.types import BadType, converter
-
-__all__ = ["Format", "UnreadableValues", "UnsettledFormat", "learn_format", "parse_type", "suggest_type"]
 
 # A format beats a rival only if it alone reads this many times as many texts: a typo is outvoted, a mixture is not.
 _CLEAR_LEAD = 4

@@ -28,7 +28,7 @@ def fold(text: str) -> str:
     """
     if not text.isascii():
         text = _plain(unicodedata.normalize("NFKD", _plain(text)))
-    return "".join(text.replace("`", "'").split()).casefold()
+    return "".join(text.replace("`", "'").split()).casefold()  # of `_TYPED_AS`, only the backtick is ASCII
 
 
 _fold_character = lru_cache(maxsize=4096)(fold)

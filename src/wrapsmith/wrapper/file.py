@@ -2,11 +2,12 @@
 
 import re
 import tomllib
-from typing import Any, get_args, get_type_hints
+from typing import Any
 
 import msgspec
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.values.types import TYPES
 from wrapsmith.wrapper.model import FORMAT, Field, Knowledge, Spec
 from wrapsmith.wrapper.validation import validate
 
@@ -44,7 +45,7 @@ def _explain(error: msgspec.ValidationError, data: dict[str, Any]) -> str:
     message, _, path = str(error).partition(" - at `$.")
     message += f" in `{_named(path.removesuffix('`'), data)}`" if path else ""
     if message.startswith("Invalid enum") and path.endswith(".type`"):
-        message += f"; the types are {', '.join(get_args(get_type_hints(Field)['type']))}"
+        message += f"; the types are {', '.join(TYPES)}"
     for theirs, ours in (("Object contains unknown field", "unknown key"), ("Object missing required field", "no key")):
         message = message.replace(theirs, ours)
     return message

@@ -119,9 +119,9 @@ def rows_of(
 def _listed(fields: dict[str, Field], known: Mapping[str, Knowledge], listing: Verdict, page: Familiarity) -> list[Row]:
     """A spacer or an advert between records has no value at all, and is no record."""
     rows = [row for row in rows_of(fields, known, listing.value, page) if any(map(_VALUE, row.cells.values()))]
-    for row in (row for row in rows if row.scope.node in listing.strays) if listing.strays else ():
-        for cell in (cell for cell in row.cells.values() if cell.status == "ok"):
-            cell.status, cell.reason = "suspect", _STRAY
+    strays = [row for row in rows if row.scope.node in listing.strays] if listing.strays else []
+    for cell in (cell for row in strays for cell in row.cells.values() if cell.status == "ok"):
+        cell.status, cell.reason = "suspect", _STRAY
     return rows
 
 
