@@ -15,7 +15,7 @@ from playwright.sync_api import Browser, sync_playwright
 from bench.corpus import Case, cases
 from bench.report import print_table
 from wrapsmith import Page, WrapsmithError
-from wrapsmith.learner.lesson import Pick
+from wrapsmith.learner import Pick
 from wrapsmith.sources.browser import installed_browser
 from wrapsmith.studio.opening import Opener
 from wrapsmith.studio.server import Server

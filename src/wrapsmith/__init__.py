@@ -13,8 +13,7 @@ from wrapsmith.wrapper.report import Report
 from wrapsmith.wrapper.wrapper import Wrapper, load
 
 if TYPE_CHECKING:
-    from wrapsmith.learner.learning import learn
-    from wrapsmith.learner.repairing import repair
+    from wrapsmith.learner import learn, repair
     from wrapsmith.run.extraction import extract_many
     from wrapsmith.xpath.merge import merge
 
@@ -35,9 +34,9 @@ __all__ = [
 # Extracting must not wait for the learner to load.
 _LAZY = {
     "extract_many": "run.extraction",
-    "learn": "learner.learning",
+    "learn": "learner",
     "merge": "xpath.merge",
-    "repair": "learner.repairing",
+    "repair": "learner",
 }
 
 

@@ -4,8 +4,7 @@ import pytest
 from bookshop import SEEN, UNSEEN, assert_gives, listing, values
 
 import wrapsmith
-from wrapsmith.learner.learning import Learner
-from wrapsmith.learner.lesson import Lesson, Pick
+from wrapsmith.learner import Learner, Lesson, Pick
 
 
 def numbers(page, selector):

@@ -1,7 +1,7 @@
 import pytest
 
 from wrapsmith import Page, Wrapper
-from wrapsmith.learner.paging import next_page_xpath
+from wrapsmith.paging import next_page_xpath
 from wrapsmith.wrapper.model import Field, Spec
 
 LAST = 4

@@ -13,11 +13,7 @@ from wrapsmith.cli.options import expand_globs, page_options
 from wrapsmith.cli.terminal import say
 from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner.choice import NoRule
-from wrapsmith.learner.diagnosis import ValueNotFound
-from wrapsmith.learner.kit import METHODS
-from wrapsmith.learner.learning import Learner
-from wrapsmith.learner.lesson import Lesson
+from wrapsmith.learner import METHODS, Learner, Lesson, NoRule, ValueNotFound
 from wrapsmith.page import Page
 from wrapsmith.sources.pages import open_page
 from wrapsmith.values.dates import DATE_TYPES

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import click
 
+from wrapsmith import learner
 from wrapsmith.cli.options import expand_globs, page_options, wrapper_argument
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.cli.wrapper_output import check_output
-from wrapsmith.learner import repairing
-from wrapsmith.learner.mending import RECORDS
 from wrapsmith.page import Page
 from wrapsmith.sources.pages import open_page
 from wrapsmith.values.text import quoted
@@ -46,7 +45,7 @@ def repair(
     wait_for = wait_for or broken.spec.wait_for
     render = render or broken.spec.render or bool(wait_for)
     pages = [open_page(location, base_url=base_url, render=render, wait_for=wait_for) for location in locations]
-    result = repairing.repair(broken, pages)
+    result = learner.repair(broken, pages)
     result.wrapper.save(output)
 
     for change in result.changes:
@@ -75,10 +74,10 @@ def _never_filled(wrapper: Wrapper, pages: list[Page]) -> list[str]:
 
 
 def _name(field: str) -> str:
-    return {RECORDS: "(records)", repairing.NEXT_PAGE: "(next page)"}.get(field, field)
+    return {learner.RECORDS: "(records)", learner.NEXT_PAGE: "(next page)"}.get(field, field)
 
 
-def _described(change: repairing.Change) -> str:
+def _described(change: learner.Change) -> str:
     return (
         f"{_name(change.field)}{'  (a guess)' if change.guess else ''}\n"
         f"  old       {change.old}\n"

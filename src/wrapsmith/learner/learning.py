@@ -13,7 +13,6 @@ from wrapsmith.learner.hooks import Hooks
 from wrapsmith.learner.index import Index
 from wrapsmith.learner.kit import METHODS, Kit
 from wrapsmith.learner.lesson import Data, Lesson
-from wrapsmith.learner.paging import next_page_xpath
 from wrapsmith.learner.questions import ask
 from wrapsmith.learner.taught import Doubt
 from wrapsmith.learner.templates import TaughtPage, TaughtTemplate, learn_templates
@@ -21,6 +20,7 @@ from wrapsmith.learner.typed import Types, read_types, value_paths, with_types
 from wrapsmith.learner.updating import updated
 from wrapsmith.learner.verification import find_row
 from wrapsmith.page import Page, PageLike, as_page
+from wrapsmith.paging import next_page_xpath
 from wrapsmith.wrapper.inspection import Inspector
 from wrapsmith.wrapper.model import FORMAT, Field, Spec, Template
 from wrapsmith.wrapper.scope import Scope

@@ -10,11 +10,11 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index import Index
 from wrapsmith.learner.mending import Change, Mending
-from wrapsmith.learner.paging import next_page_xpath
 from wrapsmith.learner.revision import revised
 from wrapsmith.learner.templates import what_was_learned
 from wrapsmith.learner.typed import with_types
 from wrapsmith.page import Page, PageLike, as_page
+from wrapsmith.paging import next_page_xpath
 from wrapsmith.wrapper.inspection import Inspection, Inspector
 from wrapsmith.wrapper.model import Field, Spec
 from wrapsmith.wrapper.scope import Scope

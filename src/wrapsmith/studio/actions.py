@@ -4,7 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
-from wrapsmith.learner.lesson import Pick
+from wrapsmith.learner import Pick
 from wrapsmith.studio.state import FieldPath
 
 Number: TypeAlias = Annotated[int, Meta(ge=0)]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from wrapsmith.learner.lesson import Lesson
+from wrapsmith.learner import Lesson
 from wrapsmith.studio.likeness import branch, same_kind, shared_depth
 from wrapsmith.studio.sheet import Sheet
 from wrapsmith.studio.state import FieldPath, Mark, State, dotted

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from itertools import islice
 
-from wrapsmith.learner.likeness import STRUCK_TAGS
+from wrapsmith.learner import STRUCK_TAGS
 from wrapsmith.page import Element, Text
 from wrapsmith.page.grid import enclosing
 from wrapsmith.page.text import BREAK, text_of

@@ -4,7 +4,7 @@ from collections.abc import Container
 from dataclasses import replace
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner.lesson import Pick
+from wrapsmith.learner import Pick
 from wrapsmith.studio.placing import Placing
 from wrapsmith.studio.sheet import Sheet
 from wrapsmith.studio.state import FieldPath, Mark, State, dotted, is_within

@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 from msgspec import structs
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner.mending import RECORDS
-from wrapsmith.learner.repairing import NEXT_PAGE, repair
+from wrapsmith.learner import NEXT_PAGE, RECORDS, repair
 from wrapsmith.studio.actions import Decide
 from wrapsmith.studio.sheet import Sheet
 from wrapsmith.studio.state import Outcome, State, walk

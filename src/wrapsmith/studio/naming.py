@@ -4,9 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from itertools import count
 
-from wrapsmith.learner.lesson import Pick
-from wrapsmith.learner.likeness import STRUCK_TAGS
-from wrapsmith.learner.names import worth
+from wrapsmith.learner import STRUCK_TAGS, Pick, worth
 from wrapsmith.page import Element
 from wrapsmith.page.display import image_attribute
 from wrapsmith.page.grid import Grid, enclosing

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from wrapsmith.learner.lesson import Pick
+from wrapsmith.learner import Pick
 from wrapsmith.page import Element
 from wrapsmith.page.display import image_attribute
 from wrapsmith.studio.likeness import lineage, text_in, wrappers

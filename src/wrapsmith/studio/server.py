@@ -10,7 +10,7 @@ from threading import Thread
 import uvicorn
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner.garbage import collecting_rarely
+from wrapsmith.learner import collecting_rarely
 from wrapsmith.studio.guard import Guard
 from wrapsmith.studio.routes import Routes
 from wrapsmith.studio.workshop import Workshop

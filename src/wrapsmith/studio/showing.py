@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner.lesson import Pick
+from wrapsmith.learner import Pick
 from wrapsmith.page import Element
 from wrapsmith.studio.editing import grouped, with_many
 from wrapsmith.studio.likeness import aliases, lineage, meant_part, resembles, same_kind, text_in, wrappers

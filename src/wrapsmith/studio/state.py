@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner.lesson import Pick
-from wrapsmith.learner.repairing import Change, Repair
+from wrapsmith.learner import Change, Pick, Repair
 from wrapsmith.studio.sheet import Sheet
 from wrapsmith.wrapper.model import Field, Spec
 from wrapsmith.wrapper.question import Question

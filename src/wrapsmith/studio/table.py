@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
-from wrapsmith.learner.lesson import Pick
+from wrapsmith.learner import Pick
 from wrapsmith.page import Element
 from wrapsmith.page.dom import attribute_name, owner
 from wrapsmith.studio.sheet import Sheet

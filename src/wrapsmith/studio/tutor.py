@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import msgspec
 
-from wrapsmith.learner.learning import Learner
+from wrapsmith.learner import Learner
 from wrapsmith.studio import specs
 from wrapsmith.studio.lessons import lesson_for
 from wrapsmith.studio.placing import Placing

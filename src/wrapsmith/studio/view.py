@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from wrapsmith.learner.lesson import Pick
+from wrapsmith.learner import Pick
 from wrapsmith.sinks.text import iso
 from wrapsmith.sources.http import is_url
 from wrapsmith.studio.mending import called

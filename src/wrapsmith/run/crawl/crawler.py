@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Page
+from wrapsmith.paging import next_page_xpath
 from wrapsmith.run.crawl.following import Follower, Links, joined
 from wrapsmith.run.crawl.frontier import Frontier, Stop, Trace
 from wrapsmith.run.crawl.plan import Plan
@@ -114,8 +115,6 @@ class Crawler:
 
     def _as_last(self, page: Page, result: PageResult) -> PageResult:
         """A changed pager looks just like the end of the list, and would lose every later page without a word."""
-        from wrapsmith.learner.paging import next_page_xpath
-
         wrapper, xpath = self._plan.wrapper, next_page_xpath(page)
         link = wrapper.revised(replace(wrapper.spec, next_page=xpath)).next_page(page)
         if not xpath or not link or self._frontier.knows(link):
