@@ -35,7 +35,7 @@ class Recording:
         self._path, self._resumable = path.resolve(), resumable
         self._draft = self._path.with_name(f".{self._path.name}.part")
         self._is_packed = path.suffix.lower() == ".gz"
-        self.length = 0
+        self.name, self.length = path.name, 0
 
     @contextmanager
     def open(self, length: int) -> Iterator[None]:

@@ -46,6 +46,9 @@ class Crawler:
         self._plan, self._connect, self._recording = plan, connect, recording
         self._frontier = Frontier(plan.starts)
         self._begun = 0
+        self.plan, self.columns = plan, plan.columns
+        self.job = plan.job | {"use of --warc": recording.name if recording else ""}
+        """What must be the same for the crawl to be resumed."""
 
     def results(self, earlier: Iterator[PageResult]) -> Generator[PageResult, None, None]:
         """The pages that come after `earlier`, which an interrupted run of this plan gave."""

@@ -1,0 +1,43 @@
+"""From a wrapper, URLs and options to a crawl that is ready to run."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.run.crawl.crawler import Crawler
+from wrapsmith.run.crawl.options import CrawlOptions
+from wrapsmith.run.crawl.plan import Plan
+from wrapsmith.sources.client import Manners, connect
+from wrapsmith.sources.hosts import Hosts, parse_headers
+from wrapsmith.sources.http import is_url, without_credentials
+from wrapsmith.sources.recording import Recording, replay
+from wrapsmith.wrapper.wrapper import Wrapper, load
+
+
+def prepare(wrapper: Wrapper, urls: Sequence[str], options: CrawlOptions, *, resumable: bool) -> Crawler:
+    """Refuses what can be refused before anything is fetched. Only a crawl whose output is a file is `resumable`.
+
+    The crawler's `results`, `columns`, `job` and `remarks` are what a delivery needs.
+    """
+    if stray := [without_credentials(url) for url in urls if not is_url(url)]:
+        raise WrapsmithError(f"{stray[0]} does not start with https:// or http://. For saved pages, use `extract`.")
+    follows = {name: _rendered(load(path), options.render, None) for name, path in options.follow.items()}
+    plan = Plan(_rendered(wrapper, options.render, options.wait_for), list(urls), follows, options.max_pages)
+    headers = parse_headers([*options.header, *(f"Cookie: {each}" for each in options.cookie)])
+    hosts = Hosts(urls, allowed=options.allow_host, headers=headers)
+    manners = Manners(
+        options.delay, options.connections, not options.ignore_robots, options.timeout, options.max_page_size << 20
+    )
+    return Crawler(
+        plan,
+        partial(replay, Path(options.from_warc)) if options.from_warc else partial(connect, hosts, manners),
+        Recording(Path(options.warc), resumable=resumable) if options.warc else None,
+    )
+
+
+def _rendered(wrapper: Wrapper, render: bool, wait_for: str | None) -> Wrapper:
+    spec = wrapper.spec
+    return wrapper.revised(replace(spec, render=spec.render or render, wait_for=wait_for or spec.wait_for))

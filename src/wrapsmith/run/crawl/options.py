@@ -1,0 +1,28 @@
+"""All that a crawl takes beside its wrapper, its URLs and its output, under the names of the flags."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from wrapsmith.sources.options import MAX_SECONDS, FetchOptions, flag
+
+
+class CrawlOptions(FetchOptions, frozen=True, kw_only=True):
+    follow: Annotated[
+        dict[str, str], flag("FIELD=WRAPPER", "Add the fields of the page that FIELD links to.", is_path=True)
+    ] = {}
+    max_pages: Annotated[
+        Annotated[int, Meta(ge=1)] | None, flag("N", "Stop after this many pages, not counting those of --follow.")
+    ] = None
+    delay: Annotated[
+        float, Meta(ge=0, le=MAX_SECONDS), flag("SECONDS", "Wait this long between requests to one host.")
+    ] = 0.5
+    connections: Annotated[int, Meta(ge=1, le=64), flag("N", "Requests at once to one host.")] = 4
+    ignore_robots: Annotated[
+        bool, flag(None, "Do not ask robots.txt. For a site of your own, or with its owner's leave.")
+    ] = False
+    allow_host: Annotated[tuple[str, ...], flag("HOST", "Visit this host too; * is a wildcard.")] = ()
+    warc: Annotated[str | None, flag("FILE", "Keep the pages in this WARC file.", is_path=True)] = None
+    from_warc: Annotated[
+        str | None, flag("FILE", "Read the pages from this WARC file, and fetch nothing.", is_path=True)
+    ] = None
