@@ -111,7 +111,7 @@ def test_a_doubtful_text_is_refused(type, date_format, text, reason):
 
 @pytest.mark.parametrize(
     ("date_format", "reason"),
-    [("%d %B", "no year"), ("DD/MM/YYYY", "no year"), ("%Y %q", "unknown code %q"), ("%Y %m %B", "twice")],
+    [("%B", "no year"), ("DD/MM/YYYY", "no year"), ("%Y %q", "unknown code %q"), ("%Y %m %B", "twice")],
 )
 def test_a_bad_format_fails_before_any_value(date_format, reason):
     with pytest.raises(BadDateFormat, match=reason):

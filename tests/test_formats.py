@@ -82,7 +82,7 @@ def test_a_stated_format_is_obeyed():
     [
         ("integer", ["4.5", "3.2", "4"], None, "'4.5': it is not a whole number"),
         ("price", ["Dune", "Emma"], None, "'Dune': it has no number"),
-        ("date", ["3 May", "4 May"], None, "'3 May': it has no whole date"),
+        ("date", ["3 May", "4 May"], None, "'3 May': it has no year, so it counts from the time"),
         ("datetime", ["3 May 2025"], None, "'3 May 2025': it has no time of day"),
         ("price", ["9.99"], ",", "'9.99': 9.99 is not a well-formed number with ','"),
     ],
@@ -106,7 +106,7 @@ def test_a_type_may_state_its_format():
         ("price:", "no format after its colon"),
         ("price:EUR", "not a decimal mark"),
         ("url:x", "takes no format"),
-        ("date:%d/%m", "no year"),
+        ("date:%m", "no year"),
     ],
 )
 def test_a_bad_type_is_explained(spec, message):

@@ -15,6 +15,7 @@ from wrapsmith.wrapper.wrapper import Wrapper, load
 if TYPE_CHECKING:
     from wrapsmith.learner import learn, repair
     from wrapsmith.run.extraction import extract_many
+    from wrapsmith.run.frames import extract_frame
     from wrapsmith.xpath.merge import merge
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "SuspectWarning",
     "Wrapper",
     "WrapsmithError",
+    "extract_frame",
     "extract_many",
     "learn",
     "load",
@@ -33,6 +35,7 @@ __all__ = [
 
 # Extracting must not wait for the learner to load.
 _LAZY = {
+    "extract_frame": "run.frames",
     "extract_many": "run.extraction",
     "learn": "learner",
     "merge": "xpath.merge",

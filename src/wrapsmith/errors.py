@@ -1,4 +1,4 @@
-"""The root of every error, and the one warning."""
+"""The root of every error, and the warnings."""
 
 
 class WrapsmithError(Exception):
@@ -9,3 +9,7 @@ class WrapsmithError(Exception):
 
 class SuspectWarning(UserWarning):
     """`Wrapper.extract` doubts a page. `Wrapper.check` gives the details."""
+
+
+class Notice(UserWarning):
+    """Something that a person should know, though it makes no value suspect."""

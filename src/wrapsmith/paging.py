@@ -42,6 +42,9 @@ _OTHER_SERIES = re.compile(r"gallery|image|photo|thread|topic|article", re.IGNOR
 _CURRENT = re.compile(r"current|active|selected", re.IGNORECASE)
 _UNSTABLE = re.compile(r"\d|[^\w-]|current|active|selected|abled|first|last|before|after|start|end$", re.IGNORECASE)
 _USABLE = "a[href]:not([aria-disabled=true], .disabled, .disabled > *)"
+_NEXT_KEY = re.compile(r"(?:.*[.:])?next(?:[-_]?page)?(?:[-_]?(?:ur[il]|link|href))?", re.IGNORECASE)
+_NEXT_ENDS = ("/href", "/url", "")
+_ADDRESS = re.compile(r"(?:https?://|/|[\w./-]*\?)\S+")  # and not a cursor or a page's number
 _SEPARATORS = "|[](),·-\u00a0"
 _NEAR = 5  # ancestors
 _MAX_LINKS = 40  # tried for each kind of mark
@@ -49,6 +52,8 @@ _MAX_LINKS = 40  # tried for each kind of mark
 
 def next_page_xpath(page: Page) -> str | None:
     """An XPath for the address of the next page, which also holds on the list's later pages."""
+    if page.kind != "html":
+        return _in_data(page)
     links = [link for link in page.document.select(_USABLE) if leads_away(_address(link), page.url)]
     # A pager is seldom above its list, and the budget must not be spent on the records.
     links.reverse()
@@ -62,6 +67,28 @@ def next_page_xpath(page: Page) -> str | None:
             if len(targets) == 1 and leads_away(targets.pop(), page.url):
                 return xpath
     return None
+
+
+def _in_data(page: Page) -> str | None:
+    """A feed marks the link with `rel`, and an API names its key. One in each record leads to another record."""
+    marked = "//*[@rel='next']/@href" if page.kind == "xml" else "//*[rel='next']/href"
+    keys = (each for each in page.elements if _NEXT_KEY.fullmatch(each.attr("key") or each.tag))
+    named = ("".join(f"/{_key_step(each)}" for each in reversed([key, *_all_ancestors(key)])) for key in keys)
+    for xpath in dict.fromkeys([marked, *(f"{path}{end}" for path in islice(named, _MAX_LINKS) for end in _NEXT_ENDS)]):
+        found = [str(each if isinstance(each, str) else each.text) for each in compiled(xpath)(page.document)]
+        if len(found) == 1 and _ADDRESS.fullmatch(found[0].strip()) and leads_away(found[0], page.url):
+            return xpath
+    return None
+
+
+def _all_ancestors(element: Element) -> list[Element]:
+    return [node for node in element.ancestors if isinstance(node, Element)]
+
+
+def _key_step(element: Element) -> str:
+    if key := element.attr("key"):
+        return f"item[@key={literal(key)}]"
+    return element.tag if is_plain_name(element.tag) else f"*[name()={literal(element.tag)}]"
 
 
 def _proposals(page: Page, labelled: list[tuple[Element, str]]) -> Iterator[str]:

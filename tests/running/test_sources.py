@@ -165,7 +165,7 @@ def test_no_cut_inside_a_warc_record_goes_unseen(shop, packing):
         parts = [gzip.compress(part) for part in ([b"".join(parts)] if packing == "whole" else parts)]
     whole, unseen = b"".join(parts), []
     for cut in range(1, len(whole) + 1):
-        documents = read_warc(str(shop.write("a.warc", whole[:cut])), 1000)
+        documents = read_warc(str(shop.write("a.warc", whole[:cut])), 1000, "html")
         unseen += [] if any(document and document.error for document in documents) else [cut]
     blank_lines = range(4, -1, -1) if packing == "plain" else [0]  # they follow a record, and hold nothing
     assert unseen == [end - lacking for end in accumulate(map(len, parts)) for lacking in blank_lines]
@@ -222,7 +222,7 @@ def test_a_wrapper_that_needs_a_browser_gets_one(shop, extract, serve):
         ("gone.html", "Cannot read gone.html: there is no such file or folder."),
         ("*.htm", "No file matches *.htm."),
         ("styles", "There is no page in styles."),
-        ("styles/a.css", "There is no page in styles/a.css."),
+        ("styles/a.css", "Cannot read styles/a.css: it is not HTML, JSON or XML."),
         ("styles.zip", "There is no page in styles.zip."),
     ],
 )
@@ -244,7 +244,7 @@ def test_each_unreadable_page_is_named_with_its_cause(shop, extract):
     (shop.folder / "site/link.html").symlink_to("nowhere")
     result = extract("site", "--max-page-size", 1)
     assert (result.returncode, result.titles) == (1, ["good"])
-    causes = ["nests", "is empty", "1 MB", "1 MB", "binary", "No such file"]
+    causes = ["nests", "is empty", "1 MB", "1 MB", "not HTML, JSON or XML", "No such file"]
     names = ["deep.html", "empty.html", "huge.html", "huge.zip!a.html", "image.html", "link.html"]
     for line, name, cause in zip(result.stderr.splitlines()[:-1], names, causes, strict=True):
         assert name in line and cause in line

@@ -87,7 +87,7 @@ def test_ctrl_c_while_connecting_leaves_no_thread(monkeypatch):
         ((503, {}, ""), "503 Service Unavailable", 4),
         ((429, {"Retry-After": "86400"}, ""), "asks for a pause of 86400 seconds", 1),
         (lambda handler: None, "broke off", 4),
-        ((200, {"Content-Type": "application/pdf"}, "%PDF"), "it is application/pdf, not an HTML page", 1),
+        ((200, {"Content-Type": "application/pdf"}, "%PDF"), "not HTML, JSON or XML, but application/pdf", 1),
         ((200, {"Content-Encoding": "gzip"}, "<p>"), "cannot be read", 1),
         ((200, {"Content-Encoding": "gzip"}, gzip.compress(b" " * 3_000_000)), "larger than the limit.* 1 MB", 1),
         (to("/"), "redirects more than 10 times", 11),

@@ -1,4 +1,4 @@
-"""What later releases must keep: the names in Python, the flags, and the files of format 1."""
+"""What later releases must keep: the names in Python, the flags, and the files of each format."""
 
 import datetime
 import subprocess
@@ -30,13 +30,14 @@ FLAGS = {
     "export": "",
     "merge": "--costs --show-alignment",
 }
-LOCATOR = "xpath column row json without after before shape occurrence split join span"
+LOCATOR = "xpath column row json inside without after before shape occurrence split join span"
 KEYS = {
-    model.Spec: "format render wait_for next_page records fields templates learned",
+    model.Spec: "format document render wait_for next_page records fields templates learned",
     model.Template: "when records fields",
     model.Locator: LOCATOR,
+    model.Inside: "kind xpath",
     model.Records: f"{LOCATOR} alternatives min",
-    model.Field: f"{LOCATOR} alternatives many type decimal date_format required fields",
+    model.Field: f"{LOCATOR} alternatives many type decimal units currency date_format language required fields",
     model.Learned: "site closed frame content records fields templates",
     model.Knowledge: "xpath checksum evidence weight label fill seen shapes length count backups fields",
     model.Backup: f"{LOCATOR} evidence weight",
@@ -51,7 +52,8 @@ def keys_in(value):
 
 
 def test_the_names_in_python():
-    names = "Page Question Report SuspectWarning Wrapper WrapsmithError extract_many learn load merge repair"
+    names = "Page Question Report SuspectWarning Wrapper WrapsmithError extract_frame extract_many learn load"
+    names += " merge repair"
     assert [getattr(wrapsmith, name).__name__ for name in wrapsmith.__all__] == names.split()
 
 
@@ -67,7 +69,7 @@ def test_the_keys_of_a_wrapper():
 
 def test_the_saved_wrappers_use_every_key():
     files = [tomllib.loads(path.read_text(encoding="utf-8")) for path in FORMATS.glob("wrapper-*.toml")]
-    assert keys_in(files) == {key for keys in KEYS.values() for key in keys.split()}
+    assert keys_in(files) - {"css", "p"} == {key for keys in KEYS.values() for key in keys.split()}  # p is a unit
 
 
 def test_the_manual_names_every_key():
@@ -97,6 +99,14 @@ def test_the_saved_list_wrapper_gives_its_rows():
     assert (wrapper.next_page(terms), wrapper.next_page(columns)) == ("https://shop.example/shelf/2", None)
 
 
+def test_the_saved_feed_wrapper_gives_its_rows():
+    item = """<title>Lamp</title><price>50p</price><fee>$4</fee><day>3 Agustus 2025</day>
+        <description><![CDATA[<img srcset="a.png 1x, b.png 2x"><dl><dt>Brand<dd>Corvo</dl>]]></description>"""
+    lamp = {"title": "Lamp", "price": Decimal("0.50"), "fee": "CAD", "day": datetime.date(2025, 8, 3)}
+    lamp |= {"image": "b.png", "facts": {"Brand": "Corvo"}}
+    assert wrapsmith.load(FORMATS / "wrapper-2-feed.toml").extract(f"<rss><item>{item}</item></rss>") == [lamp]
+
+
 @pytest.mark.parametrize(("name", "status"), [("price", "ok"), ("cost", "recovered")])
 def test_the_saved_backups_still_vote(name, status):
     book = f'<li class="book"><b>Price:</b><span class="{name}" itemprop="price">£4.50</span><p><i>York</i></p></li>'
@@ -110,4 +120,4 @@ def test_extracting_imports_neither_the_learner_nor_what_it_does_not_use():
         [sys.executable, "-c", script, FORMATS / "wrapper-1-list.toml"], text=True
     ).split()
     assert "wrapsmith.wrapper.wrapper" in modules
-    assert {"wrapsmith.learner", "tomlkit", "httpx", "rich", "dateparser"}.isdisjoint(modules)
+    assert {"wrapsmith.learner", "tomlkit", "httpx", "rich", "babel", "pandas"}.isdisjoint(modules)

@@ -40,7 +40,7 @@ def test_the_learned_table_comes_last():
     [
         ("", "format = 1"),
         ("format = '1'", "format = 1"),
-        ("format = 2\nnew_key = 1", "format 2.*Upgrade"),
+        ("format = 3\nnew_key = 1", "format 3.*Upgrade"),
         ("format = 1\n[fields.a\n", "TOML.*line 2"),
         ("format = 1", "fields"),
         ("format = 1\n[fields]", "at least one field"),

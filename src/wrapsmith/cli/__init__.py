@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -9,7 +10,7 @@ import click
 
 from wrapsmith.cli import interrupts
 from wrapsmith.cli.terminal import say
-from wrapsmith.errors import WrapsmithError
+from wrapsmith.errors import Notice, WrapsmithError
 
 COMMANDS = ("learn", "extract", "check", "repair", "studio", "crawl", "digest", "export", "merge")
 
@@ -35,7 +36,9 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with interrupts.insisting():
+            with interrupts.insisting(), warnings.catch_warnings():
+                warnings.simplefilter("default", Notice)
+                warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
                 return super().invoke(ctx)
         except WrapsmithError as error:
             say(f"Error: {error}")

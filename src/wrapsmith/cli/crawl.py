@@ -35,6 +35,6 @@ def crawl(wrapper: str, urls: tuple[str, ...], output: Output, options: CrawlOpt
         raise WrapsmithError("--warc and -o name the same file.")
     crawler = prepare(load(wrapper), urls, options, resumable=output.path is not None)
     plan = crawler.plan
-    if not plan.wrapper.spec.next_page and plan.wrapper.spec.records:
+    if plan.lacks_next_page:
         say(f"Note: {wrapper} has no next-page link, so only the start URLs are read. See `learn --next-page`.")
     deliver(crawler.results, crawler.columns, output, job=crawler.job, remarks=crawler.remarks)

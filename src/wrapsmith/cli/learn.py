@@ -44,7 +44,7 @@ _FILE = click.Path(path_type=Path)
     metavar="NAME=TYPE[:FORMAT]",
     multiple=True,
     callback=assignments,
-    help="Convert a field: text, integer, number, price, date, datetime, url, html or lines.",
+    help="Convert a field: text, integer, number, price, currency, date, datetime, url, html, lines or pairs.",
 )
 @click.option(
     "--method", type=click.Choice(METHODS), default="robust", help="All but robust, the default, are for comparison."
@@ -74,8 +74,8 @@ def learn(
 ) -> None:
     """Learn a wrapper from values that you copy from a page.
 
-    A PAGE is a file or a URL. Give the values of one page, or of two records of a list. Pages without values are
-    samples, which show what varies.
+    A PAGE is a file or a URL: HTML, JSON or XML. Give the values of one page, or of two records of a list. Pages
+    without values are samples, which show what varies.
 
     \b
     Examples:
@@ -101,13 +101,17 @@ def learn(
     earlier = load(update) if update else None
     if earlier and as_list and not earlier.spec.records:
         raise click.UsageError(f"{update} is for pages that are one record. For a list, learn a new wrapper.")
+    kinds = {name: field.type for name, field in earlier.spec.fields.items()} if earlier else {}
+    tables = [name for name, type in (kinds | dict(types)).items() if type.lower() == "pairs"]
     if examples:
-        teaching = from_file(examples, locations, as_list, earlier)
+        teaching = from_file(examples, locations, as_list, earlier, tables)
     else:
-        teaching = from_flags(values, locations, as_list, earlier)
+        teaching = from_flags(values, locations, as_list, earlier, tables)
     wait_for = wait_for or (earlier.spec.wait_for if earlier else None)
     render = render or bool(wait_for) or bool(earlier and earlier.spec.render)
-    pages = [open_page(location, base_url=base_url, render=render, wait_for=wait_for) for location in locations]
+    kind = earlier.spec.kind if earlier else None
+    pages = [open_page(each, base_url=base_url, render=render, wait_for=wait_for, kind=kind) for each in locations]
+    pages = [page.read_as(pages[0].kind) for page in pages]
 
     wrapper = _taught(pages, teaching, method, dict(types), earlier)
     wrapper = settings.applied(wrapper, pages)

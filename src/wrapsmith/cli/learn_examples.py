@@ -10,6 +10,7 @@ import click
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sources.examples import gathered, read_examples
+from wrapsmith.values.nesting import nested
 from wrapsmith.wrapper.report import Record
 from wrapsmith.wrapper.wrapper import Wrapper
 
@@ -35,7 +36,11 @@ def assignments(context: click.Context, option: click.Parameter, texts: Sequence
 
 
 def from_flags(
-    values: Sequence[tuple[str, str]], locations: Sequence[str], as_list: bool, earlier: Wrapper | None
+    values: Sequence[tuple[str, str]],
+    locations: Sequence[str],
+    as_list: bool,
+    earlier: Wrapper | None,
+    tables: Sequence[str],
 ) -> Teaching:
     pairs = [(name, value or None) for name, value in values]
     counts = Counter(name for name, _ in pairs)
@@ -53,6 +58,7 @@ def from_flags(
         rows = [dict(zip(counts, row, strict=True)) for row in zip(*columns, strict=True)]
     else:
         rows = [gathered(pairs)] if pairs else []
+    rows = [nested(row, tables) for row in rows]
     is_list = as_list or on_a_list
     hint = ""
     if equally_often and len(pairs) > len(counts) and not is_list:
@@ -62,8 +68,10 @@ def from_flags(
     return Teaching([rows, *([] for _ in locations[1:])][: len(locations)], is_list, True, hint)
 
 
-def from_file(path: Path, locations: Sequence[str], as_list: bool, earlier: Wrapper | None) -> Teaching:
-    examples = read_examples(path, earlier.spec.fields if earlier else None)
+def from_file(
+    path: Path, locations: Sequence[str], as_list: bool, earlier: Wrapper | None, tables: Sequence[str]
+) -> Teaching:
+    examples = read_examples(path, earlier.spec.fields if earlier else None, tables)
     pairing = examples.pair(locations, as_list=as_list or bool(earlier and earlier.spec.records))
     if pairing.strays:
         stray = pairing.strays[0]

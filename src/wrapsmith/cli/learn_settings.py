@@ -60,12 +60,11 @@ def _to_the_address(xpath: str, pages: Sequence[Page]) -> str:
     selected = [item for page in pages for item in compiled(xpath)(page.document)]
     if any(isinstance(item, Element) and item.attr("href") for item in selected):
         return f"({xpath})/@href" if "|" in xpath else f"{xpath}/@href"
-    if selected and isinstance(selected[0], Element):
+    if selected and isinstance(selected[0], Element) and pages[0].kind == "html":
         raise WrapsmithError(f"--next-page: {xpath} selects a <{selected[0].tag}>, which is no link. Select the <a>.")
-    if selected and not attribute_name(selected[0]) and not any(mark in str(selected[0]) for mark in "/?."):
-        raise WrapsmithError(
-            f"--next-page: {xpath} gives {quoted(str(selected[0]))}, which is no link. Select the <a>."
-        )
+    text = next((item if isinstance(item, str) else item.text for item in selected if not attribute_name(item)), None)
+    if text and not any(mark in text for mark in "/?."):
+        raise WrapsmithError(f"--next-page: {xpath} gives {quoted(str(text))}, which is no link. Select the <a>.")
     if pages and not selected:
         say(f"Warning: --next-page takes an XPath, such as \"//a[.='Next']\", and {xpath} selects nothing here.")
     return xpath

@@ -1,6 +1,5 @@
 """Show what `learn` learned, so that a person can judge it before extracting anything."""
 
-import json
 import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +12,9 @@ from wrapsmith.cli.terminal import say, show
 from wrapsmith.page import Page
 from wrapsmith.page.links import holds_link
 from wrapsmith.run.results import counted
+from wrapsmith.values.currencies import merged_signs, mixtures
 from wrapsmith.values.suggest import suggest_type
+from wrapsmith.wrapper.file import other_keys
 from wrapsmith.wrapper.model import Field, Locator, Rule, Spec
 from wrapsmith.wrapper.report import Record
 from wrapsmith.wrapper.wrapper import Wrapper
@@ -44,6 +45,8 @@ def summarize(
             say(f"Warning: {page.name} is suspect. {report.reason}")
     if records and (empty := [name for name in spec.fields if all(record[name] is None for record in records)]):
         say(f"Warning: no record here has {', '.join(empty)}. Check that the wrapper is for this kind of page.")
+    for mixture in mixtures(merged_signs(report.currencies for report in reports)):
+        say(f"Warning: {mixture}")
     for question in wrapper.questions:
         say(f"\n{asked(question, spec.fields, [page.name for page in pages], teaching)}")
     if teaching.hint and teaching.by_flags:
@@ -75,6 +78,8 @@ def _rule_rows(fields: Mapping[str, Field], records: Sequence[Record]) -> Iterat
         kind = [
             field.type * (field.type != "text"),
             field.date_format,
+            field.language,
+            field.currency,
             "many" * field.many,
             "required" * field.required,
         ]
@@ -88,9 +93,7 @@ def _lines(rule: Rule) -> list[str]:
 
 
 def _described(locator: Locator) -> str:
-    plain = Locator(xpath=locator.xpath).keys()
-    keys = {key: value for key, value in locator.keys().items() if value != plain[key]}
-    extras = ", ".join(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items())
+    extras = ", ".join(other_keys(locator))
     return f"{locator.xpath} ({extras})" if extras else locator.xpath
 
 
@@ -129,7 +132,7 @@ def _notes(wrapper: Wrapper, pages: Sequence[Page], records: Sequence[Record]) -
 
 def _has_relative_links(fields: Mapping[str, Field], records: Sequence[Record]) -> bool:
     return any(
-        holds_link(field.xpath.rpartition("@")[2])
+        holds_link(field.last_xpath.rpartition("@")[2])
         and not field.cuts
         and any(":" not in each for each in _texts(values))
         for _, field, values in _columns(fields, records)

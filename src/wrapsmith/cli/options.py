@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.page.kinds import PAGE_KINDS, PageKind
 from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.run.delivery import Output
 from wrapsmith.sinks.format import FORMATS
@@ -25,16 +26,20 @@ def _check_address(context: click.Context, option: click.Parameter, url: str | N
 
 
 def expand_globs(context: click.Context, argument: click.Parameter, locations: tuple[str, ...]) -> tuple[str, ...]:
-    """A glob in quotes means in every command what it does in `extract`."""
+    """A glob in quotes means in every command what it does in `extract`. If it matches no HTML, JSON or XML will do."""
     pages: list[str] = []
     for location in locations:
         if is_url(location) or not is_glob(location):
             pages.append(location)
-        elif matches := [file.path for file in files_of(location) if file.kind]:
+        elif matches := next(filter(None, (_matches(location, kind) for kind in PAGE_KINDS)), None):
             pages += [path for path in matches if path not in pages]
         else:
             raise WrapsmithError(f"No page matches {location}.")
     return tuple(pages)
+
+
+def _matches(glob: str, kind: PageKind) -> list[str]:
+    return [file.path for file in files_of(glob, kind) if file.kind]
 
 
 def _check_wrapper(context: click.Context, argument: click.Parameter, path: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from wrapsmith.cli.terminal import printable, say
 from wrapsmith.run.results import PageResult, counted
+from wrapsmith.values.currencies import merged_signs, mixtures
 
 _NAMED = 20  # of suspect pages, and of recovered ones; every failed page is named
 _QUIET_SECONDS = 0.3  # a run that is over by then needs no bar, and need not import one
@@ -16,6 +17,7 @@ class Progress:
     def __init__(self, total: int | None, *, bar: bool = True, doubts: bool = True) -> None:
         self._total, self._doubts = total, doubts
         self._pages: Counter[str] = Counter()
+        self._currencies: dict[str, list[str]] = {}
         self._bar: Any = None
         # By the clock, so that a run that waits for its first page shows a bar too.
         self._timer = threading.Timer(_QUIET_SECONDS, self._start_bar) if bar and sys.stderr.isatty() else None
@@ -35,8 +37,11 @@ class Progress:
         for status in ("suspect", "recovered") if self._doubts else ():
             if self._pages[status] > _NAMED:
                 say(f"... and {counted(self._pages[status] - _NAMED, f'more {status} page')}. See `wrapsmith check`.")
+        for mixture in mixtures(self._currencies):
+            say(f"Warning: {mixture}")
 
     def add(self, result: PageResult) -> None:
+        self._currencies = merged_signs([self._currencies, result.currencies])
         with self._terminal:
             self._pages[result.status] += 1
             if self._bar:

@@ -44,7 +44,8 @@ def repair(
     broken = load(wrapper)
     wait_for = wait_for or broken.spec.wait_for
     render = render or broken.spec.render or bool(wait_for)
-    pages = [open_page(location, base_url=base_url, render=render, wait_for=wait_for) for location in locations]
+    kind = broken.spec.kind
+    pages = [open_page(each, base_url=base_url, render=render, wait_for=wait_for, kind=kind) for each in locations]
     result = learner.repair(broken, pages)
     result.wrapper.save(output)
 

@@ -1,5 +1,6 @@
 """`learn`: from examples to a wrapper."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -21,8 +22,9 @@ from wrapsmith.learner.updating import updated
 from wrapsmith.learner.verification import find_row
 from wrapsmith.page import Page, PageLike, as_page
 from wrapsmith.paging import next_page_xpath
+from wrapsmith.values.frames import frame_examples, frame_types
 from wrapsmith.wrapper.inspection import Inspector
-from wrapsmith.wrapper.model import FORMAT, Field, Spec, Template
+from wrapsmith.wrapper.model import FORMAT, Field, Spec, Template, document_key
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.wrapper import Wrapper
 
@@ -48,7 +50,9 @@ def learn(
     pairs = [(page, data), *(more if isinstance(more, Iterable) else [more])]
     if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
         raise WrapsmithError("more is a list of (page, data) pairs.")
-    lessons = [Lesson(as_page(each), values) for each, values in pairs]
+    if isinstance(types, Mapping | None):
+        types = {**frame_types(data), **(types or {})}
+    lessons = [Lesson(as_page(each), frame_examples(values, types or {})) for each, values in pairs]
     return Learner().learn(lessons, [as_page(sample) for sample in samples], method=method, types=types, update=update)
 
 
@@ -72,6 +76,9 @@ class Learner:
             raise WrapsmithError(f"There is no method {method!r}. Use one of {', '.join(METHODS)}.")
         if not isinstance(update, Wrapper | None):
             raise WrapsmithError("update is a Wrapper. Open a file with wrapsmith.load first.")
+        parsed_as = update.spec.kind if update else lessons[0].page.kind if lessons else "html"
+        lessons = [dataclasses.replace(lesson, page=lesson.page.read_as(parsed_as)) for lesson in lessons]
+        samples = [sample.read_as(parsed_as) for sample in samples]
         all_pages = [*(lesson.page for lesson in lessons), *samples]
         self._indexes = {page: self._indexes.get(page) or Index(Scope.of(page)) for page in all_pages}
         indexes = [self._indexes[page] for page in all_pages]
@@ -142,6 +149,7 @@ def _new_spec(
     fields = {name: next(each.fields[name] for each in templates if name in each.fields) for name in forms}
     spec = Spec(
         format=FORMAT,
+        document=document_key(pages[0].index.page.kind),
         next_page=next_page_xpath(pages[0].index.page) if is_list else None,
         records=main.records,
         fields=fields,

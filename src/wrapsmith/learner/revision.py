@@ -46,4 +46,4 @@ def _carried_over(new: Field, old: Field | None) -> Field:
     if new.fields:
         inner = {name: _carried_over(field, old.fields.get(name)) for name, field in new.fields.items()}
         return replace(new, required=old.required, fields=old.fields | inner)
-    return replace(new, type=old.type, decimal=old.decimal, date_format=old.date_format, required=old.required)
+    return replace(new, type=old.type, required=old.required, **old.format.as_keys())

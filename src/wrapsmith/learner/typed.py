@@ -40,6 +40,8 @@ def with_types(
             texts = list(dict.fromkeys(text for value in values for text in (value if field.many else [value])))
             own = [example for example in examples if example.name == path][:20]
             known = [(text, each.text) for each in own for text in [t for t in texts[:2000] if each.matches(t)][:1]]
-            settled = learn_format(kind, texts, known, stated, field=path)
-            typed[name] = replace(field, type=kind, decimal=settled.decimal, date_format=settled.date_format)
+            page = rows[0].scope.visit.page if rows else None
+            language, fetched = (page.language, page.fetched) if page else (None, None)
+            settled = learn_format(kind, texts, known, stated, field=path, language=language, fetched=fetched)
+            typed[name] = replace(field, type=kind, **settled.as_keys())
     return typed

@@ -9,7 +9,7 @@ from html import escape
 
 from turbohtml import Doctype, Element, Text
 
-from wrapsmith.page.links import LAZY_SOURCE
+from wrapsmith.page.links import LAZY_SOURCE, holds_link
 from wrapsmith.page.page import Page
 
 NUMBER = "data-ws"
@@ -33,6 +33,8 @@ _LOOKS = frozenset({"style", "src", "srcset", "background", "poster", "href", "x
 def display_copy(page: Page, *, base: str | None) -> str:
     """The copy's HTML. Its styles and images load from `base`; with `None`, it has none."""
     numbers = {element: number for number, element in enumerate(page.elements)}
+    if page.kind != "html":
+        return f"<!DOCTYPE html><body>{_outline(page.elements[0], numbers)}"
     styled = base is not None
     parts = [_doctype(page) if styled else "<!DOCTYPE html>"]
     pending: list[Element | str] = [page.elements[0]]
@@ -48,6 +50,29 @@ def display_copy(page: Page, *, base: str | None) -> str:
                 parts.append(f'<base target="_blank"{_written(("href", base)) if base else ""}>')
             if tag not in _VOID:
                 pending += [f"</{tag}>", *reversed(list(_content(node)))]
+    return "".join(parts)
+
+
+def _outline(root: Element, numbers: dict[Element, int]) -> str:
+    """JSON or XML, as boxes in boxes. The studio's styles write each name, so that it is no part of any value."""
+    parts = []
+    pending: list[Element | str] = [root]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, str):
+            parts.append(node)
+            continue
+        attributes = {NUMBER: str(numbers[node]), f"{NUMBER}-name": node.attr("key") or node.tag}
+        shown = {
+            name: node.attr(name) or "" for name in node.attrs if name not in ("key", "html") and "xmlns" not in name
+        }
+        content = [child if isinstance(child, Element) else escape(child.text) for child in node]
+        if shown and not content:  # such as Atom's <link href>, whose value a click then means
+            name = next((name for name in shown if holds_link(name) or name == "url"), next(iter(shown)))
+            attributes[f"{NUMBER}-source"], content = name, [escape(shown.pop(name))]
+        attributes[f"{NUMBER}-notes"] = " ".join(f"{name}={value}" for name, value in shown.items())
+        parts.append(f"<div{''.join(map(_written, attributes.items()))}>")
+        pending += ["</div>", *reversed(content)]
     return "".join(parts)
 
 

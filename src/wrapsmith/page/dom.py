@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from turbohtml import Element, Node, Text, XPath
+from turbohtml import Comment, Element, Node, Text, XPath
 
 from wrapsmith.errors import WrapsmithError
 
-__all__ = ["BadXPath", "Element", "Item", "Node", "Query", "Text", "attribute_name", "compiled", "owner"]
+__all__ = ["BadXPath", "Comment", "Element", "Item", "Node", "Query", "Text", "attribute_name", "compiled", "owner"]
 
 Item: TypeAlias = Node | str
 """What an XPath selects. Attributes and text nodes come as strings that remember their place."""
@@ -74,3 +74,9 @@ def owner(item: Item) -> Node | None:
     if not isinstance(item, str):
         return item.parent if isinstance(item, Text) else item
     return item.getparent() if hasattr(item, "getparent") else None
+
+
+def root_of(node: Node) -> Node:
+    while (parent := node.parent) is not None:
+        node = parent
+    return node

@@ -1,4 +1,4 @@
-"""JSON that is embedded in a page, as a tree that an XPath can run over.
+"""JSON as XML, so that an XPath can run over it. Exported code copies these functions, so they use no parser.
 
 The root is `json`. A key is an element, repeated for each item of an array; an array inside an array, or at the top,
 holds `item` elements. A key that is no XML name becomes `item`, with the key in its attribute `key`. The `@type` of
@@ -8,34 +8,48 @@ JSON-LD also becomes the attribute `type`.
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-import turbohtml
+from wrapsmith.page.strings import NOT_XML, html_as_text
 
-_MAX_DEPTH = 100
+MAX_JSON_DEPTH = 100
+# Numbers stay as they are written, so that 48.90 keeps its zero.
+JSON_DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, parse_constant=str)
+
 _MAX_ATTEMPTS = 50
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 _ASSIGNED = re.compile(r"""(?:^|[=(>]|\[CDATA\[|\*/)\s*(?=\{\s*"|\[\s*(?:[{"]|\[\s*["\d]))""")
 _MARKUP = re.compile(r"</?(?:a|b|br|div|em|h\d|i|li|ol|p|span|strong|ul)\b[^<>]*>")
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-# Numbers stay as they are written, so that 48.90 keeps its zero.
-_DECODER = json.JSONDecoder(strict=False, parse_float=str, parse_int=str, parse_constant=str)
-
-
-def json_tree(text: str) -> turbohtml.Document | None:
-    """The tree of the JSON in `text`, which may be a script that assigns it. Several values stand side by side."""
-    markup = json_as_xml(text)
-    return turbohtml.parse_xml(markup) if markup else None
+_STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[{"\[])')
 
 
 def json_as_xml(text: str) -> str | None:
+    """For the key `json`, whose meaning is fixed: JSON that a script may assign. Several values stand side by side."""
     values = list(_values(text))
-    if not values:
-        return None
-    body = "".join(_content(value, 0) for value in values)
-    kind = _type_attribute(values[0])
-    return _NOT_XML.sub(" ", f"<json{kind}>{body}</json>")
+    return _document(values, _loosely_stripped) if values else None
+
+
+def data_as_xml(values: Iterable[object]) -> str:
+    """JSON in a string is opened in its place. HTML in a string is read as text, and kept in the attribute `html`."""
+    return _document(list(values), _opened)
+
+
+def json_page_as_xml(text: str) -> str:
+    """Raises `ValueError` unless all of `text` is JSON. Several values, as in JSON Lines, are read as an array."""
+    values, position = [], 0
+    while start := re.compile(r"\S").search(text, position):
+        value, position = JSON_DECODER.raw_decode(text, start.start())
+        values.append(value)
+    return data_as_xml(values if len(values) == 1 else [values])
+
+
+def json_in(text: str) -> object:
+    """The object or the array that all of `text` spells, or `None`."""
+    if _STARTS_AS_JSON.match(text):
+        with suppress(ValueError, RecursionError):
+            return JSON_DECODER.decode(text)
+    return None
 
 
 def _values(text: str) -> Iterator[object]:
@@ -46,30 +60,50 @@ def _values(text: str) -> Iterator[object]:
             return
         position = start.end() + 1
         with suppress(ValueError, RecursionError):
-            value, position = _DECODER.raw_decode(text, start.end())
+            value, position = JSON_DECODER.raw_decode(text, start.end())
             yield value
 
 
-def _content(value: object, depth: int) -> str:
-    if isinstance(value, str):
-        if "&" in value or "<" in value:
-            value = html.unescape(_MARKUP.sub(_gap, value))
-        return html.escape(value, quote=False)
-    if value is None or depth > _MAX_DEPTH:
-        return ""
-    if isinstance(value, dict):
-        return "".join([_elements(key, item, depth + 1) for key, item in value.items()])
-    return _elements("item", value, depth + 1) if isinstance(value, list) else str(value).lower()
+def _loosely_stripped(text: str) -> tuple[object, str]:
+    return html.unescape(_MARKUP.sub(_gap, text)) if "&" in text or "<" in text else text, ""
 
 
 def _gap(tag: re.Match[str]) -> str:
     return "" if re.match(r"</?(?:a|b|em|i|span|strong)\b", tag[0]) else " "
 
 
-def _elements(key: str, value: object, depth: int) -> str:
+def _opened(text: str) -> tuple[object, str]:
+    """What a string stands for, and the attribute that its element gains."""
+    if (inner := json_in(text)) is not None:
+        return inner, ""
+    if (words := html_as_text(text)) is None:
+        return text, ""
+    source = html.escape(text).replace("\n", "&#10;")  # XML reads a line break in an attribute as a space
+    return words, f' html="{source}"'
+
+
+def _document(values: list[object], read: Callable[[str], tuple[object, str]]) -> str:
+    body = "".join(_content(value, 0, read) for value in values)
+    return NOT_XML.sub(" ", f"<json{_type_attribute(values[0]) if values else ''}>{body}</json>")
+
+
+def _content(value: object, depth: int, read: Callable[[str], tuple[object, str]]) -> str:
+    if isinstance(value, str):
+        return html.escape(value, quote=False)
+    if value is None or depth > MAX_JSON_DEPTH:
+        return ""
+    if isinstance(value, dict):
+        return "".join([_elements(key, item, depth + 1, read) for key, item in value.items()])
+    return _elements("item", value, depth + 1, read) if isinstance(value, list) else str(value).lower()
+
+
+def _elements(key: str, value: object, depth: int, read: Callable[[str], tuple[object, str]]) -> str:
     name, attribute = (key, "") if _NAME.fullmatch(key) else ("item", f' key="{html.escape(key)}"')
-    items = value if isinstance(value, list) else [value]
-    return "".join([f"<{name}{attribute}{_type_attribute(item)}>{_content(item, depth)}</{name}>" for item in items])
+    elements = []
+    for item in value if isinstance(value, list) else [value]:
+        item, source = read(item) if isinstance(item, str) else (item, "")
+        elements.append(f"<{name}{attribute}{source}{_type_attribute(item)}>{_content(item, depth, read)}</{name}>")
+    return "".join(elements)
 
 
 def _type_attribute(value: object) -> str:

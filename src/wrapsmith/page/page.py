@@ -1,14 +1,14 @@
-"""One HTML document, and the things that can stand for one."""
+"""One document: HTML, JSON or XML."""
 
-import os
 import re
+from datetime import date
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import Any
 
 import turbohtml
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.page.kinds import NOT_A_PAGE, PAGE_KINDS, NotAPage, PageKind, apparent_kind, has_markup
 from wrapsmith.page.links import absolute
 
 MAX_DEPTH = 512
@@ -16,41 +16,83 @@ MAX_BYTES = 100 * 1024 * 1024
 
 # The parser flattens what lies deeper than its limit, and says nothing.
 _AT_MAX_DEPTH = turbohtml.XPath("/*" * MAX_DEPTH)
-_CLOSING_TAG = re.compile(r"</\s*(?:html|body)\b", re.IGNORECASE)
+_CLOSING_TAG = re.compile(r"</\s*(?:html|body|urlset|sitemapindex|rss|feed)\b", re.IGNORECASE)
 _OPEN_ENDED_TAG = re.compile(r"</?[a-zA-Z][^<>]*\Z")
 _TAIL = 200_000  # sites append scripts and comments after `</html>`
 
 
 class Page:
-    """A parsed page. `url` makes its links absolute; `encoding` overrides what its bytes declare."""
+    """A parsed page. `url` makes its links absolute, and `encoding` overrides what its bytes declare.
 
-    def __init__(self, html: str | bytes, url: str | None = None, encoding: str | None = None) -> None:
+    `fetched` is when it was fetched, against which "2 days ago" is read. `kind` is told from its start, unless given.
+    """
+
+    kind: PageKind
+
+    def __init__(
+        self,
+        html: str | bytes,
+        url: str | None = None,
+        encoding: str | None = None,
+        *,
+        fetched: date | None = None,
+        kind: PageKind | None = None,
+    ) -> None:
         if not isinstance(html, str | bytes):
-            raise WrapsmithError(f"A Page is made of HTML as str or bytes, not of {type(html).__name__}.")
-        if isinstance(html, str) and "<" not in html:
-            raise WrapsmithError(
-                f"{html[:80]!r} is not HTML. For a file, pass a Path; for a URL, fetch it and pass the response."
-            )
+            raise WrapsmithError(f"A Page is made of HTML, JSON or XML as str or bytes, not of {type(html).__name__}.")
+        if not isinstance(fetched, date | None):
+            raise WrapsmithError(f"fetched is a datetime or a date, not {type(fetched).__name__}.")
+        if kind is not None and kind not in PAGE_KINDS:
+            raise WrapsmithError(f"There is no kind of page {kind!r}. Use one of {', '.join(PAGE_KINDS)}.")
         self.url = str(url) if url else None
         self.name = self.url or "the page"
-        self.html = html
+        self.html, self.fetched, self._encoding = html, fetched, encoding
         try:
-            self.document = turbohtml.parse(
-                html, encoding=encoding, detect_encoding=True, scripting=True, positions=False
-            )
-        except (LookupError, ValueError) as error:
+            self._parse(kind) if kind else self._parse_as_it_appears()
+        except LookupError as error:
             raise WrapsmithError(f"Cannot read {self.name}: {error}.") from error
         if _AT_MAX_DEPTH(self.document):
             raise WrapsmithError(f"The page nests elements {MAX_DEPTH} deep or more, which is past the limit.")
-        for template in self.document.select("template"):
-            template.clear()  # a browser's XPath does not see inside
+
+    def _parse_as_it_appears(self) -> None:
+        if (kind := apparent_kind(self.html)) != "html":
+            try:
+                return self._parse(kind)
+            except NotAPage:
+                if not has_markup(self.html):  # or else the HTML parser, which refuses nothing, can still read it
+                    raise
+        if isinstance(self.html, str) and ("<" not in self.html or self.html.startswith("%PDF-")):
+            hint = "For a file, pass a Path; for a URL, fetch it and pass the response"
+            raise NotAPage(repr(self.html[:80]), f"{NOT_A_PAGE}. {hint}")
+        if isinstance(self.html, bytes) and not has_markup(self.html) and self.html.strip():
+            raise NotAPage(self.name)
+        return self._parse("html")
+
+    def _parse(self, kind: PageKind) -> None:
+        self.kind = kind
+        try:
+            self.document = (_html_tree if kind == "html" else _data_tree)(self.html, self._encoding, kind)
+        except ValueError as error:
+            raise NotAPage(self.name, str(error)) from error
+
+    def read_as(self, kind: PageKind) -> "Page":
+        """This page, parsed as a wrapper of that kind reads it. Raises `NotAPage` if it cannot be."""
+        if kind == self.kind:
+            return self
+        if kind == "html" and not has_markup(self.html):
+            raise NotAPage(self.name, other_kind(self.kind, kind))
+        try:
+            page = Page(self.html, self.url, self._encoding, fetched=self.fetched, kind=kind)
+        except NotAPage as error:
+            raise NotAPage(self.name, error.cause) from error
+        page.name = self.name
+        return page
 
     def __repr__(self) -> str:
         return f"<Page {self.name}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        encoding = self.document.encoding if isinstance(self.html, bytes) else None
-        return Page, (self.html, self.url, encoding), {"name": self.name}
+        return _restored, (self.html, self.url, self._encoding, self.fetched, self.kind), {"name": self.name}
 
     @cached_property
     def base(self) -> str | None:
@@ -60,13 +102,25 @@ class Page:
         return base if base and base.lower().startswith(("http://", "https://")) else None
 
     @cached_property
+    def language(self) -> str | None:
+        """The language that it says it is in, such as `pt`."""
+        root = self.document.root
+        stated = [root.attr("lang"), root.attr("xml:lang")] if root else []
+        stated += [each.text for each in self.document.select("channel > language")]
+        stated += [each.attr("content") for each in self.document.select('meta[http-equiv="content-language" i]')]
+        return next(
+            (code[1].lower() for each in stated if (code := re.match(r"\s*([A-Za-z]{2,3})\b", each or ""))), None
+        )
+
+    @cached_property
     def elements(self) -> list[turbohtml.Element]:
         """Every element, in page order. An element's place here is its number."""
         return list(self.document.iter_elements())
 
     @property
     def is_closed(self) -> bool:
-        return any(_CLOSING_TAG.search(self._tail(length)) for length in (200, _TAIL))
+        """JSON or XML that is cut off does not parse at all."""
+        return self.kind != "html" or any(_CLOSING_TAG.search(self._tail(length)) for length in (200, _TAIL))
 
     @property
     def ends_inside_a_tag(self) -> bool:
@@ -77,50 +131,29 @@ class Page:
         return tail if isinstance(tail, str) else tail.replace(b"\0", b"").decode("latin-1")
 
 
-class Response(Protocol):
-    """A response from Scrapy, httpx or requests."""
-
-    @property
-    def url(self) -> Any: ...
-    @property
-    def headers(self) -> Any: ...
+def _restored(html: str | bytes, url: str | None, encoding: str | None, fetched: date | None, kind: PageKind) -> Page:
+    return Page(html, url, encoding, fetched=fetched, kind=kind)
 
 
-PageLike: TypeAlias = Page | str | bytes | os.PathLike[str] | Response
+def _html_tree(content: str | bytes, encoding: str | None, kind: PageKind) -> turbohtml.Document:
+    document = turbohtml.parse(content, encoding=encoding, detect_encoding=True, scripting=True, positions=False)
+    for template in document.select("template"):
+        template.clear()  # a browser's XPath does not see inside
+    return document
 
 
-def as_page(page: PageLike) -> Page:
-    if isinstance(page, Page):
-        return page
-    if isinstance(page, str | bytes):
-        return Page(page)
-    if isinstance(page, os.PathLike):
-        return _from_file(Path(page))
-    if hasattr(page, "url") and hasattr(page, "headers"):
-        return _from_response(page)
-    raise WrapsmithError(f"A page is a Page, HTML, a Path or an HTTP response, not {type(page).__name__}.")
+def _data_tree(content: str | bytes, encoding: str | None, kind: PageKind) -> turbohtml.Document:
+    from wrapsmith.page.decoding import data_text
+    from wrapsmith.page.trees import json_page_tree, xml_page_tree
+
+    if (apparent := apparent_kind(content, kind)) != kind:
+        is_page = apparent != "html" or has_markup(content)
+        raise ValueError(other_kind(apparent, kind) if is_page else NOT_A_PAGE)
+    return (json_page_tree if kind == "json" else xml_page_tree)(data_text(content, encoding))
 
 
-def _from_file(path: Path) -> Page:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise WrapsmithError(f"{path} is larger than the limit for a page, {MAX_BYTES >> 20} MB.")
-        page = Page(path.read_bytes())
-    except OSError as error:
-        raise WrapsmithError(f"Cannot read {path}: {error.strerror}.") from error
-    page.name = str(path)
-    return page
-
-
-def _from_response(response: Any) -> Page:
-    from email.message import Message
-
-    if hasattr(response, "body"):  # Scrapy has settled the charset, from the header or the page
-        return Page(getattr(response, "text", None) or response.body, response.url)
-    # httpx and requests would decode without looking at <meta charset>.
-    header = Message()
-    header["content-type"] = response.headers.get("content-type", "")
-    return Page(response.content, response.url, known_encoding(header.get_content_charset()))
+def other_kind(found: PageKind, wanted: PageKind) -> str:
+    return f"it is {found.upper()}, and the wrapper reads {wanted.upper()}"
 
 
 def known_encoding(label: str | None) -> str | None:

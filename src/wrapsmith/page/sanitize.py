@@ -1,12 +1,12 @@
 """Make another site's markup safe to show in a page of ours."""
 
-import re
 from collections.abc import Callable
 
 import turbohtml
 from turbohtml.clean import OnDisallowed, Policy, sanitize
 
 from wrapsmith.page.links import LAZY_SOURCE
+from wrapsmith.page.strings import in_context
 from wrapsmith.page.text import NOT_TEXT
 
 _POLICY = Policy(
@@ -30,14 +30,11 @@ _POLICY = Policy(
     remove_with_content=NOT_TEXT | {"button", "object", "select", "svg", "textarea", "title"},
     add_link_rel=frozenset({"noopener", "noreferrer"}),
 )
-_TABLE_PART = re.compile(r"<(?:tbody|thead|tfoot|tr|td|th)\b")
 
 
 def sanitized(markup: str, resolve: Callable[[str], str]) -> str:
     """`markup` without scripts, styles, forms or frames. `resolve` rewrites each link, before it is checked."""
-    if _TABLE_PART.match(markup):
-        markup = f"<table>{markup}</table>"
-    fragment = turbohtml.parse_fragment(markup)
+    fragment = turbohtml.parse_fragment(in_context(markup))
     for image in fragment.select("img"):
         if lazy := next(filter(LAZY_SOURCE.fullmatch, image.attrs), None):
             image.attrs["src"] = image.attr(lazy) or ""

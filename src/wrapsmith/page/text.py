@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Container
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Node, Text, parse_fragment
 
 from wrapsmith.page.links import LINK_ATTRIBUTES, absolute
 
@@ -24,6 +24,15 @@ def text_of(node: Node, without: Container[object] = ()) -> str:
         return node.text
     text = _walk(node, without)
     return text.replace("\n", BREAK) if isinstance(node, Element) and node.tag == "pre" else text
+
+
+def data_text_of(node: Node, without: Container[object] = ()) -> str:
+    """The same in JSON or XML, where each element is a line. Text mixed with elements, as in XHTML, runs on."""
+    if not isinstance(node, Element) or node.find() is None:
+        return node.text.replace("\n", BREAK)
+    if any(isinstance(child, Text) and child.data.strip() for child in node):
+        return _walk(node, without)
+    return BREAK.join([data_text_of(child, without) for child in node if child not in without])
 
 
 def is_inline(node: Node) -> bool:
@@ -59,3 +68,9 @@ def html_of(element: Element, base: str | None, without: Container[object] = ())
         for name in LINK_ATTRIBUTES.intersection(twin.attrs):
             twin.attrs[name] = absolute(twin.attr(name) or "", base)
     return duplicate.html
+
+
+def html_in(source: str, base: str | None) -> str:
+    """The same for HTML that a string holds."""
+    whole = html_of(parse_fragment(source, "template"), base)
+    return whole.removeprefix("<template>").removesuffix("</template>")

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 
-from wrapsmith.errors import SuspectWarning, WrapsmithError
+from wrapsmith.errors import Notice, SuspectWarning, WrapsmithError
 from wrapsmith.extras import require
 from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.run.job import Job
@@ -17,6 +17,7 @@ from wrapsmith.sinks.columns import Row
 from wrapsmith.sources.collection import Collection
 from wrapsmith.sources.document import Document
 from wrapsmith.sources.pages import fetched
+from wrapsmith.values.currencies import merged_signs, mixtures
 from wrapsmith.wrapper.wrapper import Wrapper
 
 TIMEOUT = 30.0
@@ -46,7 +47,7 @@ class Extraction:
         if settings.jobs is not None and not 1 <= settings.jobs <= MAX_JOBS:
             raise WrapsmithError(f"jobs must be from 1 to {MAX_JOBS}, not {settings.jobs}.")
         self.wrapper, self._settings = wrapper, settings
-        self.pages = Collection(sources, max_bytes=settings.max_bytes)
+        self.pages = Collection(sources, max_bytes=settings.max_bytes, reads=wrapper.spec.kind)
 
     @property
     def fingerprints(self) -> dict[str, str]:
@@ -90,6 +91,8 @@ class Extraction:
 
         settings, spec = self._settings, self.wrapper.spec
         render, wait_for = settings.render or spec.render, settings.wait_for or spec.wait_for
+        if spec.kind != "html":  # a browser has nothing to add to JSON or XML
+            render, wait_for = False, None
         if render or wait_for:
             require("playwright", extra="render", purpose="Rendering")
         with connect(Hosts.of_any(self.pages.urls), Manners(max_bytes=settings.max_bytes)) as submit:
@@ -124,7 +127,15 @@ def extract_many(
 
 def _rows(extraction: Extraction) -> Generator[Row, None, None]:
     with closing(extraction.results()) as results:
-        for result in results:
-            if result.status in ("failed", "suspect"):
-                warnings.warn(SuspectWarning(result.message), stacklevel=2)
-            yield from result.rows
+        yield from rows_with_warnings(results)
+
+
+def rows_with_warnings(results: Iterable[PageResult]) -> Iterator[Row]:
+    currencies: dict[str, list[str]] = {}
+    for result in results:
+        currencies = merged_signs([currencies, result.currencies])
+        if result.status in ("failed", "suspect"):
+            warnings.warn(SuspectWarning(result.message), stacklevel=3)
+        yield from result.rows
+    for mixture in mixtures(currencies):
+        warnings.warn(Notice(mixture), stacklevel=3)

@@ -97,5 +97,6 @@ def _plain(value: object) -> object:
     if isinstance(value, list):
         return [_plain(each) for each in value] or None
     if isinstance(value, dict):
-        return {name: _plain(value[name]) for name in sorted(value)}
+        # A label of `pairs` with no value is an empty cell in CSV, as an absent one is.
+        return {name: plain for name in sorted(value) if (plain := _plain(value[name])) is not None} or None
     return value

@@ -18,7 +18,7 @@ class Job:
         """Whatever goes wrong with one page is that page's result."""
         name = document.name
         try:
-            page = parse(document, base_url=self.base_url, max_bytes=self.max_bytes)
+            page = parse(document, base_url=self.base_url, max_bytes=self.max_bytes, kind=self.wrapper.spec.kind)
         except WrapsmithError as error:
             return failure(name, str(error))
         except MemoryError:

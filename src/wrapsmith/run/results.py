@@ -30,6 +30,8 @@ class PageResult(Struct, omit_defaults=True):
     """The address against which the page's links were resolved."""
     memo: Any = None
     """JSON that the producer of the results wants back when the run is resumed."""
+    currencies: dict[str, list[str]] = {}
+    """For each price, the signs that it was written with."""
 
     @property
     def message(self) -> str:
@@ -39,7 +41,9 @@ class PageResult(Struct, omit_defaults=True):
 
 def result_of(report: Report, source: str) -> PageResult:
     flagged = {name: each for name, each in report.fields.items() if each.status in ("recovered", "suspect")}
-    return PageResult(source, report.status, report.reason, rows_of(report, source), flagged)
+    return PageResult(
+        source, report.status, report.reason, rows_of(report, source), flagged, currencies=report.currencies
+    )
 
 
 def with_doubt(result: PageResult, status: Literal["recovered", "suspect"], reason: str) -> PageResult:

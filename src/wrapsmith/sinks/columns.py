@@ -15,9 +15,10 @@ from wrapsmith.wrapper.report import Record, Report
 Row: TypeAlias = dict[str, Any]
 Columns: TypeAlias = dict[str, "Column"]
 
-_PYTHON_TYPES = {"integer": int, "number": Decimal, "price": Decimal, "date": date, "datetime": datetime}
+_PYTHON_TYPES = {"integer": int, "number": Decimal, "price": Decimal, "date": date, "datetime": datetime, "pairs": dict}
 _WRITTEN_AS = {
     str: "text",
+    dict: "labels with their values",
     int: "a whole number such as 1299",
     Decimal: "a number such as 1299.50",
     date: "a date such as 2025-04-03",
@@ -85,4 +86,6 @@ def _check(name: str, value: object, column: Column) -> None:
 def _value_type(column: Column) -> Any:
     if column.columns:
         return list[row_type(column.columns)]  # type: ignore[misc]
+    if column.type is dict:
+        return dict[str, str | None]
     return list[column.type | None] if column.many else column.type  # type: ignore[name-defined]

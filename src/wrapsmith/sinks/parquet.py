@@ -16,6 +16,7 @@ from wrapsmith.sinks.limits import fit_rows, in_64_bits, in_utc
 _DIGITS, _PLACES = 38, 12
 _TYPES = {
     str: pa.string(),
+    dict: pa.map_(pa.string(), pa.string()),
     int: pa.int64(),
     Decimal: pa.decimal128(_DIGITS, _PLACES),
     date: pa.date32(),
@@ -87,7 +88,8 @@ class Parquet(Format):
                 yield batch.select(self._schema.names).cast(self._schema)
 
     def read(self) -> Iterator[dict[str, Any]]:
-        return (row for batch in self._earlier() for row in batch.to_pylist())
+        rows = (row for batch in self._earlier() for row in batch.to_pylist())
+        return fit_rows(rows, self.columns, {dict: lambda pairs, _: dict(pairs)})  # a map comes as a list
 
     def has_rows(self) -> bool:
         with self.path.open("rb") as stream:

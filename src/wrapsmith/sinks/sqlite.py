@@ -19,6 +19,7 @@ from wrapsmith.sinks.text import iso, to_json
 
 _MAIN = "records"
 _TYPES = {str: "TEXT", int: "INTEGER", Decimal: "REAL", date: "DATE", datetime: "DATETIME"}
+_PAIRS = {"key": Column(), "value": Column()}
 _MAX_COLUMNS = 1997  # SQLite's 2,000, less our own three
 _WAIT_SECONDS = 60  # for another program's lock
 
@@ -26,12 +27,12 @@ _WAIT_SECONDS = 60  # for another program's lock
 class _Table:
     def __init__(self, name: str, columns: Columns, parent: "_Table | None" = None) -> None:
         self.name, self.parent = name, parent
-        self.own = {key: column for key, column in columns.items() if not column.is_list or key == "_suspect"}
-        self.children = {
-            key: _Table(f"{name}_{key}", column.columns or {"_value": Column(column.type)}, self)
-            for key, column in columns.items()
-            if key not in self.own
+        self.is_pairs = columns is _PAIRS
+        lists = {
+            key: each for key, each in columns.items() if (each.is_list or each.type is dict) and key != "_suspect"
         }
+        self.own = {key: column for key, column in columns.items() if key not in lists}
+        self.children = {key: _Table(f"{name}_{key}", _columns_inside(column), self) for key, column in lists.items()}
         # A field's name never starts with `_`, so `_value` marks a list of plain values.
         self.is_plain = "_value" in self.own
         self.types = {"value" if self.is_plain else key: _TYPES[column.type] for key, column in self.own.items()}
@@ -54,15 +55,25 @@ class _Table:
         values = [row] if self.is_plain else [row[key] for key in self.own]
         number = database.execute(self._insert, (*place, *map(_stored, values))).lastrowid
         for key, child in self.children.items():
-            for position, item in enumerate(row[key] or (), 1):
+            items = row[key] or ()
+            items = [{"key": label, "value": items[label]} for label in items] if child.is_pairs else items
+            for position, item in enumerate(items, 1):
                 child.insert(database, item, (number, position))
 
     def select(self, database: sqlite3.Connection, *parent: int) -> Iterator[Any]:
         names = ", ".join(["_id", *map(_quoted, self.types)])
         query = f"SELECT {names} FROM {_quoted(self.name)} {'WHERE _parent = ?' if parent else ''} ORDER BY _id"
         for number, *values in database.execute(query, parent):
-            lists = {key: list(child.select(database, number)) or None for key, child in self.children.items()}
+            lists = {key: child.value_for(database, number) or None for key, child in self.children.items()}
             yield values[0] if self.is_plain else dict(zip(self.own, values, strict=True)) | lists
+
+    def value_for(self, database: sqlite3.Connection, parent: int) -> object:
+        items = self.select(database, parent)
+        return {item["key"]: item["value"] for item in items} if self.is_pairs else list(items)
+
+
+def _columns_inside(column: Column) -> Columns:
+    return _PAIRS if column.type is dict else column.columns or {"_value": Column(column.type)}
 
 
 class Sqlite(Format):

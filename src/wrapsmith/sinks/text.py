@@ -16,7 +16,9 @@ import msgspec
 
 from wrapsmith.sinks.columns import Row
 from wrapsmith.sinks.format import Format
+from wrapsmith.sinks.spreading import spread, tables_in
 from wrapsmith.values.formulas import guarded, unguarded
+from wrapsmith.values.nesting import nested
 
 to_json = msgspec.json.Encoder(decimal_format="number").encode
 _from_json = msgspec.json.Decoder(float_hook=Decimal).decode
@@ -95,12 +97,24 @@ class Json(TextFormat):
 
 class Csv(TextFormat):
     def emit(self, stream: IO[bytes], rows: Iterable[Row]) -> None:
-        self._write(stream, [{name: name for name in self.columns}], list(self.columns))
-        self._write(stream, rows, list(self.columns))
+        with spread(self.columns, rows, self.notes) as (columns, flat):
+            self._write(stream, [{name: name for name in columns}], list(columns))
+            self._write(stream, flat, list(columns))
 
     def extend(self, stream: IO[bytes], rows: Iterable[Row]) -> None:
-        _end_line(stream, b"\r\n")
-        self._write(stream, rows, next(self._lines()))
+        names = next(self._lines())
+        with spread(self.columns, rows, self.notes, names) as (columns, flat):
+            if columns.keys() - names:  # new labels
+                self._widen(stream, names, names := list(columns))
+            _end_line(stream, b"\r\n")
+            self._write(stream, flat, names)
+
+    def _widen(self, stream: IO[bytes], names: list[str], wider: list[str]) -> None:
+        """Write the earlier rows again, each cell as it stands, with blanks in the new columns."""
+        stream.truncate(stream.seek(0))
+        self._write(stream, [{name: name for name in wider}], wider)
+        rows = (dict(zip(names, cells, strict=True)) for cells in islice(self._cells(), 1, None))
+        csv.DictWriter(codecs.getwriter("utf-8")(stream), wider).writerows(rows)
 
     def _write(self, stream: IO[bytes], rows: Iterable[Row], names: list[str]) -> None:
         csv.writer(codecs.getwriter("utf-8")(stream)).writerows([_cell(row[name]) for name in names] for row in rows)
@@ -110,20 +124,26 @@ class Csv(TextFormat):
         names = next(lines, [])
         if len(names) == 1:
             raise ValueError("its first line is not the header, with commas between the names")
-        self.expect(names)
-        lists = [name for name in names if self.columns[name].is_list]
+        tables = tables_in(self.columns)
+        labels = [name for name in names if name not in self.columns]
+        self.expect([*(name for name in names if name in self.columns), *nested(dict.fromkeys(labels), tables)])
+        lists = [name for name in names if name in tables or (name in self.columns and self.columns[name].is_list)]
         for number, cells in enumerate(lines, 2):
             if len(cells) != len(names):
                 raise ValueError(f"row {number} has {len(cells)} cells, and the header {len(names)}")
             row: dict[str, Any] = {name: cell or None for name, cell in zip(names, cells, strict=True)}
-            yield row | {name: _from_json(row[name]) for name in lists if row[name]}
+            row |= {name: _from_json(row[name]) for name in lists if row[name]}
+            pairs = nested({name: row.pop(name, None) for name in (*tables, *labels)}, tables)
+            yield row | pairs
 
     def _lines(self) -> Iterator[list[str]]:
+        return ([unguarded(cell) for cell in cells] for cells in self._cells())
+
+    def _cells(self) -> Iterator[list[str]]:
         csv.field_size_limit(2**31 - 1)
         with self.path.open(encoding="utf-8-sig", newline="") as stream:
             try:
-                lines = (cells for cells in csv.reader(stream) if any(map(str.strip, cells)))
-                yield from ([unguarded(cell) for cell in cells] for cells in lines)
+                yield from (cells for cells in csv.reader(stream) if any(map(str.strip, cells)))
             except UnicodeDecodeError as error:
                 raise ValueError("it is not saved as UTF-8") from error
             except csv.Error as error:
@@ -136,7 +156,7 @@ class Csv(TextFormat):
 def _cell(value: object) -> object:
     if isinstance(value, str):
         return guarded(value)
-    if isinstance(value, list):
+    if isinstance(value, list | dict):
         return to_json(value).decode()
     if isinstance(value, Decimal):
         return f"{value:f}"

@@ -15,10 +15,12 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.sinks.columns import Columns, Row
 from wrapsmith.sinks.format import Format
 from wrapsmith.sinks.limits import in_utc
+from wrapsmith.sinks.spreading import spread
 from wrapsmith.sinks.text import iso, to_json
 
 MAX_ROWS = 1_048_576
 _MAX_COLUMNS = 16_384
+_TOO_WIDE = f"A sheet holds at most {_MAX_COLUMNS:,} columns. Use another format."
 _MAX_CHARACTERS = 32_767
 _MAX_DIGITS = 15
 _FIRST_DAY = (1900, 3)  # Excel counts a 29 February 1900, so earlier days differ between spreadsheets
@@ -30,9 +32,15 @@ class Xlsx(Format):
     def __init__(self, path: Path, columns: Columns) -> None:
         super().__init__(path, columns)
         if len(columns) > _MAX_COLUMNS:
-            raise WrapsmithError(f"A sheet holds at most {_MAX_COLUMNS:,} columns. Use another format.")
+            raise WrapsmithError(_TOO_WIDE)
 
     def write(self, draft: Path, rows: Iterable[Row], *, append: bool) -> None:
+        with spread(self.columns, rows, self.notes) as (columns, flat):
+            if len(columns) > _MAX_COLUMNS:
+                raise WrapsmithError(_TOO_WIDE)
+            self._write_book(draft, columns, flat)
+
+    def _write_book(self, draft: Path, columns: Columns, rows: Iterable[Row]) -> None:
         with tempfile.TemporaryDirectory(prefix="wrapsmith-") as scratch:
             book = xlsxwriter.Workbook(draft, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
             self._styles = {
@@ -40,12 +48,12 @@ class Xlsx(Format):
                 date: book.add_format({"num_format": "yyyy-mm-dd"}),
                 datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
             }
-            sheet, line = self._new_sheet(book), 1
+            sheet, line = self._new_sheet(book, columns), 1
             for row in rows:
                 if line == MAX_ROWS:
                     self.notes[f"A sheet holds {MAX_ROWS:,} rows, so the rest go on in another sheet"] += 1
-                    sheet, line = self._new_sheet(book), 1
-                for place, name in enumerate(self.columns):
+                    sheet, line = self._new_sheet(book, columns), 1
+                for place, name in enumerate(columns):
                     if row[name] is not None:
                         self._write_cell(sheet, (line, place), name, row[name])
                 line += 1
@@ -54,11 +62,11 @@ class Xlsx(Format):
             except FileCreateError as error:
                 raise error.args[0] from None
 
-    def _new_sheet(self, book: Any) -> Any:
+    def _new_sheet(self, book: Any, columns: Columns) -> Any:
         count = len(book.worksheets())
         sheet = book.add_worksheet(f"records {count + 1}" if count else "records")
         sheet.freeze_panes(1, 0)
-        for place, (name, column) in enumerate(self.columns.items()):
+        for place, (name, column) in enumerate(columns.items()):
             sheet.set_column(place, place, 32 if column.type is str else 19)
             _write_text(sheet, (0, place), name, self._styles[str])
         return sheet

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO, Any, Self
 
+from wrapsmith.page.kinds import HEAD, PageKind
 from wrapsmith.sources.document import Document, from_stream, name_of, too_large, unreadable
-from wrapsmith.sources.kinds import HEAD, is_hidden, kind_of, starts_as_html
+from wrapsmith.sources.kinds import is_hidden, kind_of, starts_as
 
 # zipfile raises RuntimeError for a password and for an unknown compression.
 _FAULTS = (
@@ -25,7 +26,7 @@ _FAULTS = (
 )
 
 
-def read_zip(path: str, max_bytes: int) -> Iterator[Document | None]:
+def read_zip(path: str, max_bytes: int, reads: PageKind) -> Iterator[Document | None]:
     """Yields `None` for a member that is not a page."""
     try:
         archive = zipfile.ZipFile(path)
@@ -38,12 +39,12 @@ def read_zip(path: str, max_bytes: int) -> Iterator[Document | None]:
                 continue
             name = f"{name_of(path)}!{member.filename}"
             try:
-                yield _member(name, member.filename, member.file_size, partial(archive.open, member), max_bytes)
+                yield _member(name, member.filename, member.file_size, partial(archive.open, member), max_bytes, reads)
             except _FAULTS as error:
                 yield unreadable(name, "it needs a password" if member.flag_bits & 1 else _cause(error))
 
 
-def read_tar(path: str, max_bytes: int) -> Iterator[Document | None]:
+def read_tar(path: str, max_bytes: int, reads: PageKind) -> Iterator[Document | None]:
     """Yields `None` for a member that is not a page. Nothing after a fault can be read."""
     name = name_of(path)
     try:
@@ -52,7 +53,9 @@ def read_tar(path: str, max_bytes: int) -> Iterator[Document | None]:
                 archive.members.clear()  # type: ignore[attr-defined]  # or it keeps every header
                 if member.isfile():
                     name = f"{name_of(path)}!{name_of(member.name)}"
-                    yield _member(name, member.name, member.size, partial(archive.extractfile, member), max_bytes)
+                    yield _member(
+                        name, member.name, member.size, partial(archive.extractfile, member), max_bytes, reads
+                    )
                     name = name_of(path)
                 elif not member.isdir():
                     yield None
@@ -74,14 +77,16 @@ class _StrictHeader(tarfile.TarInfo):
             raise tarfile.ReadError(error) from error
 
 
-def _member(name: str, path: str, size: int, opened: Callable[[], Any], max_bytes: int) -> Document | None:
-    kind = kind_of(path)
+def _member(
+    name: str, path: str, size: int, opened: Callable[[], Any], max_bytes: int, reads: PageKind
+) -> Document | None:
+    kind = kind_of(path, reads)
     if kind not in ("page", None) or any(map(is_hidden, path.split("/"))):
         return None
     stream: IO[bytes]
     with opened() as stream:
         head = stream.read(HEAD)
-        if kind is None and not starts_as_html(head):
+        if kind is None and not starts_as(head, reads, path):
             return None
         return too_large(name, max_bytes) if size > max_bytes else from_stream(name, stream, max_bytes, head)
 

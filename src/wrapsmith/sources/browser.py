@@ -39,6 +39,35 @@ _TABS = 4
 _QUIET_WITHIN = 10.0  # seconds; a page that polls never falls quiet
 _NOT_CONTENT = ("image", "media", "font")
 _SELECTS = "xpath => document.evaluate(xpath, document, null, XPathResult.BOOLEAN_TYPE).booleanValue"
+# Nothing else leads to a closed root.
+_NOTE_SHADOW_ROOTS = """{
+  const attach = Element.prototype.attachShadow, roots = (window[Symbol.for("wrapsmith.roots")] = []);
+  Element.prototype.attachShadow = function (options) {
+    const root = attach.call(this, options);
+    roots.push(root);
+    return root;
+  };
+}"""
+# A page's HTML shows neither what a script has chosen in a form, nor shadow roots. With none of those, it gives null.
+_WITH_HIDDEN_STATE = """() => {
+  const roots = new Set([document, ...(window[Symbol.for("wrapsmith.roots")] ?? [])]);
+  for (const root of roots) {
+    for (const each of root.querySelectorAll("*")) if (each.shadowRoot) roots.add(each.shadowRoot);
+    for (const box of root.querySelectorAll("input"))
+      if (box.checked !== box.defaultChecked) box.defaultChecked = box.checked;
+    for (const list of root.querySelectorAll("select")) {
+      const options = [...list.options], chosen = options.map((option) => option.selected);
+      if (list.selectedIndex > 0 || options.some((option) => option.defaultSelected))
+        options.forEach((option, place) => (option.defaultSelected = chosen[place]));
+    }
+  }
+  roots.delete(document);
+  const html = document.documentElement;
+  if (!roots.size || !html.getHTML) return null;
+  const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
+  const opening = html.cloneNode().outerHTML.replace(/<\\/html>$/, "");
+  return `${doctype}${opening}${html.getHTML({ shadowRoots: [...roots] })}</html>`;
+}"""
 
 
 class NoBrowser(WrapsmithError):
@@ -107,6 +136,7 @@ class Browser:
             browser = await self._open.enter_async_context(await chromium.launch(executable_path=program))
             agent = f"Mozilla/5.0 (compatible; {self._agent}) HeadlessChrome/{browser.version}"
             context = await browser.new_context(user_agent=agent, service_workers="block", accept_downloads=False)
+            await context.add_init_script(_NOTE_SHADOW_ROOTS)
             await context.route("**/*", lambda route: route.abort())  # pop-ups; a tab's own route comes first
         except Error as error:
             raise NoBrowser(f"{program} did not start: {error.message.splitlines()[0]}") from error
@@ -167,7 +197,8 @@ class _Tab:
         else:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._page.wait_for_load_state("networkidle"), patience)
-        return Answer((await self._page.content()).encode(errors="replace"), "utf-8")
+        html = await self._page.evaluate(_WITH_HIDDEN_STATE) or await self._page.content()
+        return Answer(html.encode(errors="replace"), "utf-8")
 
     async def _route(self, route: "Route") -> None:
         from playwright.async_api import Error

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import partial
 from http.cookiejar import CookieJar
 from importlib.metadata import version
@@ -116,10 +117,11 @@ class _Client:
                 if is_page:
                     await self._check_permission(url)
                 answer = await self._insist(url, is_page)
-                if render and answer.location is None:
+                if render and answer.location is None and answer.said != "json":
                     answer = await self._browser.render(url, answer, wait_for, self._manners.max_bytes)
                 if answer.location is None:
-                    return Fetched(answer.content, str(url), answer.encoding)
+                    now = datetime.now(UTC).replace(microsecond=0)  # as a WARC file keeps it
+                    return Fetched(answer.content, str(url), answer.encoding, answer.said, now)
             except FetchError as error:
                 cause = f"it redirects to {url}, and {error.cause}" if hop else error.cause
                 raise FetchError(link, cause, error.status) from error

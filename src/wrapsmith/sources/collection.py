@@ -5,12 +5,15 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from hashlib import blake2b
 from pathlib import Path
+from typing import NoReturn
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.extras import require
-from wrapsmith.sources.document import Document, from_stream, name_of, unreadable
+from wrapsmith.page.kinds import PageKind
+from wrapsmith.sources.document import Document, from_stream, name_of, parse, unreadable
 from wrapsmith.sources.folders import File, files_of
 from wrapsmith.sources.http import is_url, without_credentials
+from wrapsmith.sources.kinds import kind_of
 from wrapsmith.sources.pages import from_standard_input
 
 _PACKING_RATIO = 5  # about how much HTML shrinks
@@ -20,8 +23,8 @@ _PAGE_OVERHEAD = 20_000  # a page of any size costs about as much as parsing thi
 class Collection:
     """Making one looks over the sources, so that a wrong one is refused before any work is done."""
 
-    def __init__(self, sources: Sequence[str], *, max_bytes: int) -> None:
-        self._sources, self._max_bytes = sources, max_bytes
+    def __init__(self, sources: Sequence[str], *, max_bytes: int, reads: PageKind = "html") -> None:
+        self._sources, self._max_bytes, self._reads = sources, max_bytes, reads
         self._piped: dict[str, Document] = {}
         self._digest = blake2b(digest_size=16)
         self.urls = [source for source in sources if is_url(source)]
@@ -54,11 +57,11 @@ class Collection:
         elif is_url(source):
             yield Document(without_credentials(source), url=source)
         else:
-            for file in files_of(source):
+            for file in files_of(source, self._reads):
                 if file.kind == "page":
                     yield Document(name_of(file.path), path=file.path, size=_unpacked_size(file))
                 else:
-                    yield from _reader(file)(file.path, self._max_bytes) if file.kind else [None]
+                    yield from _reader(file)(file.path, self._max_bytes, self._reads) if file.kind else [None]
 
     def _survey(self, source: str) -> None:
         if is_url(source):
@@ -87,7 +90,7 @@ class Collection:
 
     def _survey_files(self, source: str) -> None:
         has_page = False
-        for file in files_of(source):
+        for file in files_of(source, self._reads):
             identity = b"%b\0%d\0%d\0" % (os.fsencode(file.path), file.size, file.modified)
             if file.kind == "page":
                 self._add_page(identity, _unpacked_size(file))
@@ -98,10 +101,24 @@ class Collection:
                 self.count, self.weight = None, self.weight + _unpacked_size(file)
         with closing(self._read(source)) as documents:
             if not has_page and not any(documents):
-                raise WrapsmithError(
-                    f"There is no page in {source}. A source is HTML or MHTML, perhaps gzipped, "
-                    "or a folder, .zip, .tar or .warc file that holds some."
-                )
+                self._refuse(source)
+
+    def _refuse(self, source: str) -> NoReturn:
+        if Path(source).is_file() and kind_of(source) is None:  # which says why it is no page
+            parse(Document(name_of(source), path=source), base_url=None, max_bytes=self._max_bytes, kind=self._reads)
+        what = "HTML or MHTML" if self._reads == "html" else self._reads.upper()
+        raise WrapsmithError(
+            f"There is no page in {source}. For this wrapper a source is {what}, perhaps gzipped, "
+            "or a folder, .zip, .tar or .warc file that holds some."
+        )
+
+    def reads_file(self, path: Path) -> bool:
+        """Whether `path` is one of the pages, so that to write it would destroy one."""
+        if self._reads == "html" or not path.is_file():  # no output may be named like an HTML page
+            return False
+        folders = (source for source in self._sources if not is_url(source) and source not in self._piped)
+        files = (file for source in folders for file in files_of(source, self._reads) if file.kind)
+        return any(file.size == path.stat().st_size and path.samefile(file.path) for file in files)
 
     def _add_page(self, identity: bytes, size: int) -> None:
         self._digest.update(identity)
@@ -110,7 +127,7 @@ class Collection:
             self.count += 1
 
 
-def _reader(archive: File) -> Callable[[str, int], Iterator[Document | None]]:
+def _reader(archive: File) -> Callable[[str, int, PageKind], Iterator[Document | None]]:
     if archive.kind == "warc":
         require("fastwarc", extra="warc", purpose=f"Reading {archive.path}")
         from wrapsmith.sources.warc import read_warc

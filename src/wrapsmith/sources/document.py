@@ -3,6 +3,7 @@
 import io
 import os
 import zlib
+from datetime import datetime
 from pathlib import Path
 from typing import IO
 
@@ -11,8 +12,10 @@ from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Page
+from wrapsmith.page.kinds import HEAD, PageKind, kind_named
 from wrapsmith.page.page import known_encoding
-from wrapsmith.sources.kinds import HEAD, is_binary, is_mhtml
+from wrapsmith.page.standins import named_page, time_in
+from wrapsmith.sources.kinds import is_mhtml
 
 GZIP = b"\x1f\x8b"
 _CHUNK = 1 << 20
@@ -28,6 +31,9 @@ class Document(Struct, frozen=True):
     url: str | None = None
     encoding: str | None = None
     size: int = 0
+    said: PageKind | None = None
+    """What its server said that it is."""
+    fetched: datetime | None = None
 
     @property
     def is_remote(self) -> bool:
@@ -68,8 +74,11 @@ def loaded(document: Document, max_bytes: int) -> Document:
         return unreadable(document.name, error)
 
 
-def parse(document: Document, *, base_url: str | None, max_bytes: int) -> Page:
-    """The page, or a `WrapsmithError` that names it. An address that it brings wins over `base_url`."""
+def parse(document: Document, *, base_url: str | None, max_bytes: int, kind: PageKind | None = None) -> Page:
+    """The page, or a `WrapsmithError` that names it. An address that it brings wins over `base_url`.
+
+    `kind` is what a wrapper reads. Without one, the page is what it appears to be.
+    """
     document = loaded(document, max_bytes)
     if document.content and document.content.startswith(GZIP):
         document = _unzipped(document, max_bytes)
@@ -78,16 +87,17 @@ def parse(document: Document, *, base_url: str | None, max_bytes: int) -> Page:
     content = document.content or b""
     if not document.error and (not content or content.isspace()):
         document = unreadable(document.name, "it is empty")
-    elif is_binary(content[:HEAD]) and not (document.encoding or "").lower().startswith("utf-16"):
-        document = unreadable(document.name, "it is not HTML, but binary data")
     if document.error:
         raise WrapsmithError(document.error)
-    try:
-        page = Page(content, document.url or base_url, document.encoding and known_encoding(document.encoding))
-    except WrapsmithError as error:
-        raise WrapsmithError(f"{document.name}: {error}") from error
-    page.name = document.name
-    return page
+    return named_page(
+        document.name,
+        content,
+        kind=kind,
+        said=document.said or kind_named(document.name),
+        url=document.url or base_url,
+        encoding=document.encoding and known_encoding(document.encoding),
+        fetched=document.fetched,
+    )
 
 
 def _unzipped(document: Document, max_bytes: int) -> Document:
@@ -100,7 +110,7 @@ def _unzipped(document: Document, max_bytes: int) -> Document:
         return unreadable(document.name, "the gzip file is cut off")
     except (OSError, zlib.error) as error:
         return unreadable(document.name, f"the gzip file is damaged ({error})")
-    return replace(inner, url=document.url, encoding=document.encoding)
+    return replace(inner, url=document.url, encoding=document.encoding, fetched=document.fetched)
 
 
 def _from_mhtml(document: Document) -> Document:
@@ -118,4 +128,5 @@ def _from_mhtml(document: Document) -> Document:
         return unreadable(document.name, "the MHTML file holds no HTML")
     location = "".join(str(part.get("Content-Location", "")).split())  # a long header is folded
     url = location if location.lower().startswith(("http://", "https://")) else None
-    return Document(document.name, content=content, url=url, encoding=part.get_content_charset())
+    saved = time_in(str(message.get("Date", "")))
+    return Document(document.name, content=content, url=url, encoding=part.get_content_charset(), fetched=saved)

@@ -3,8 +3,8 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from wrapsmith.sources.examples_csv import Line, csv_lines, entries
 from wrapsmith.sources.examples_pairing import page_numbers
 from wrapsmith.sources.examples_xlsx import sheet_lines
 from wrapsmith.values.formulas import unguarded
+from wrapsmith.values.nesting import nested
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.report import Record
 
@@ -84,9 +85,13 @@ class Examples:
         return [numbers.get(row.source) if row.source else 0 for row in self.rows]
 
 
-def read_examples(path: str | Path, fields: Mapping[str, Field] | None = None) -> Examples:
-    """The rows in a file. A wrapper's `fields` settle how names are spelt, and whether `[1]` is a list or a text."""
+def read_examples(path: str | Path, fields: Mapping[str, Field] | None = None, tables: Sequence[str] = ()) -> Examples:
+    """The rows in a file. A wrapper's `fields` settle how names are spelt, and whether `[1]` is a list or a text.
+
+    `tables` names more fields of the type `pairs`, whose columns make one dict.
+    """
     path, fields = Path(path), fields or {}
+    tables = [*tables, *(name for name, field in fields.items() if field.type == "pairs")]
     with _naming(path):
         content = _content(path)
         is_array = False
@@ -96,7 +101,7 @@ def read_examples(path: str | Path, fields: Mapping[str, Field] | None = None) -
             rows, is_array = _json_rows(text, fields)
         else:
             rows = _table_rows([_unguarded(line) for line in csv_lines(text)], fields)
-        rows = [row for row in rows if row.values]
+        rows = [replace(row, values=nested(row.values, tables)) for row in rows if row.values]
         if not rows:
             raise WrapsmithError("it has no values. Name the fields in the first row, and put a record in each other.")
     return Examples(path, rows, is_array and len(rows) == 1 and not rows[0].source)
@@ -163,6 +168,9 @@ def _table_rows(lines: list[Line], fields: Mapping[str, Field]) -> list[Example]
 def _cell(text: str, field: Field | None, place: str) -> Any:
     if text in ("null", "NULL"):
         return None
+    if field and field.type == "pairs" and text.startswith("{"):  # the labels past the limit on columns
+        with suppress(ValueError):
+            return _tidy(_JSON.decode(text))
     if not text.startswith("[") or (field and not field.many and not field.fields):
         return text
     try:

@@ -13,7 +13,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.sources.kinds import HEAD, Kind, is_hidden, kind_of, may_be_a_page, starts_as_html
+from wrapsmith.page.kinds import HEAD, PageKind
+from wrapsmith.sources.kinds import Kind, is_hidden, kind_of, may_be_a_page, starts_as
 
 _NAMES_AT_ONCE = 5000
 _HOST_FIRST = re.compile(r"www\.|.*://|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net)$")
@@ -31,20 +32,20 @@ def is_glob(source: str) -> bool:
     return not os.path.lexists(source) and any(sign in source for sign in "*?[")
 
 
-def files_of(source: str) -> Iterator[File]:
+def files_of(source: str, reads: PageKind = "html") -> Iterator[File]:
     if os.path.isdir(source):
-        yield from _walk(source, ())
+        yield from _walk(source, (), reads)
     elif os.path.lexists(source):
-        yield _file(source, named=True)
+        yield _file(source, reads, named=True)
     elif is_glob(source):
         paths = sorted(glob.iglob(source, recursive=True), key=lambda path: path.split(os.sep))
         if not paths:
             raise WrapsmithError(f"No file matches {source}.")
         for path in paths:
             if not os.path.isdir(path):
-                yield _file(path)
+                yield _file(path, reads)
             elif not source.rstrip("/").endswith("**"):  # which has matched the folder's files too
-                yield from _walk(path, ())
+                yield from _walk(path, (), reads)
     else:
         raise not_there(source)
 
@@ -54,7 +55,7 @@ def not_there(source: str) -> WrapsmithError:
     return WrapsmithError(f"Cannot read {source}: there is no such file or folder.{hint}")
 
 
-def _walk(folder: str, above: tuple[str, ...]) -> Iterator[File]:
+def _walk(folder: str, above: tuple[str, ...], reads: PageKind) -> Iterator[File]:
     real = os.path.realpath(folder)
     if real in above:  # a link that leads back up
         return
@@ -68,13 +69,13 @@ def _walk(folder: str, above: tuple[str, ...]) -> Iterator[File]:
         if is_hidden(name):
             continue
         path = prefix + name
-        found = _file(path)
+        found = _file(path, reads)
         if found.kind or not os.path.isdir(path):
             yield found
         elif _belongs_to_a_saved_page(path):
-            yield from (File(file.path, None) for file in _walk(path, (*above, real)))
+            yield from (File(file.path, None) for file in _walk(path, (*above, real), reads))
         else:
-            yield from _walk(path, (*above, real))
+            yield from _walk(path, (*above, real), reads)
 
 
 def _sorted_names(folder: str) -> Iterator[str]:
@@ -92,15 +93,16 @@ def _belongs_to_a_saved_page(folder: str) -> bool:
     return stem != folder and any(os.path.isfile(stem + ending) for ending in (".html", ".htm"))
 
 
-def _file(path: str, *, named: bool = False) -> File:
-    kind = kind_of(path)
+def _file(path: str, reads: PageKind, *, named: bool = False) -> File:
+    kind = kind_of(path, reads)
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             return File(path, None)
         if kind is None:
             with open(path, "rb") as stream:
-                kind = "page" if (may_be_a_page if named else starts_as_html)(stream.read(HEAD)) else None
+                head = stream.read(HEAD)
+            kind = "page" if (may_be_a_page(head, reads) if named else starts_as(head, reads, path)) else None
     except OSError:
         return File(path, kind or ("page" if named else None))
     return File(path, kind, status.st_size, status.st_mtime_ns)

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.page.kinds import PageKind
 from wrapsmith.page.page import MAX_BYTES, Page
 from wrapsmith.sources.document import Document, parse
 
@@ -16,12 +18,23 @@ class Fetched:
     url: str
     """The address after any redirects."""
     encoding: str | None
+    said: PageKind | None = None
+    time: datetime | None = None
+    """When it was fetched."""
 
     def document(self, name: str) -> Document:
-        return Document(name, content=self.content, url=self.url, encoding=self.encoding, size=len(self.content))
+        return Document(
+            name,
+            content=self.content,
+            url=self.url,
+            encoding=self.encoding,
+            size=len(self.content),
+            said=self.said,
+            fetched=self.time,
+        )
 
-    def page(self, name: str) -> Page:
-        return parse(self.document(name), base_url=None, max_bytes=MAX_BYTES)
+    def page(self, name: str, kind: PageKind | None = None) -> Page:
+        return parse(self.document(name), base_url=None, max_bytes=MAX_BYTES, kind=kind)
 
 
 class FetchError(WrapsmithError):

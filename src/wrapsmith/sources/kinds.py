@@ -4,17 +4,11 @@ import codecs
 import re
 from typing import Literal, TypeAlias
 
+from wrapsmith.page.kinds import PageKind, apparent_kind, has_markup, kind_named
+
 Kind: TypeAlias = Literal["page", "zip", "tar", "warc"]
 
-HEAD = 4096
-"""How many bytes are enough to tell."""
-
-_ENDINGS: dict[Kind, tuple[str, ...]] = {
-    "page": tuple(
-        ending + packing
-        for ending in (".html", ".htm", ".xhtml", ".shtml", ".mhtml", ".mht")
-        for packing in ("", ".gz")
-    ),
+_ARCHIVES: dict[Kind, tuple[str, ...]] = {
     "zip": (".zip",),
     "tar": (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz"),
     "warc": (".warc", ".warc.gz"),
@@ -23,15 +17,14 @@ _HTML_START = re.compile(
     rb"(?:\xef\xbb\xbf)?(?>\s+|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S
 )
 _MHTML_START = re.compile(rb"(?:[\w-]+:.*\n(?:[ \t].*\n)*+)*?content-type:\s*multipart/related", re.I)
-_TAG = re.compile(rb"<[!a-zA-Z]")
+_NEVER_PAGES = (".jsonl", ".ndjson", ".svg")  # rows that we wrote, and pictures
 
 
-def kind_of(name: str) -> Kind | None:
-    name = name.lower()
-    for kind, endings in _ENDINGS.items():
-        if name.endswith(endings):
-            return kind
-    return None
+def kind_of(name: str, reads: PageKind = "html") -> Kind | None:
+    """Here and below, a page is one of the kind that the wrapper `reads`."""
+    if kind_named(name) == reads:
+        return "page"
+    return next((kind for kind, endings in _ARCHIVES.items() if name.lower().endswith(endings)), None)
 
 
 def is_hidden(name: str) -> bool:
@@ -39,23 +32,19 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") and name not in (".", "..")
 
 
-def starts_as_html(head: bytes) -> bool:
+def starts_as(head: bytes, reads: PageKind, name: str = "") -> bool:
     """For a file found in a folder or an archive, such as wget's `item.php?id=3`."""
-    return _HTML_START.match(head) is not None
+    if reads == "html":
+        return _HTML_START.match(head) is not None
+    return apparent_kind(head) == reads and not name.lower().endswith(_NEVER_PAGES)
 
 
-def may_be_a_page(head: bytes) -> bool:
+def may_be_a_page(head: bytes, reads: PageKind) -> bool:
     """For a file that the user named, which gets the benefit of the doubt."""
     if head.startswith((b"\x1f\x8b", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or is_mhtml(head):
         return True
-    return not is_binary(head) and _TAG.search(head) is not None
+    return has_markup(head) or starts_as(head, reads)
 
 
 def is_mhtml(head: bytes) -> bool:
     return _MHTML_START.match(head) is not None
-
-
-def is_binary(head: bytes) -> bool:
-    if b"\0" not in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return False
-    return not head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<")  # real pages do hold a stray NUL

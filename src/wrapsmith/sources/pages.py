@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Page
+from wrapsmith.page.kinds import PageKind
 from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.sources.document import Document, from_stream, name_of, parse
 from wrapsmith.sources.folders import not_there
@@ -13,8 +14,15 @@ from wrapsmith.sources.http import Fetched, fetch, is_url, without_credentials
 from wrapsmith.sources.kinds import kind_of
 
 
-def open_page(location: str, *, base_url: str | None = None, render: bool = False, wait_for: str | None = None) -> Page:
-    """The page at `location`, named as it was given. A file may be gzipped, or MHTML."""
+def open_page(
+    location: str,
+    *,
+    base_url: str | None = None,
+    render: bool = False,
+    wait_for: str | None = None,
+    kind: PageKind | None = None,
+) -> Page:
+    """The page at `location`, named as it was given. A file may be gzipped, or MHTML. `kind` is as for `parse`."""
     if location == "-":
         document = from_standard_input(MAX_BYTES)
     elif is_url(location):
@@ -25,7 +33,7 @@ def open_page(location: str, *, base_url: str | None = None, render: bool = Fals
         raise not_there(location)
     else:
         document = Document(name_of(location), path=location)
-    return parse(document, base_url=base_url, max_bytes=MAX_BYTES)
+    return parse(document, base_url=base_url, max_bytes=MAX_BYTES, kind=kind)
 
 
 def fetched(url: str, get: Callable[[str], Fetched]) -> Document:

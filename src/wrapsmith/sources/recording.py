@@ -16,6 +16,7 @@ from uuid import uuid4
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.extras import require
+from wrapsmith.page.kinds import PageKind
 from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.sources.client import Submit
 from wrapsmith.sources.hosts import normal
@@ -57,15 +58,16 @@ class Recording:
             if not self.length or not self._resumable:
                 self._draft.unlink(missing_ok=True)
 
-    def add(self, requested: str, fetched: Fetched, *, is_repeat: bool = False) -> None:
+    def add(self, requested: str, fetched: Fetched, kind: PageKind, *, is_repeat: bool = False) -> None:
         """A repeated page is stored as metadata, so that `extract` does not give its rows twice."""
         charset = f"; charset={fetched.encoding}" if fetched.encoding else ""
-        head = f"HTTP/1.1 200 OK\r\nContent-Type: text/html{charset}\r\nContent-Length: {len(fetched.content)}\r\n\r\n"
+        media_type = f"{'text' if kind == 'html' else 'application'}/{kind}{charset}"  # as it was read
+        head = f"HTTP/1.1 200 OK\r\nContent-Type: {media_type}\r\nContent-Length: {len(fetched.content)}\r\n\r\n"
         block = head.encode() + fetched.content
         fields = {
             "WARC-Type": "metadata" if is_repeat else "response",
             "WARC-Record-ID": f"<{uuid4().urn}>",
-            "WARC-Date": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+            "WARC-Date": f"{fetched.time or datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
             "WARC-Target-URI": fetched.url,
             _REQUESTED: normal(requested),
             "Content-Type": "application/http; msgtype=response",
@@ -124,7 +126,9 @@ def _records(path: Path, start: int) -> Iterator[Any]:
 
 
 def _as_fetched(record: Any) -> Fetched:
+    from wrapsmith.sources.warc import time_of
+
     header = Message()
     header["content-type"] = record.http_headers.get("Content-Type", "")
     url = record.headers["WARC-Target-URI"]
-    return Fetched(record.reader.read(MAX_BYTES), url, header.get_content_charset())
+    return Fetched(record.reader.read(MAX_BYTES), url, header.get_content_charset(), time=time_of(record))

@@ -9,6 +9,7 @@ from http import HTTPStatus
 
 import httpx
 
+from wrapsmith.page.kinds import NOT_A_PAGE, PageKind, kind_named, kind_served
 from wrapsmith.page.page import known_encoding
 from wrapsmith.sources.http import FetchError
 from wrapsmith.sources.pacing import retry_after
@@ -33,12 +34,13 @@ class Answer:
     encoding: str | None = None
     location: str | None = None
     """Where to go instead."""
+    said: PageKind | None = None
 
 
 async def transfer(
     client: httpx.AsyncClient, request: httpx.Request, *, timeout: float, max_bytes: int, is_page: bool
 ) -> Answer:
-    """A page must be HTML and within `max_bytes`. Anything else is cut to that size."""
+    """A page must be HTML, JSON or XML, and within `max_bytes`. Anything else is cut to that size."""
     url = str(request.url)
     try:
         async with asyncio.timeout(timeout):
@@ -61,7 +63,7 @@ async def transfer(
         raise FetchError(url, f"the answer cannot be read ({error})") from error
     if is_page and len(content) > max_bytes:
         raise FetchError(url, f"it is larger than the limit for a page, {max_bytes / 2**20:g} MB")
-    return Answer(content[:max_bytes], known_encoding(response.charset_encoding))
+    return Answer(content[:max_bytes], known_encoding(response.charset_encoding), said=kind_served(_type(response)))
 
 
 async def _read(response: httpx.Response, max_bytes: int) -> bytes:
@@ -91,9 +93,16 @@ def _check_form(url: str, response: httpx.Response, is_page: bool) -> None:
     packing = response.headers.get("content-encoding", "").lower()
     if "," in packing or packing in ("br", "zstd"):
         raise FetchError(url, f"it is compressed as {packing}, which was not asked for")
-    kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if is_page and kind and not kind.startswith("text/") and not kind.endswith(("html", "xml")):
-        raise FetchError(url, f"it is {kind}, not an HTML page")
+    kind = _type(response)
+    is_text = kind.startswith("text/") and kind not in ("text/csv", "text/tab-separated-values")
+    # A file server knows no type for sitemap.xml.gz, and often none for data.json.
+    is_file = kind.endswith(("gzip", "octet-stream")) and kind_named(response.url.path) in ("json", "xml")
+    if is_page and kind and not (is_text or is_file or kind.endswith(("html", "xml", "json", "javascript"))):
+        raise FetchError(url, f"{NOT_A_PAGE}, but {kind}")
+
+
+def _type(response: httpx.Response) -> str:
+    return str(response.headers.get("content-type", "")).partition(";")[0].strip().lower()
 
 
 def _why_no_connection(error: BaseException) -> str:

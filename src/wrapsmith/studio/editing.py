@@ -47,8 +47,9 @@ def converted(tutor: Tutor, state: State, path: FieldPath, stated_type: str) -> 
     state.value_field(path)
     type, stated = parse_type(stated_type)
     texts = [text for sheet in state.sheets for line in tutor.lines(state, sheet) for text in line.cells[path].texts]
-    format = learn_format(type, texts, (), stated, field=dotted(path))
-    spec = specs.with_form(state.spec, path, type=type, decimal=format.decimal, date_format=format.date_format)
+    language, fetched = next(((sheet.page.language, sheet.page.fetched) for sheet in state.sheets), (None, None))
+    format = learn_format(type, texts, (), stated, field=dotted(path), language=language, fetched=fetched)
+    spec = specs.with_form(state.spec, path, type=type, **format.as_keys())
     return state.with_spec(spec)
 
 

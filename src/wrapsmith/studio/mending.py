@@ -8,7 +8,7 @@ from msgspec import structs
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner import NEXT_PAGE, RECORDS, repair
 from wrapsmith.studio.actions import Decide
-from wrapsmith.studio.sheet import Sheet
+from wrapsmith.studio.sheet import Sheet, read_as
 from wrapsmith.studio.state import Outcome, State, walk
 from wrapsmith.wrapper.model import Learned, Spec, Template
 from wrapsmith.wrapper.wrapper import Wrapper
@@ -19,6 +19,7 @@ _CALLED = {RECORDS: "the records", NEXT_PAGE: "the link to the next page"}
 
 
 def opened(wrapper: Wrapper, sheets: tuple[Sheet, ...]) -> State:
+    sheets = read_as(sheets, wrapper.spec.kind)
     many = frozenset(path for path, field in walk(wrapper.spec.fields) if field.many)
     return examined(State(sheets, is_list=wrapper.spec.records is not None, many=many, wrapper=wrapper, is_kept=True))
 

@@ -50,6 +50,8 @@ def _hints(element: Element, pick: Pick) -> Iterator[str | None]:
         yield "image" if is_image else "link" if pick.attribute == "href" else pick.attribute.removeprefix("data-")
     else:
         chain = wrappers(element)
+        if lineage(element)[0].tag != "html":  # in JSON or XML, it has a name already
+            yield element.attr("key") or element.tag.rpartition(":")[2]
         yield label_of(element)
         yield _header(element)
         yield from (node.attr("itemprop") for node in chain)

@@ -67,11 +67,13 @@ class Placing:
 def find_text(text: str, sheet: Sheet) -> int | None:
     """The element that a typed text most likely means: the first that has just that text, or else the shortest."""
     wanted, found = fold(text), []
-    pending = list(sheet.page.document.select("body"))
+    is_html = sheet.page.kind == "html"
+    pending = sheet.page.document.select("body") if is_html else sheet.page.elements[:1]
+    top, hidden = set(pending), NOT_TEXT if is_html else ()
     while pending and wanted:
         element = pending.pop()
-        inner = [c for c in element if isinstance(c, Element) and c.tag not in NOT_TEXT and wanted in fold(c.text)]
+        inner = [c for c in element if isinstance(c, Element) and c.tag not in hidden and wanted in fold(c.text)]
         pending += inner
-        if not inner and element.tag != "body":
+        if not inner and element not in top:
             found.append((len(fold(element.text)), sheet.numbers[element]))
     return min(found)[1] if found else None

@@ -1,12 +1,13 @@
 """A page as the studio holds it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Element, Page
+from wrapsmith.page.kinds import PageKind
 from wrapsmith.studio.assets import Assets
 
 
@@ -29,6 +30,11 @@ class Sheet:
         if not 0 <= number < len(self.page.elements):
             raise WrapsmithError(f"{self.page.name} has no element {number}. Reload the studio.")
         return self.page.elements[number]
+
+
+def read_as(sheets: tuple[Sheet, ...], kind: PageKind) -> tuple[Sheet, ...]:
+    """A wrapper reads one kind of page, and the numbers of a page's elements depend on how it was parsed."""
+    return tuple(each if each.page.kind == kind else replace(each, page=each.page.read_as(kind)) for each in sheets)
 
 
 def is_on_site(link: str, sheet: Sheet) -> bool:

@@ -68,7 +68,9 @@ class Table:
                 continue
             cell = cells[path]
             cell.verdict = worst([verdict, cell.verdict])
-            if verdict.value is not None:
+            if rule.type == "pairs" and verdict.value is None:
+                cell.values += filter(None, [record[name]])
+            elif verdict.value is not None:
                 cell.values += record[name] if rule.many else [record[name]]
                 cell.texts += verdict.value if rule.many else [verdict.value]
                 if verdict.locator:

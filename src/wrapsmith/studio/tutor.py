@@ -11,6 +11,7 @@ from wrapsmith.studio.placing import Placing
 from wrapsmith.studio.sheet import Sheet
 from wrapsmith.studio.state import Asked, State, dotted, walk
 from wrapsmith.studio.table import Line, Table
+from wrapsmith.values.formats import as_stated
 from wrapsmith.wrapper.model import Spec
 
 
@@ -71,14 +72,14 @@ def _formats(state: State) -> dict[str, str]:
     return {
         dotted(path): f"{field.type}:{stated}"
         for path, field in state.fields.items()
-        if (stated := field.decimal or field.date_format) and state.marks_of(path)
+        if (stated := as_stated(field.format)) and state.marks_of(path)
     }
 
 
 def _typed_as_before(spec: Spec, state: State) -> Spec:
     for path, field in state.fields.items():
         if field.type != "text":
-            spec = specs.with_form(spec, path, type=field.type, decimal=field.decimal, date_format=field.date_format)
+            spec = specs.with_form(spec, path, type=field.type, **field.format.as_keys())
     return spec
 
 

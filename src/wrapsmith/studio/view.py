@@ -1,6 +1,5 @@
 """A state as the browser draws it."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import date
@@ -18,6 +17,7 @@ from wrapsmith.studio.state import Asked, FieldPath, State, walk
 from wrapsmith.studio.table import Cell, Line, Table
 from wrapsmith.studio.tutor import Tutor
 from wrapsmith.values.suggest import suggest_type
+from wrapsmith.wrapper.file import other_keys
 from wrapsmith.wrapper.model import Field, Rule
 
 Json: TypeAlias = dict[str, Any]
@@ -123,10 +123,7 @@ def _suggested(lines: list[Line], path: FieldPath) -> str | None:
 
 def _rule(rule: Rule) -> Json:
     """The XPath, and the rest of the rule as the file spells it."""
-    keys = rule.keys()
-    plain = Rule(xpath=keys.pop("xpath")).keys()
-    rest = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items() if value != plain[key]]
-    return {"xpath": rule.xpath, "rest": rest + [f"or else {other.xpath}" for other in rule.alternatives]}
+    return {"xpath": rule.xpath, "rest": other_keys(rule) + [f"or else {other.xpath}" for other in rule.alternatives]}
 
 
 def _question(asked: Asked) -> Json:

@@ -10,13 +10,14 @@ from msgspec import structs
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.studio import actions, editing, mending, results
 from wrapsmith.studio.opening import Opener
-from wrapsmith.studio.sheet import Sheet
+from wrapsmith.studio.sheet import Sheet, read_as
 from wrapsmith.studio.state import FieldPath, History, Outcome, State
 from wrapsmith.studio.steps import step, with_sheets
 from wrapsmith.studio.table import Table
 from wrapsmith.studio.tutor import Tutor, fingerprint
 from wrapsmith.studio.view import Json, rows_view, state_view
 from wrapsmith.wrapper import file
+from wrapsmith.wrapper.slips import slips
 from wrapsmith.wrapper.validation import validate
 from wrapsmith.wrapper.wrapper import MAX_FILE_BYTES, Wrapper, load
 
@@ -86,6 +87,8 @@ class Workshop:
 
     def add_page(self, sheet: Sheet) -> Json:
         _check_count(len(self.state.sheets) + 1)
+        if self.state.wrapper:
+            (sheet,) = read_as((sheet,), self.state.spec.kind)
         return self._reach(Outcome(with_sheets(self.tutor, self.state, (*self.state.sheets, sheet))), sheet.id)
 
     def open_wrapper(self, name: str, content: bytes, sheet_id: int | None) -> Json:
@@ -97,7 +100,8 @@ class Workshop:
             raise WrapsmithError(f"{name} is not UTF-8 text, as a wrapper must be. Save it as UTF-8.") from error
         wrapper = Wrapper(file.parse(text, name), text)
         self.opener = _suited(self.opener, wrapper)
-        return self._reach(Outcome(mending.opened(wrapper, self.state.sheets), f"Opened {name}."), sheet_id)
+        message = " ".join([f"Opened {name}.", *slips(wrapper.spec)])
+        return self._reach(Outcome(mending.opened(wrapper, self.state.sheets), message), sheet_id)
 
     def preview(self, sheet_id: int, field: FieldPath, xpath: str) -> list[Json]:
         """The rows that an XPath would give. Nothing changes."""

@@ -2,9 +2,10 @@
 
 import re
 
-_SYMBOL = "[$¢-¥֏؋৳฿\u20a0-\u20c0﷼＄￡￥]"
-CURRENCY = rf"(?:[A-Z]{{0,3}}{_SYMBOL}|(?<![^\W\d])(?:[A-Z]{{3}}|Rs\.?|RM|R|[Kk]r\.?|Fr\.|zł|Kč|Ft|руб\.?|円|元|원))"
-HAS_CURRENCY = re.compile(rf"{_SYMBOL}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|Rs|kr|zł|Kč)\b|円")
+from wrapsmith.values.numerals import SYMBOL
+
+CURRENCY = rf"(?:[A-Z]{{0,3}}{SYMBOL}|(?<![^\W\d])(?:[A-Z]{{3}}|Rs\.?|RM|R|[Kk]r\.?|Fr\.|zł|Kč|Ft|руб\.?|円|元|원))"
+HAS_CURRENCY = re.compile(rf"{SYMBOL}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|Rs|kr|zł|Kč)\b|円")
 
 _DASHES = r"\-‐‑‒–—−﹣－"
 # All of these are searched in the text before the numeral, so they end where it starts.
@@ -37,7 +38,7 @@ _DOUBTFUL_WORD = re.compile(
     r"|[百千万萬億亿兆천만억].*"
 )
 _DOUBTFUL_IN_MONEY = ("m", "mm", "mn", "tn")
-_MINOR_UNITS = ("¢", "p", "c", "ct", "cent", "cents", "pence")
+MINOR_UNITS = ("¢", "p", "c", "ct", "cent", "cents", "pence")
 
 
 def is_negative(before: str, after: str, *, integer: bool) -> bool:
@@ -73,6 +74,6 @@ def power_of_ten(before: str, after: str, *, price: bool) -> int:
     metres = found[0][1:] == "m" and not money
     if _DOUBTFUL_WORD.fullmatch(word) or (word == "m" and not metres) or (money and word in _DOUBTFUL_IN_MONEY):
         raise ValueError(f"{found[2]!r} may or may not multiply it")
-    if price and word in _MINOR_UNITS and not HAS_CURRENCY.search(before):
+    if price and word in MINOR_UNITS and not HAS_CURRENCY.search(before):
         raise ValueError(f"{found[2]!r} may mean hundredths")
     return 0

@@ -5,22 +5,25 @@ from functools import lru_cache
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.values.clock import MERIDIEM, OFFSET
+from wrapsmith.values.languages import written_months
 
-_WORD = r"(?<![^\W\d_])[^\W\d_]+"
+# To `\w`, the vowel signs of Arabic and of India's and Thailand's scripts are no letters.
+_LETTER = r"(?:[^\W\d_]|(?!\d)[\u064b-\u065f\u0900-\u0963\u0971-\u0eff])"
+WORD = rf"(?<!{_LETTER}){_LETTER}+"
 _ORDINAL = r"(?:(?:st|nd|rd|th|er|e|[º°ª]|\.º|:[ae]|-?го)(?![^\W\d_]))?"
 _NOT_BETWEEN_DIGITS = r"(?:(?<!\d)|(?!\d))"
 # What a space in a format matches. It may be empty.
-_GAP = r"(?:[\s,.'’/-]|\b(?:of|del?|the|at)\b|\bd['’]){0,8}" + _NOT_BETWEEN_DIGITS
+_GAP = r"(?:[\s,.'’/،॰\u200e\u200f-]|\b(?:of|del?|the|at)\b|\bd['’]){0,8}" + _NOT_BETWEEN_DIGITS
 
 _DIRECTIVES = {
     "Y": r"(?P<year>\d{4})",
     "y": r"(?P<year>\d\d)",
     "m": r"(?P<month>\d\d?)",
-    "B": rf"(?P<month>{_WORD})\.?",
-    "b": rf"(?P<month>{_WORD})\.?",
+    "B": rf"(?P<month>{WORD})\.?",
+    "b": rf"(?P<month>{WORD})\.?",
     "d": rf"(?P<day>\d\d?){_ORDINAL}",
-    "A": rf"{_WORD}(?:-feira)?\.?",
-    "a": rf"{_WORD}\.?",
+    "A": rf"{WORD}(?:-feira)?\.?",
+    "a": rf"{WORD}\.?",
     "H": r"(?P<hour>\d\d?)",
     "I": r"(?P<hour>\d\d?)",
     "M": r"(?P<minute>\d\d)",
@@ -38,6 +41,7 @@ USUAL_FORMATS = (
     *("%d %B %Y", "%B %d %Y", "%Y %B %d", "%Y年%m月%d日", "%Y년%m월%d일", "%Y%m%d", "%d %B %y", "%B %d %y"),
     *(mark.join(order) for order in (("%d", "%m", "%y"), ("%m", "%d", "%y")) for mark in "-/."),
 )
+NAMED_FORMATS = tuple(form for form in USUAL_FORMATS if "%B" in form)
 # These fit nearly every text that day-first formats fit, so they count only where no usual format does.
 RARE_FORMATS = ("%y-%m-%d", "%y/%m/%d", "%y.%m.%d")
 
@@ -46,8 +50,8 @@ class BadDateFormat(WrapsmithError):
     """A date format cannot be used."""
 
 
-@lru_cache(maxsize=256)
-def date_pattern(date_format: str) -> re.Pattern[str]:
+@lru_cache(maxsize=1024)
+def date_pattern(date_format: str, language: str | None = None) -> re.Pattern[str]:
     """A pattern that finds a date of this format in a text, with a group for each part."""
     tokens = re.findall(r"%-?.?|\s+|.", date_format.strip())
     pieces = []
@@ -64,13 +68,32 @@ def date_pattern(date_format: str) -> re.Pattern[str]:
             pieces.append(_DIRECTIVES[token[-1]].replace(r"\d\d?)", r"\d\d)", 1))
         else:
             pieces.append(_DIRECTIVES[token[-1]])
+    whole = "".join(pieces).replace("(?P<month>(?<!", f"(?P<month>{_longer_names(language)}(?<!")
     try:
-        pattern = re.compile(_NOT_BETWEEN_DIGITS + "".join(pieces) + _NOT_BETWEEN_DIGITS, re.IGNORECASE)
+        pattern = re.compile(_NOT_BETWEEN_DIGITS + whole + _NOT_BETWEEN_DIGITS, re.IGNORECASE)
     except re.error as error:
         raise BadDateFormat(f"The date format {date_format!r} gives one part twice. Remove one.") from error
-    if "year" not in pattern.groupindex:
+    if "year" not in pattern.groupindex and not {"day", "month"} <= pattern.groupindex.keys():
         raise BadDateFormat(
-            f"The date format {date_format!r} has no year, and none is taken from today's date. "
+            f"The date format {date_format!r} has no year, nor a day and a month to find one by. "
             "Add %Y or %y, as in %d/%m/%Y, or leave the field as text."
         )
     return pattern
+
+
+def without_year(date_format: str) -> str | None:
+    """The same format as a site writes it for this year. A bare 3/4 is more often something else.
+
+    >>> without_year("%B %d, %Y"), without_year("%Y年%m月%d日"), without_year("%d/%m/%Y")
+    ('%B %d', '%m月%d日', None)
+    """
+    if not re.search("%[Bb]|[月월]", date_format) or not re.search("%-?d", date_format):
+        return None
+    return re.sub(r"^%[Yy][\s,年년]*|[\s,./-]*%[Yy]", "", date_format)
+
+
+def _longer_names(language: str | None) -> str:
+    """Alternatives for the language's month names that are not one word, such as `tháng 4`."""
+    names = [name.rstrip(".") for name in written_months(language)] if language else []
+    longer = sorted((name for name in names if not re.fullmatch(WORD, name)), key=lambda name: (-len(name), name))
+    return "".join(rf"(?<!{_LETTER}){re.escape(name)}(?!\d)|" for name in longer if not name[0].isdigit())

@@ -1,4 +1,4 @@
-"""The names of the months in European languages, whatever the process's locale."""
+"""The month names that a field without a `language` reads. Saved wrappers rest on this table, so it never changes."""
 
 import unicodedata
 from functools import cache
@@ -38,25 +38,38 @@ def month_number(name: str) -> int | None:
     >>> month_number("Sept"), month_number("FEVRIER"), month_number("jui")
     (9, 2, None)
     """
-    return _numbers().get(_folded(name))
+    return _numbers().get(folded_name(name))
+
+
+def english_month(name: str) -> int | None:
+    name = folded_name(name)
+    months = enumerate(_NAMES.split()[:12], 1)
+    return next((number for number, month in months if name in (month, month[:3], month[:4])), None)
+
+
+def shortened(names: dict[str, int]) -> dict[str, int]:
+    """The first three or four letters of each name, where they are of one month."""
+    months: dict[str, set[int]] = {}
+    for name, number in names.items():
+        for length in (3, 4):
+            months.setdefault(name[:length], set()).add(number)
+    return {short: min(numbers) for short, numbers in months.items() if len(numbers) == 1}
 
 
 @cache
 def _numbers() -> dict[str, int]:
     names = {
         name: number
-        for language in _folded(_NAMES).strip().splitlines()
+        for language in _NAMES.strip().splitlines()
         for number, forms in enumerate(language.split(), 1)
-        for name in forms.split("/")
+        for name in map(folded_name, forms.split("/"))
     }
-    shortened: dict[str, set[int]] = {}
-    for name, number in names.items():
-        for length in (3, 4):
-            shortened.setdefault(name[:length], set()).add(number)
     # "mar" also starts the Finnish for November, which is not shortened so.
-    return {short: min(numbers) for short, numbers in shortened.items() if len(numbers) == 1} | {"mar": 3} | names
+    return shortened(names) | {"mar": 3} | names
 
 
-def _folded(text: str) -> str:
-    letters = unicodedata.normalize("NFD", text.casefold().replace("ı", "i"))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+def folded_name(text: str) -> str:
+    """Without case, accents, spaces or stops, and with Hindi's second spellings as its first."""
+    text = text.casefold().replace("ı", "i").replace("म्ब", "ंब").replace("क्तू", "क्टू")
+    letters = unicodedata.normalize("NFD", text)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter) and letter not in " .॰")

@@ -1,10 +1,12 @@
 """Read the one number in a text, rightly or not at all."""
 
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 
 from wrapsmith.values.affixes import is_negative, power_of_ten
-from wrapsmith.values.numerals import DECIMAL_MARKS, NUMERAL, read_numeral
+from wrapsmith.values.numerals import DECIMAL_MARKS, NUMERAL, read_numeral, scaled
+from wrapsmith.values.units import sign_as_point, without_units
 
 NUMBER_TYPES = ("integer", "number", "price")
 
@@ -13,12 +15,18 @@ _RAISED_DIGITS = re.compile("[.,]?[⁰¹²³⁴-⁹]")
 _REACH = 40  # how far from its numeral a sign, bracket or multiplier is looked for
 
 
-def read_number(text: str, *, type: str, decimal: str | None) -> Decimal | int:
+def read_number(text: str, *, type: str, decimal: str | None, powers: Mapping[str, int] | None = None) -> Decimal | int:
     """Raises `ValueError` unless `text` has exactly one reading as a number of that type.
 
-    >>> read_number("-$1,299.00", type="price", decimal=".")
-    Decimal('-1299.00')
+    `powers` gives the power of ten that a suffix stands for in this field.
+
+    >>> read_number("-$1,299.00", type="price", decimal="."), read_number("1.299€99", type="price", decimal="€")
+    (Decimal('-1299.00'), Decimal('1299.99'))
     """
+    if decimal and decimal not in DECIMAL_MARKS:
+        text, decimal = sign_as_point(text, decimal), None
+    if powers and (written_out := without_units(text, powers, decimal)):
+        text, decimal = written_out, "."
     numeral = NUMERAL.search(text)
     if not numeral:
         raise ValueError("it has no number")
@@ -31,7 +39,7 @@ def read_number(text: str, *, type: str, decimal: str | None) -> Decimal | int:
     negative = is_negative(before, after, integer=type == "integer")
 
     readings = [read_numeral(numeral[0], mark) for mark in ((decimal,) if decimal else DECIMAL_MARKS)]
-    values = {_scaled(value, power) for value in readings if value is not None}
+    values = {scaled(value, power) for value in readings if value is not None}
     if not values:
         with_mark = f" with {decimal!r} as the decimal mark" if decimal else ""
         raise ValueError(f"{numeral[0]} is not a well-formed number{with_mark}")
@@ -43,12 +51,6 @@ def read_number(text: str, *, type: str, decimal: str | None) -> Decimal | int:
     if negative and value:
         value = value.copy_negate()
     return int(value) if type == "integer" else value
-
-
-def _scaled(value: Decimal, power: int) -> Decimal:
-    # Through text, because arithmetic would round to the caller's decimal context and leave an exponent.
-    sign, digits, exponent = value.as_tuple()
-    return Decimal(f"{Decimal((sign, digits, int(exponent) + power)):f}")
 
 
 def _is_whole(value: Decimal) -> bool:

@@ -4,6 +4,8 @@ import re
 from decimal import Decimal
 
 DECIMAL_MARKS = (".", ",")
+SYMBOL = "[$¢-¥֏؋৳฿\u20a0-\u20c0﷼＄￡￥]"
+"""Of a currency."""
 _SPACES = " \u00a0\u2009\u202f"
 
 # A leading mark is part of ".99" and "$.99", but not of "Rs.99".
@@ -31,3 +33,9 @@ def read_numeral(numeral: str, decimal: str) -> Decimal | None:
     if not parts:
         return None
     return Decimal(f"{_NOT_A_DIGIT.sub('', parts['whole'])}.{parts['fraction'] or ''}{parts['exponent'] or ''}")
+
+
+def scaled(value: Decimal, power: int) -> Decimal:
+    # Through text, because arithmetic would round to the caller's decimal context and leave an exponent.
+    sign, digits, exponent = value.as_tuple()
+    return Decimal(f"{Decimal((sign, digits, int(exponent) + power)):f}")

@@ -40,4 +40,5 @@ class Column:
 
 def _is_plain(locator: Locator) -> bool:
     keys = (locator.row, locator.json, locator.without, locator.split)
-    return keys == (None,) * 4 and not locator.cuts and not locator.join and goes_down(locator.xpath)
+    is_whole = keys == (None,) * 4 and not (locator.inside or locator.cuts or locator.join)
+    return is_whole and goes_down(locator.xpath)

@@ -18,7 +18,7 @@ from wrapsmith.page.links import absolute
 from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.spellings import is_converted_form, same_value
 from wrapsmith.values.text import fold, quoted
-from wrapsmith.values.types import converter
+from wrapsmith.values.types import reader
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.report import Record
 
@@ -146,6 +146,11 @@ class _Judge:
     def agrees(self, field: Field, found: Any, expected: Any) -> bool:
         if expected is None or found is None:
             return expected is None and found is None
+        if field.type == "pairs":
+            known = {fold(label): fold(value or "") for label, value in found.items()}
+            return isinstance(expected, dict) and all(
+                known.get(fold(label), "") == fold(str(value or "")) for label, value in expected.items()
+            )
         wanted = _several(expected)
         if not field.fields:
             return all(any(self._same(field, each, str(one)) for each in _several(found)) for one in wanted)
@@ -158,6 +163,8 @@ class _Judge:
     def _same(self, field: Field, found: Any, expected: str) -> bool:
         if not isinstance(found, str):
             return found is not None and any(same_value(found, meant) for meant in _meanings(field, expected))
+        if field.type == "currency":
+            return found in _meanings(field, expected)
         if field.type == "html":
             return fold(found) == fold(expected) or _is_block(_words(found), expected)
         return fold(found) == fold(expected) or self._same_link(found, expected)
@@ -181,7 +188,7 @@ def _several(value: Any) -> list[Any]:
 
 def _has_key(field: Field, expected: Any) -> bool:
     """Whether every value that agrees with `expected` has the same key as it."""
-    if field.fields or field.type in ("html", "datetime"):  # an offset can change the day
+    if field.fields or field.type in ("html", "datetime", "pairs"):  # an offset can change the day
         return False
     return any(not _NAMELESS_LINK.match(str(first)) for first in _several(expected)[:1])
 
@@ -201,7 +208,7 @@ def _meanings(field: Field, text: str) -> list[object]:
     if is_converted_form(field.type, text):
         meanings.append(datetime.fromisoformat(text) if field.type in ("date", "datetime") else Decimal(text))
     with suppress(ValueError):
-        meanings.append(converter(field.type, decimal=field.decimal, date_format=field.date_format)(text))
+        meanings.append(reader(field.type, field.format)(text))
     return meanings
 
 

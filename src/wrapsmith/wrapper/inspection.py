@@ -67,7 +67,7 @@ class Inspector:
         ]
 
     def inspect(self, page: Page) -> Inspection:
-        return self.inspect_scope(Scope.of(page))
+        return self.inspect_scope(Scope.of(page.read_as(self.spec.kind)))
 
     def inspect_scope(self, scope: Scope) -> Inspection:
         number = next((n for n, template in enumerate(self.spec.templates, 1) if select(template.when, scope)), 0)

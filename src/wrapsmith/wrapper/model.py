@@ -6,7 +6,12 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-FORMAT = 1
+from wrapsmith.page.inner import OPENERS, InnerKind
+from wrapsmith.page.kinds import PageKind
+from wrapsmith.values.types import Format
+
+FORMAT = 2
+"""The latest. A `Wrapper` lowers its own to the first that expresses it."""
 
 Text = Annotated[str, Meta(min_length=1)]
 Place = Annotated[int, Meta(ge=1)] | Text
@@ -16,6 +21,13 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     pass
 
 
+class Inside(Entry, frozen=True, kw_only=True):
+    """Open what has been selected as a document of this kind, and select in that."""
+
+    kind: InnerKind
+    xpath: Text
+
+
 class Locator(Entry, frozen=True, kw_only=True):
     """One XPath, and how to read a value from what it selects."""
 
@@ -23,6 +35,7 @@ class Locator(Entry, frozen=True, kw_only=True):
     column: Place | None = None
     row: Place | None = None
     json: Text | None = None
+    inside: tuple[Inside, ...] = ()
     without: Text | None = None
     after: Text | None = None
     before: Text | None = None
@@ -39,6 +52,21 @@ class Locator(Entry, frozen=True, kw_only=True):
 
     def keys(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in Locator.__struct_fields__}
+
+    @property
+    def inner(self) -> tuple[Inside, ...]:
+        """Every document that it opens, the outermost first. `json` is short for the first."""
+        return self.inside if self.json is None else (Inside(kind="json", xpath=self.json), *self.inside)
+
+    @property
+    def last_xpath(self) -> str:
+        """The one that selects the value itself."""
+        return self.inside[-1].xpath if self.inside else self.json or self.xpath
+
+    @property
+    def reads_data(self) -> bool:
+        """Whether its value lies in JSON or a script, which the page holds for machines."""
+        return OPENERS[self.inside[-1].kind].is_data if self.inside else self.json is not None
 
     @property
     def cuts(self) -> bool:
@@ -67,12 +95,21 @@ class Records(Rule, frozen=True, kw_only=True):
 
 class Field(Rule, frozen=True, kw_only=True):
     many: bool = False
-    type: Literal["text", "integer", "number", "price", "date", "datetime", "url", "html", "lines"] = "text"
-    decimal: Literal[".", ","] | None = None
+    type: Literal[
+        "text", "integer", "number", "price", "currency", "date", "datetime", "url", "html", "lines", "pairs"
+    ] = "text"
+    decimal: Text | None = None
+    units: dict[Text, int | float] = {}
+    currency: Text | None = None
     date_format: Text | None = None
+    language: Text | None = None
     required: bool = False
     fields: dict[str, "Field"] = {}
     """With these, the field is a list of sub-records."""
+
+    @property
+    def format(self) -> Format:
+        return Format(self.decimal, self.date_format, self.language, self.currency, tuple(self.units.items()))
 
 
 class Backup(Locator, frozen=True, kw_only=True):
@@ -120,6 +157,7 @@ class Spec(Entry, frozen=True, kw_only=True):
     """A whole wrapper."""
 
     format: int
+    document: PageKind | None = None
     render: bool = False
     wait_for: Text | None = None
     next_page: Text | None = None
@@ -128,7 +166,17 @@ class Spec(Entry, frozen=True, kw_only=True):
     templates: tuple[Template, ...] = ()
     learned: Learned | None = None
 
+    @property
+    def kind(self) -> PageKind:
+        """How its pages are parsed."""
+        return self.document or "html"
+
 
 def knowledge_of(rule: Rule, knowledge: Knowledge | None) -> Knowledge | None:
     """`knowledge`, unless `rule` has been edited since."""
     return knowledge if knowledge and (knowledge.xpath, knowledge.checksum) == (rule.xpath, rule.checksum) else None
+
+
+def document_key(kind: PageKind) -> PageKind | None:
+    """The `document` of a wrapper for such pages. HTML goes unsaid, which keeps the file in format 1."""
+    return None if kind == "html" else kind

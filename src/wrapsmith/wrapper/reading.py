@@ -5,10 +5,9 @@ from typing import Literal, TypeAlias
 
 from wrapsmith.page import Element, Item, Node, Text
 from wrapsmith.page.dom import attribute_name, compiled
-from wrapsmith.page.embedded import json_tree
 from wrapsmith.page.grid import Grid, enclosing
 from wrapsmith.page.links import absolute, holds_link
-from wrapsmith.page.text import BREAK, html_of, text_of
+from wrapsmith.page.text import BREAK, data_text_of, html_in, html_of, text_of
 from wrapsmith.values.patterns import cut, pieces
 from wrapsmith.values.text import collapse, fold
 from wrapsmith.wrapper.model import Locator
@@ -29,10 +28,14 @@ def locate(locator: Locator, scope: Scope) -> list[Item]:
             return []
         scope = Scope(scope.visit, cell)
     items = select(locator.xpath, scope)
-    if locator.json is None:
+    if locator.json is None and not locator.inside:
         return items
-    query = compiled(locator.json)
-    return [item for holder in items if (tree := tree_in(holder, scope.visit)) is not None for item in query(tree)]
+    for step in locator.inner:
+        trees = [tree for holder in items if (tree := scope.visit.opened(step.kind, holder)) is not None]
+        query = compiled(step.xpath)
+        # All of Next.js's scripts hold one document between them.
+        items = [item for tree in (dict.fromkeys(trees) if step.kind == "next" else trees) for item in query(tree)]
+    return items
 
 
 def read(locator: Locator, scope: Scope, many: bool = False, form: Form = "text") -> Value:
@@ -67,7 +70,7 @@ def texts_of(items: Sequence[Item], locator: Locator, scope: Scope, form: Form =
 
 def records(locator: Locator, scope: Scope) -> list[Scope]:
     anchors = [item for item in locate(locator, scope) if isinstance(item, Element)]
-    return scope.records(anchors, spread=locator.span is not None, in_json=locator.json is not None)
+    return scope.records(anchors, spread=locator.span is not None)
 
 
 def as_lines(raw: str) -> str:
@@ -76,8 +79,7 @@ def as_lines(raw: str) -> str:
 
 def tree_in(holder: Item, visit: Visit) -> Node | None:
     """The tree of the JSON that an element or an attribute holds."""
-    text = str(holder) if isinstance(holder, str) else holder.text
-    return visit.once(("json", text), json_tree, text)
+    return visit.opened("json", holder)
 
 
 def grid_of(table: Element, visit: Visit) -> Grid:
@@ -91,6 +93,8 @@ def whole(item: Item, locator: Locator, scope: Scope, form: Form = "text") -> st
             # An inline image is a placeholder that a script replaces.
             return "" if item.startswith("data:") else absolute(item, scope.visit.page.base)
     if form == "html" and isinstance(item, Element):
+        if is_data(locator, scope) and (source := item.attr("html")):
+            return html_in(source, scope.visit.page.base)
         return html_of(item, scope.visit.page.base, _left_out(item, locator))
     raw = _raw(item, locator, scope)
     return as_lines(raw) if form == "lines" else collapse(raw.replace(BREAK, " "))
@@ -101,9 +105,16 @@ def _raw(item: Item, locator: Locator, scope: Scope) -> str:
         return item
     if isinstance(item, Text):
         return item.data
-    if locator.json is not None or scope.in_json:
-        return BREAK.join(item.strings).replace("\n", BREAK)
-    return text_of(item, _left_out(item, locator))
+    if not is_data(locator, scope):
+        return text_of(item, _left_out(item, locator))
+    if scope.visit.page.kind != "html" or locator.inside:
+        return data_text_of(item, _left_out(item, locator))
+    return BREAK.join(item.strings).replace("\n", BREAK)  # `without` has never applied to embedded JSON
+
+
+def is_data(locator: Locator, scope: Scope) -> bool:
+    """Whether what `locator` selects lies in a tree of data."""
+    return locator.reads_data if locator.inside or locator.json is not None else scope.in_json
 
 
 def _left_out(node: Node, locator: Locator) -> set[Item] | tuple[()]:

@@ -1,13 +1,17 @@
 """The result of a check: typed records, and a status with a reason for the page and each field."""
 
+import dataclasses
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from wrapsmith.page.links import absolute
+from wrapsmith.values.currencies import mixtures, signs_in
 from wrapsmith.values.text import quoted
-from wrapsmith.values.types import converter
+from wrapsmith.values.types import reader
 from wrapsmith.wrapper.inspection import Inspection
 from wrapsmith.wrapper.model import Field, Spec
+from wrapsmith.wrapper.pairs import read_pairs
 from wrapsmith.wrapper.reading import read
 from wrapsmith.wrapper.verdict import Row, Status, Verdict, worst
 
@@ -28,6 +32,12 @@ class Report:
     status: Status
     reason: str
     fields: dict[str, FieldReport]
+    currencies: dict[str, list[str]] = dataclasses.field(default_factory=dict, repr=False, compare=False)
+    """The signs that each price was written with, unless a field keeps the currency."""
+
+
+def refusal(spec: Spec, reason: str) -> Report:
+    return Report([], [], "suspect", reason, dict.fromkeys(spec.fields, FieldReport("suspect", reason)))
 
 
 def report(spec: Spec, inspection: Inspection) -> Report:
@@ -48,13 +58,30 @@ def report(spec: Spec, inspection: Inspection) -> Report:
     doubted = [name for name, column in columns.items() if column.status == "suspect"]
     page = listing if doubt else worst(columns.values())
     name = next((name for name, column in columns.items() if column is page and column.reason != listing.reason), None)
+    currencies = dict(_currencies(spec.fields, rows))
+    fields = {name: FieldReport(column.status, column.reason) for name, column in columns.items()}
+    for priced, signs in currencies.items():
+        if priced in fields and fields[priced].status == "ok":
+            fields[priced] = FieldReport("ok", " ".join(mixtures({priced: signs})))
     return Report(
         records,
         [[name for name in doubted if row.cells[name].status == "suspect"] if doubted else [] for row in rows],
         page.status,
         f"{name}: {page.reason}" if name and page.reason and page.status != "missing" else page.reason,
-        {name: FieldReport(column.status, column.reason) for name, column in columns.items()},
+        fields,
+        currencies,
     )
+
+
+def _currencies(fields: dict[str, Field], rows: list[Row], prefix: str = "") -> Iterator[tuple[str, list[str]]]:
+    for name, field in fields.items() if all(field.type != "currency" for field in fields.values()) else ():
+        if field.fields or field.type == "price":
+            values = [value for row in rows if name in row.cells and (value := row.cells[name].value)]
+            values = [each for value in values for each in value] if field.fields or field.many else values
+            if field.fields:
+                yield from _currencies(field.fields, values, f"{prefix}{name}.")
+            elif signs := signs_in(values):
+                yield prefix + name, signs
 
 
 def _shortfall(spec: Spec, inspection: Inspection) -> str | None:
@@ -67,7 +94,9 @@ def _record(row: Row, fields: dict[str, Field], own: dict[str, Field]) -> Record
     record: Record = {}
     for name, field in fields.items():
         cell = row.cells.get(name) or row.cells.setdefault(name, Verdict(None, "missing"))
-        if cell.value is None:
+        if field.type == "pairs" and name in own and (pairs := _pairs(cell, own[name], row)):
+            record[name] = pairs
+        elif cell.value is None or field.type == "pairs":
             record[name] = None
             if field.required:
                 cell.status, cell.reason = "suspect", f"It is required, and has no value. {cell.reason}".strip()
@@ -82,15 +111,28 @@ def _record(row: Row, fields: dict[str, Field], own: dict[str, Field]) -> Record
     return record
 
 
+def _pairs(cell: Verdict, field: Field, row: Row) -> dict[str, str | None]:
+    """A verdict rests on the first match alone, which may be an empty table before a full one."""
+    for locator in [cell.locator] if cell.locator else field.locators:
+        if pairs := read_pairs(locator, row.scope):
+            if cell.status == "missing":
+                cell.status, cell.reason = "ok", ""
+            return pairs
+    if cell.value is not None:
+        cell.status, cell.reason = "suspect", f"{quoted(cell.value)} has no pairs of a label and a value."
+    return {}
+
+
 def _typed(cell: Verdict, field: Field, row: Row) -> Any:
     value = cell.value
     if cell.locator and (field.type == "html" or field.type == "lines"):
         value = read(cell.locator, row.scope, field.many, field.type)
-    convert = converter(field.type, decimal=field.decimal, date_format=field.date_format)
+    visit = row.scope.visit
+    convert = visit.once((field.type, format := field.format), reader, field.type, format, visit.page.fetched)
     converted: list[object] = []
     for text in value if field.many else [value]:
         try:
-            converted.append(absolute(text, row.scope.visit.page.base) if field.type == "url" else convert(text))
+            converted.append(absolute(text, visit.page.base) if field.type == "url" else convert(text))
         except ValueError as error:
             converted.append(None)
             cell.status, cell.reason = "suspect", f"{quoted(text)} is not of type {field.type}: {error}."

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
-from wrapsmith.page import Node, Page
+from wrapsmith.page import Item, Node, Page
+from wrapsmith.page.dom import root_of
+from wrapsmith.page.inner import OPENERS, InnerKind
 
 T = TypeVar("T")
 
@@ -14,6 +16,8 @@ class Visit:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._known: dict[Hashable, Any] = {}
+        self.inner: dict[Node, bool] = {}
+        """The root of each inner document that has been opened, and whether it is data."""
 
     def once(self, key: Hashable, work: Callable[..., T], *arguments: Any) -> T:
         if key not in self._known:
@@ -21,29 +25,46 @@ class Visit:
         result: T = self._known[key]
         return result
 
+    def opened(self, kind: InnerKind, holder: Item) -> Node | None:
+        """The tree of the document of that kind in `holder`, if it holds one."""
+        opener = OPENERS[kind]
+        source = opener.source(holder)
+        tree = self.once((kind, source), opener.parse, source)
+        if tree is not None:
+            self.inner[tree] = opener.is_data
+        return tree
+
 
 class Scope:
-    """A record: its anchor node, and the run of siblings after it if it is spread over them."""
+    """A record: its anchor node, and the run of siblings after it if it is spread over them.
 
-    __slots__ = ("in_json", "is_page", "node", "run", "visit")
+    The node may lie in an inner document that the visit has opened.
+    """
+
+    __slots__ = ("in_json", "is_page", "node", "root", "run", "visit")
 
     def __init__(self, visit: Visit, node: Node, run: Sequence[Node] | None = None, *, in_json: bool = False) -> None:
-        self.visit, self.node, self.run, self.in_json = visit, node, run, in_json
-        self.is_page = node is visit.page.document
+        page = visit.page
+        self.visit, self.node, self.run = visit, node, run
+        self.is_page = node is page.document
+        self.root: Node = page.document
+        self.in_json = in_json or page.kind != "html"
+        """Whether its tree is data, as JSON and XML are, and not markup."""
+        if visit.inner and (root := root_of(node)) in visit.inner:
+            self.root, self.in_json = root, visit.inner[root]
 
     @staticmethod
     def of(page: Page) -> "Scope":
         return Scope(Visit(page), page.document)
 
-    def records(self, anchors: Sequence[Node], *, spread: bool, in_json: bool = False) -> list["Scope"]:
+    def records(self, anchors: Sequence[Node], *, spread: bool) -> list["Scope"]:
         """A scope for each of `anchors`, which were found in this one."""
-        in_json = in_json or self.in_json
         if not spread:
-            return [Scope(self.visit, anchor, in_json=in_json) for anchor in anchors]
+            return [Scope(self.visit, anchor) for anchor in anchors]
         stops = set(anchors)
         if self.run is not None and (end := (self.run[-1] if self.run else self.node).next_sibling):
             stops.add(end)
-        return [Scope(self.visit, anchor, _run(anchor, stops), in_json=in_json) for anchor in anchors]
+        return [Scope(self.visit, anchor, _run(anchor, stops)) for anchor in anchors]
 
 
 def _run(anchor: Node, stops: set[Node]) -> list[Node]:

@@ -105,7 +105,7 @@ def _record_plan(xpath: str) -> Plan:
         return _direct(xpath)
     if route.absolute:
         query = compiled(xpath)
-        return lambda scope: query(scope.node) if scope.in_json else scope.visit.once(xpath, query, scope.node)
+        return lambda scope: scope.visit.once((scope.root, xpath), query, scope.node)
     first, rest = route.steps[0], Route(route.steps[1:])
     if first.axis in _UPWARD and first.predicates[-1:] in ((), (1,)) and (first.axis == "parent" or first.predicates):
         return _through_ancestor(first, str(rest))
@@ -130,7 +130,7 @@ def _onward(nodes: Sequence[Item], rest: str, scope: Scope) -> list[Item]:
     found: list[Item] = []
     for node in nodes:
         if not isinstance(node, str):
-            found += scope.visit.once((node, rest), select, rest, Scope(scope.visit, node, in_json=scope.in_json))
+            found += scope.visit.once((node, rest), select, rest, Scope(scope.visit, node))
     return found
 
 
@@ -153,9 +153,9 @@ def _through_neighbour(step: Step, position: int, rest: str) -> Plan:
 
     def plan(scope: Scope) -> list[Item]:
         node = scope.node
-        if not isinstance(node, Element) or node.parent is None or scope.in_json:
+        if not isinstance(node, Element) or node.parent is None:
             return _onward(direct(node), rest, scope)
-        root = node.parent if among_siblings else scope.visit.page.document
+        root = node.parent if among_siblings else scope.root
         order, matches, numbers = scope.visit.once((root, step), survey, root)
         if step.axis.startswith("preceding"):
             places = range(bisect_left(numbers, order[node]) - 1, -1, -1)

@@ -3,12 +3,23 @@
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Page
 from wrapsmith.page.dom import BadXPath, compiled
-from wrapsmith.values.types import converter
+from wrapsmith.values.dates import DATE_TYPES
+from wrapsmith.values.numbers import NUMBER_TYPES
+from wrapsmith.values.types import reader
 from wrapsmith.wrapper.model import Field, Knowledge, Learned, Locator, Records, Rule, Spec
+from wrapsmith.wrapper.slips import why_invalid
 from wrapsmith.xpath.syntax import beyond_xpath_1
 
 MAX_NESTING = 8
+MAX_INSIDE = 4
 _VALUE_KEYS = ("without", "after", "before", "shape", "split", "join")
+_TYPES_OF: dict[str, tuple[str, ...]] = {
+    "decimal": NUMBER_TYPES,
+    "units": NUMBER_TYPES,
+    "currency": ("currency",),
+    "date_format": DATE_TYPES,
+    "language": DATE_TYPES,
+}
 
 
 class InvalidKey(WrapsmithError):
@@ -47,11 +58,13 @@ def check_xpath(key: str, xpath: str | None) -> None:
     if xpath is None:
         return
     if foreign := beyond_xpath_1(xpath):
-        raise InvalidKey(key, f"{xpath!r} uses {foreign}, which is not part of plain XPath 1.0.")
+        hint = f" For a name with a prefix, write *[name()='{foreign}']." if ":" in foreign else ""
+        problem = f"{xpath!r} uses {foreign}, which is not part of plain XPath 1.0."
+        raise InvalidKey(key, problem + (why_invalid(xpath) or hint))
     try:
         compiled(xpath)(Page("<p>").document)
     except BadXPath as error:
-        raise InvalidKey(key, str(error)) from error
+        raise InvalidKey(key, f"{error}{why_invalid(xpath)}") from error
 
 
 def _check_layout(prefix: str, records: Records | None, fields: dict[str, Field]) -> None:
@@ -71,14 +84,17 @@ def _check_fields(prefix: str, fields: dict[str, Field], depth: int) -> None:
         _check_rule(key, field, selects_records=bool(field.fields))
         if field.fields and field.type != "text":
             raise InvalidKey(key, "sub-records have no type. Give it to one of their fields.")
-        if field.decimal and field.type not in ("integer", "number", "price"):
-            raise InvalidKey(key, "`decimal` needs the type integer, number or price.")
-        if field.date_format and field.type not in ("date", "datetime"):
-            raise InvalidKey(key, "`date_format` needs the type date or datetime.")
+        for setting, (*others, last) in _TYPES_OF.items():
+            if getattr(field, setting) and field.type not in (*others, last):
+                raise InvalidKey(key, f"`{setting}` needs the type {', '.join(others)}{' or ' * bool(others)}{last}.")
+        if field.type == "pairs" and (field.many or any(locator.cuts for locator in field.locators)):
+            raise InvalidKey(
+                key, "`pairs` reads all that is selected, whole. Remove `many`, `after`, `before`, `shape`."
+            )
         if not field.many and any(locator.split for locator in field.locators):
             raise InvalidKey(key, "`split` gives several values, so it needs `many = true`.")
         try:
-            converter(field.type, decimal=field.decimal, date_format=field.date_format)
+            reader(field.type, field.format)
         except (ValueError, WrapsmithError) as error:
             raise InvalidKey(key, str(error)) from error
         _check_fields(f"{key}.fields", field.fields, depth + 1)
@@ -97,6 +113,10 @@ def _check_rule(key: str, rule: Rule, *, selects_records: bool) -> None:
 def _check_locator(key: str, locator: Locator) -> None:
     for name in ("xpath", "json", "without"):
         check_xpath(f"{key}.{name}", getattr(locator, name))
+    for step in locator.inside:
+        check_xpath(f"{key}.inside", step.xpath)
+    if len(locator.inside) > MAX_INSIDE:
+        raise InvalidKey(key, f"`inside` opens more documents than the limit, {MAX_INSIDE}.")
     if locator.occurrence == 0:
         raise InvalidKey(key, "`occurrence` counts from 1, or from -1 at the end.")
     if locator.column and locator.row:

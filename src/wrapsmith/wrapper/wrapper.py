@@ -3,20 +3,28 @@
 import os
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from wrapsmith.errors import SuspectWarning, WrapsmithError
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from wrapsmith.errors import Notice, SuspectWarning, WrapsmithError
 from wrapsmith.files import write_text
 from wrapsmith.page import Element, Page, PageLike, as_page
+from wrapsmith.page.kinds import NotAPage
 from wrapsmith.page.links import absolute, leads_away
+from wrapsmith.values.currencies import mixtures
 from wrapsmith.wrapper import file
 from wrapsmith.wrapper.inspection import Inspector
 from wrapsmith.wrapper.model import Spec
 from wrapsmith.wrapper.question import Question
-from wrapsmith.wrapper.report import Record, Report, report
+from wrapsmith.wrapper.report import Record, Report, refusal, report
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.selection import select
+from wrapsmith.wrapper.slips import slips
+from wrapsmith.wrapper.versions import lowest_format
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 
@@ -25,7 +33,7 @@ class Wrapper:
     """Locators for a site's records and fields. Get one from `learn` or `load`; it never changes."""
 
     def __init__(self, spec: Spec, text: str = "", questions: Sequence[Question] = ()) -> None:
-        self.spec = spec
+        self.spec = replace(spec, format=lowest_format(to_builtins(spec)))
         self.questions = list(questions)
         """Where the examples left `learn` unsure. They are not saved."""
         self._text = text
@@ -37,15 +45,27 @@ class Wrapper:
         result = self.check(page)
         if result.status == "suspect":
             warnings.warn(SuspectWarning(f"{page.name}: {result.reason}"), stacklevel=2)
+        for note in mixtures(result.currencies):
+            warnings.warn(Notice(note), stacklevel=2)
         return result.records
 
     def check(self, page: PageLike) -> Report:
         """The page's records, and how far each field can be trusted."""
-        return report(self.spec, self._inspector.inspect(as_page(page)))
+        page = as_page(page)
+        try:
+            page = page.read_as(self.spec.kind)
+        except NotAPage as error:  # such as the login page that an API answers with
+            return refusal(self.spec, f"This is not the kind of page that was taught: {error.cause}.")
+        return report(self.spec, self._inspector.inspect(page))
 
     def next_page(self, page: PageLike) -> str | None:
         """The link to the list's next page, if the wrapper knows where to look and this page has one."""
-        return _link(self.spec.next_page, as_page(page)) if self.spec.next_page else None
+        if not self.spec.next_page:
+            return None
+        page = as_page(page)
+        with suppress(NotAPage):
+            return _link(self.spec.next_page, page.read_as(self.spec.kind))
+        return None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_text(Path(path), self.to_toml())
@@ -72,7 +92,7 @@ class Wrapper:
 
 def _link(xpath: str, page: Page) -> str | None:
     found = next(iter(select(xpath, Scope.of(page))), None)
-    link = found.attr("href") if isinstance(found, Element) else found
+    link = (found.attr("href") or (page.kind != "html" and found.text)) if isinstance(found, Element) else found
     return absolute(link, page.base) if isinstance(link, str) and leads_away(link, page.url) else None
 
 
@@ -88,4 +108,7 @@ def load(path: str | os.PathLike[str]) -> Wrapper:
         raise WrapsmithError(f"Cannot read the wrapper {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise WrapsmithError(f"{path} is not UTF-8 text, as a wrapper must be. Save it as UTF-8.") from error
-    return Wrapper(file.parse(text, str(path)), text)
+    spec = file.parse(text, str(path))
+    for slip in slips(spec):
+        warnings.warn(Notice(f"{path}: {slip}"), stacklevel=2)
+    return Wrapper(spec, text)

@@ -40,4 +40,6 @@ def prepare(wrapper: Wrapper, urls: Sequence[str], options: CrawlOptions, *, res
 
 def _rendered(wrapper: Wrapper, render: bool, wait_for: str | None) -> Wrapper:
     spec = wrapper.spec
+    if spec.kind != "html":  # a browser has nothing to add to JSON or XML
+        return wrapper
     return wrapper.revised(replace(spec, render=spec.render or render, wait_for=wait_for or spec.wait_for))

@@ -12,6 +12,8 @@ from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Page
+from wrapsmith.page.dom import compiled
+from wrapsmith.page.links import absolute
 from wrapsmith.paging import next_page_xpath
 from wrapsmith.run.crawl.following import Follower, Links, joined
 from wrapsmith.run.crawl.frontier import Frontier, Stop, Trace
@@ -21,6 +23,9 @@ from wrapsmith.sources.browser import NoBrowser
 from wrapsmith.sources.client import Submit
 from wrapsmith.sources.http import Fetched, without_credentials
 from wrapsmith.sources.recording import Recording
+from wrapsmith.wrapper.model import Spec
+from wrapsmith.wrapper.reading import locate
+from wrapsmith.wrapper.scope import Scope
 
 _AHEAD = 64  # pages, and again links, that are asked for before their turn
 
@@ -66,7 +71,7 @@ class Crawler:
             remarks.append(f"stopped at {counted(self._frontier.repeats, 'repeated page')}")
         if self._frontier.waiting and self._begun == self._plan.max_pages:
             remarks.append(f"stopped by --max-pages before {without_credentials(self._frontier.waiting[0].url)}")
-        if self._plan.wrapper.spec.records and not self._plan.wrapper.spec.next_page:
+        if self._plan.lacks_next_page:
             remarks.append("the wrapper has no `next_page` to follow")
         return remarks
 
@@ -101,16 +106,19 @@ class Crawler:
         source, wrapper = without_credentials(stop.url), self._plan.wrapper
         try:
             fetched = fetching.result()
-            page = fetched.page(source)
+            page = fetched.page(source, wrapper.spec.kind)
         except NoBrowser:
             raise
         except WrapsmithError as error:
             return _Read(failure(source, str(error)))
         report = wrapper.check(page)
-        digest = blake2b(msgspec.json.encode(report.records), digest_size=12).hexdigest()
-        trace = Trace(fetched.url, digest, wrapper.next_page(page))
+        listed = _sitemaps_in(page, wrapper.spec)
+        digest = blake2b(msgspec.json.encode(listed or report.records), digest_size=12).hexdigest()
+        trace = Trace(fetched.url, digest, wrapper.next_page(page), listed=listed)
         if not self._frontier.advance(stop, trace):
             return _Read(PageResult(source, "missing", "It repeats an earlier page."), trace, fetched, is_repeat=True)
+        if listed:
+            return _Read(PageResult(source, "missing", "It is an index of sitemaps."), trace, fetched)
         result = result_of(report, source)
         if wrapper.spec.next_page and not trace.next and result.rows:
             result = self._as_last(page, result)
@@ -132,6 +140,16 @@ class Crawler:
         if not self._recording:
             return replace(joined(page.result, page.links, lambda *_: None), memo=page.trace)
         if page.fetched:
-            self._recording.add(page.result.source, page.fetched, is_repeat=page.is_repeat)
+            self._recording.add(
+                page.result.source, page.fetched, self._plan.wrapper.spec.kind, is_repeat=page.is_repeat
+            )
         result = joined(page.result, page.links, self._recording.add)
         return replace(result, memo=replace(page.trace, archived=self._recording.length))
+
+
+def _sitemaps_in(page: Page, spec: Spec) -> tuple[str, ...]:
+    """Those that an index lists, unless the wrapper's records are these entries themselves."""
+    places = compiled("/sitemapindex/sitemap/loc/text()")(page.document) if page.kind == "xml" else []
+    if not places or not spec.records or locate(spec.records, Scope.of(page)):
+        return ()
+    return tuple(absolute(str(place), page.base) for place in places)

@@ -8,15 +8,17 @@ from typing import Literal, TypeAlias
 from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.page.kinds import PageKind
 from wrapsmith.page.links import absolute
 from wrapsmith.run.results import PageResult, counted, failure, result_of, with_doubt
 from wrapsmith.sinks.columns import Row
 from wrapsmith.sources.browser import NoBrowser
 from wrapsmith.sources.client import Submit
 from wrapsmith.sources.http import Fetched, without_credentials
+from wrapsmith.values.currencies import merged_signs
 from wrapsmith.wrapper.wrapper import Wrapper
 
-Keep: TypeAlias = Callable[[str, Fetched], None]
+Keep: TypeAlias = Callable[[str, Fetched, PageKind], None]
 
 _REMEMBERED = 10_000  # linked pages, since many records may share one, such as their author's
 
@@ -37,13 +39,13 @@ class Linked:
             source = without_credentials(self.url)
             try:
                 fetched = self._state.result()
-                page = fetched.page(source)
+                page = fetched.page(source, self.wrapper.spec.kind)
             except NoBrowser:
                 raise
             except WrapsmithError as error:
                 self._state = failure(source, str(error))
             else:
-                keep(source, fetched)
+                keep(source, fetched, page.kind)
                 self._state = result_of(self.wrapper.check(page), source)
         return self._state
 
@@ -76,6 +78,8 @@ def joined(result: PageResult, links: Links, keep: Keep) -> PageResult:
         if found and found.status in ("failed", "suspect", "recovered"):
             flagged |= found.flagged
             troubles.append(found)
+    priced = (linked.result(keep).currencies for *_, linked in links if linked)
+    result = replace(result, currencies=merged_signs([result.currencies, *priced]))
     troubles = [each for each in troubles if each.status != "recovered"] or troubles
     if not troubles:
         return result

@@ -24,6 +24,8 @@ class Trace(Struct, frozen=True, omit_defaults=True):
     next: str | None = None
     archived: int = 0
     """The length of the WARC file with this page in it."""
+    listed: tuple[str, ...] = ()
+    """The sitemaps that it lists, if it is an index of them."""
 
 
 class Frontier:
@@ -46,8 +48,8 @@ class Frontier:
             return False
         self._reached.add(trace.url)
         self._digests.add((stop.start, trace.digest))
-        if trace.next:
-            self._add(Stop(trace.next, stop.start))
+        for url in filter(None, (trace.next, *trace.listed)):
+            self._add(Stop(url, stop.start))
         return True
 
     def knows(self, url: str) -> bool:

@@ -37,6 +37,12 @@ class Plan:
             taken.update(linked.spec.fields)
 
     @property
+    def lacks_next_page(self) -> bool:
+        """A feed or a sitemap is whole without one."""
+        spec = self.wrapper.spec
+        return bool(spec.records) and not spec.next_page and spec.kind != "xml"
+
+    @property
     def columns(self) -> Columns:
         wrappers = [self.wrapper, *self.follows.values()]
         return columns_of({name: each for wrapper in wrappers for name, each in wrapper.spec.fields.items()})

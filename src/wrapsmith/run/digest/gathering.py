@@ -63,10 +63,13 @@ def _start(source: Source, folder: Path, submit: Submit) -> Callable[[], Section
 def _finish(source: Source, wrapper: Wrapper, folder: Path, fetching: Future[Fetched] | None) -> Section:
     try:
         if fetching:
-            page, time = fetching.result().page(without_credentials(source.url or "")), datetime.now()
+            page, time = (
+                fetching.result().page(without_credentials(source.url or ""), wrapper.spec.kind),
+                datetime.now(),
+            )
         else:
             path = folder / (source.file or "")
-            page = open_page(str(path), base_url=source.url and without_credentials(source.url))
+            page = open_page(str(path), base_url=source.url and without_credentials(source.url), kind=wrapper.spec.kind)
             time = datetime.fromtimestamp(path.stat().st_mtime)
         spec = wrapper.spec
         return Section(source, time, Content(wrapper.check(page), spec.fields, spec.records is not None, page.base))

@@ -146,6 +146,8 @@ class _Writer:
             return ""
         if field.fields:
             return self._records(value, field.fields)
+        if isinstance(value, dict):
+            return "<br>".join(escape(f"{label}: {text or ''}") for label, text in value.items())
         kind = _kind(field)
         if isinstance(value, list):
             return (" " if kind in ("block", "image") else ", ").join(self._value(each, field) for each in value)
@@ -158,7 +160,7 @@ class _Writer:
 
 
 def _kind(field: Field) -> str:
-    attribute = "" if field.cuts or field.json else field.xpath.rpartition("@")[2]
+    attribute = "" if field.cuts or field.reads_data else field.last_xpath.rpartition("@")[2]
     if field.type == "html":
         return "block"
     if field.type in ("text", "url") and (attribute in ("src", "poster") or LAZY_SOURCE.fullmatch(attribute)):

@@ -69,7 +69,7 @@ function chooser(onerror) {
     h(
       "div",
       { class: "row" },
-      button("Choose saved pages…", (event) => choose(".html,.htm,.xhtml,.shtml,.mhtml,.mht,.gz", event)),
+      button("Choose saved pages…", (event) => choose(".html,.htm,.xhtml,.shtml,.mhtml,.mht,.json,.xml,.rss,.atom,.gz", event)),
       button("Open a wrapper…", (event) => choose(".toml", event)),
       h("span", { class: "muted" }, "or drop files here"),
     ),

@@ -31,8 +31,7 @@ const take = (value) => act({ do: "show", value, ...store.aim });
 
 function whole(element) {
   if (!element) return null;
-  const attribute = element.matches("img") ? element.getAttribute("data-ws-source") : null;
-  return { node: numberOf(element), attribute };
+  return { node: numberOf(element), attribute: element.getAttribute("data-ws-source") };
 }
 
 function selectedPart(copy) {
@@ -45,7 +44,7 @@ function selectedPart(copy) {
   const holds = (child) => range.intersectsNode(child) && child.textContent.includes(text);
   for (let inner = element; inner; inner = [...inner.children].find(holds)) element = inner;
   selection.removeAllRanges();
-  return { node: numberOf(element), text: text === element.textContent.trim() ? null : text };
+  return { ...whole(element), text: text === element.textContent.trim() ? null : text };
 }
 
 function keyboard(copy, overlay) {

@@ -6,7 +6,7 @@ import { act, attempt, complain, nameOf, store, update } from "./store.js";
 import { button, checkbox, form, icon, iconButton, labelled, select } from "./widgets.js";
 import { xpathEditor } from "./xpath.js";
 
-const TYPES = ["text", "integer", "number", "price", "date", "datetime", "url", "html", "lines"];
+const TYPES = ["text", "integer", "number", "price", "currency", "date", "datetime", "url", "html", "lines", "pairs"];
 const NEW_GROUP = "_new"; // no field's name starts with an underscore
 
 export function settings(field) {

@@ -6,6 +6,8 @@ from textwrap import indent
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.links import holds_link
+from wrapsmith.values.date_formats import date_pattern
+from wrapsmith.values.numerals import DECIMAL_MARKS
 from wrapsmith.wrapper.export.borrowing import borrow
 from wrapsmith.wrapper.model import Field, Locator, Records, Rule, Spec
 from wrapsmith.xpath.steps import Route
@@ -44,10 +46,11 @@ def export(spec: Spec) -> str:
         body += f"if page.xpath({_quote(template.when)}):\n{_indent(f'return {rows}')}\n"
     body += f"return {_rows('', spec.records, spec.fields, spec.fields)}"
     base = "base = base_of(page, url)\n" if ", base)" in body else ""
-    functions = [_function("extract", "list[dict]", f"page = parse(html)\n{base}{body}")]
+    page = "parse(html)" if spec.kind == "html" else f"parse_{spec.kind}(html)"
+    functions = [_function("extract", "list[dict]", f"page = {page}\n{base}{body}")]
     if spec.next_page:
         functions.append(
-            _function("next_page", "str | None", f"return next_link(parse(html), {_quote(spec.next_page)}, url)")
+            _function("next_page", "str | None", f"return next_link({page}, {_quote(spec.next_page)}, url)")
         )
     imports, helpers = borrow("\n".join(functions), "wrapsmith.wrapper.export.helpers")
     standard = "\n".join(line for line in imports if "parsel" not in line)
@@ -72,7 +75,7 @@ def _listing(
         raise NotExportable(key, "`alternatives` of which only some have `span`")
     suffix = outer.depth + 1 if outer.depth else ""
     place = _Place(f"record{suffix}", f"run{suffix}" if rule.span else None, outer.depth + 1)
-    anchors = " or ".join(_nodes(locator, outer) for locator in rule.locators)
+    anchors = " or ".join(_nodes(key, locator, outer) for locator in rule.locators)
     loop = f"{place.record}, {place.run} in {_call('runs', anchors, outer.run)}" if place.run else None
     lines = f"{_record(prefix, names, fields, place)}\nfor {loop or f'{place.record} in {anchors}'}"
     return f"filled(\n{_indent(lines)}\n)"
@@ -97,7 +100,7 @@ def _field(key: str, field: Field, place: _Place) -> str:
 
 def _value(key: str, field: Field, locator: Locator, place: _Place) -> str:
     """An expression for the locator's text, or for the list of its texts if the field has many."""
-    nodes, without = _nodes(locator, place), _keyword("without", locator.without)
+    nodes, without = _nodes(key, locator, place), _keyword("without", locator.without)
     multiline = field.type == "lines"
     only_first = not (field.many or locator.join)
     if locator.cuts or locator.split:
@@ -119,7 +122,7 @@ def _value(key: str, field: Field, locator: Locator, place: _Place) -> str:
 
 
 def _selects_link(key: str, locator: Locator) -> bool:
-    xpath = locator.json or locator.xpath
+    xpath = locator.last_xpath
     branches = [xpath] if parse_route(xpath) else re.split(r"\|(?![^\[]*\])", xpath)
     kinds = {bool((found := _FINAL_ATTRIBUTE.search(branch)) and holds_link(found[1])) for branch in branches}
     if len(kinds) > 1:
@@ -128,6 +131,13 @@ def _selects_link(key: str, locator: Locator) -> bool:
 
 
 def _typed(key: str, field: Field, value: str) -> str | None:
+    for setting in ("units", "language"):
+        if getattr(field, setting):
+            raise NotExportable(key, f"`{setting}`")
+    if field.decimal not in (None, *DECIMAL_MARKS):
+        raise NotExportable(key, "a sign in place of the decimal mark")
+    if field.date_format and "year" not in date_pattern(field.date_format).groupindex:
+        raise NotExportable(key, "a date without a year")
     match field.type:
         case "text" | "lines":
             return None
@@ -142,7 +152,7 @@ def _typed(key: str, field: Field, value: str) -> str | None:
     raise NotExportable(key, f"the type {field.type}" + (" with a `date_format`" if field.date_format else ""))
 
 
-def _nodes(locator: Locator, place: _Place) -> str:
+def _nodes(key: str, locator: Locator, place: _Place) -> str:
     if locator.column or locator.row:
         headers = _keyword("column", locator.column), _keyword("row", locator.row)
         nodes = _call("cell", place.record, _quote(locator.xpath), *headers)
@@ -150,7 +160,11 @@ def _nodes(locator: Locator, place: _Place) -> str:
         nodes = f"{place.record}.xpath({_quote(within)}, run={place.run})"
     else:
         nodes = f"{place.record}.xpath({_quote(locator.xpath)})"
-    return _call("in_json", nodes, _quote(locator.json)) if locator.json else nodes
+    for step in locator.inner:
+        if step.kind == "shadow":
+            raise NotExportable(key, "a shadow root")
+        nodes = _call(f"in_{step.kind}", nodes, _quote(step.xpath))
+    return nodes
 
 
 def _within_run(xpath: str) -> str | None:

@@ -10,9 +10,14 @@ from typing import Any
 
 from parsel import Selector
 
-from wrapsmith.page.embedded import json_as_xml
+from wrapsmith.page.embedded import json_as_xml, json_page_as_xml
+from wrapsmith.page.flight import flight_as_xml
+from wrapsmith.page.images import backgrounds_as_xml, srcset_as_xml
 from wrapsmith.page.links import absolute, leads_away
+from wrapsmith.page.literals import script_as_xml
+from wrapsmith.page.strings import html_as_text, in_context
 from wrapsmith.page.text import BLOCKS, NOT_TEXT
+from wrapsmith.page.xml import plain_xml
 from wrapsmith.values.patterns import cut, pieces
 from wrapsmith.values.text import collapse
 
@@ -29,6 +34,20 @@ def parse(html: str) -> Selector:
         if body is None or body.tag != "tbody" or body.get("implied") is None:
             place.addprevious(body := row.makeelement("tbody", implied=""))
         body.append(row)
+    return page
+
+
+def parse_json(source: str) -> Selector:
+    """Each key is an element."""
+    return Selector(json_page_as_xml(source.removeprefix("\ufeff")), type="xml")
+
+
+def parse_xml(source: str) -> Selector:
+    """HTML in an element's text is read as text, and kept in the attribute `html`."""
+    page = Selector(plain_xml(source.removeprefix("\ufeff")), type="xml")
+    for leaf in page.root.xpath("//*[not(*)][not(@html)]"):
+        if (words := html_as_text(leaf.text or "")) is not None:
+            leaf.attrib["html"], leaf.text = leaf.text, words
     return page
 
 
@@ -49,10 +68,11 @@ def lines(node: Selector, without: str | None = None) -> str:
     def walk(element: Any, keep_breaks: bool) -> str:
         keep_breaks = keep_breaks or element.tag == "pre"
         parts = [element.text or ""]
+        is_data = node.type == "xml" and not "".join(element.xpath("text()")).strip()
         for child in element:
             if isinstance(child.tag, str) and (child.tag not in NOT_TEXT or node.type == "xml"):
                 inner = "" if child in left_out else walk(child, keep_breaks)
-                parts.append(f"\0{inner}\0" if child.tag in BLOCKS or node.type == "xml" else inner)
+                parts.append(f"\0{inner}\0" if child.tag in BLOCKS or is_data else inner)
             parts.append(child.tail or "")
         return "".join(parts).replace("\n", "\0" if keep_breaks else " ")
 
@@ -97,7 +117,7 @@ def links(nodes: list[Selector], base: str) -> list[str]:
 
 
 def next_link(page: Selector, xpath: str, url: str | None) -> str | None:
-    found = link(page.xpath(xpath), base_of(page, url))
+    found = link(page.xpath(f"string({xpath})" if page.type == "xml" else xpath), base_of(page, url))
     return found if found and leads_away(found, url) else None
 
 
@@ -108,11 +128,44 @@ def runs(anchors: list[Selector], outer: list[Any] | None = None) -> Iterator[tu
         yield anchor, list(takewhile(lambda sibling: sibling not in stops, anchor.root.itersiblings()))
 
 
+def held(holder: Selector, attribute: str | None = None) -> str:
+    """The text in a script, a comment or an attribute. An element that has `attribute` stands for it."""
+    if not hasattr(holder.root, "tag"):
+        return str(holder.root)
+    if not isinstance(holder.root.tag, str):
+        return holder.root.text or ""
+    return (attribute and holder.attrib.get(attribute)) or holder.xpath("string()").get("")
+
+
+def in_trees(trees: Iterable[str | None], xpath: str) -> list[Selector]:
+    xpath = re.sub(r"^(?:\./)?(json|images)\b", r"/\1", xpath)
+    return [node for tree in trees if tree for node in Selector(tree, type="xml").xpath(xpath)]
+
+
 def in_json(holders: list[Selector], xpath: str) -> list[Selector]:
     """Run `xpath` over the JSON in each holder, as a tree in which each key is an element."""
-    trees = filter(None, (json_as_xml(holder.xpath("string()").get() or str(holder.root)) for holder in holders))
-    xpath = re.sub(r"^(\./)?json\b", "/json", xpath)
-    return [node for tree in trees for node in Selector(tree, type="xml").xpath(xpath)]
+    return in_trees((json_as_xml(held(holder)) for holder in holders), xpath)
+
+
+def in_js(holders: list[Selector], xpath: str) -> list[Selector]:
+    return in_trees((script_as_xml(held(holder)) for holder in holders), xpath)
+
+
+def in_next(holders: list[Selector], xpath: str) -> list[Selector]:
+    return in_trees((flight_as_xml(holder.xpath("//script/text()").getall()) for holder in holders[:1]), xpath)
+
+
+def in_srcset(holders: list[Selector], xpath: str) -> list[Selector]:
+    return in_trees((srcset_as_xml(held(holder, "srcset")) for holder in holders), xpath)
+
+
+def in_background(holders: list[Selector], xpath: str) -> list[Selector]:
+    return in_trees((backgrounds_as_xml(held(holder, "style")) for holder in holders), xpath)
+
+
+def in_html(holders: list[Selector], xpath: str) -> list[Selector]:
+    pages = (parse(f"<html><body>{in_context(held(holder, 'html'))}") for holder in holders)
+    return [node for page in pages for node in page.xpath(xpath)]
 
 
 @lru_cache(maxsize=8)
