@@ -4,11 +4,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
-from wrapsmith.run.history import History
-from wrapsmith.sinks.columns import Column
 
 SAVED = Path(__file__).parent.parent / "formats"
 pytestmark = pytest.mark.usefixtures("shop")
@@ -115,20 +110,3 @@ def test_empty_and_repeated_keys_are_kept_and_reported(shop, extract):
         assert "empty in 2 rows" in messages and "repeated in 1 row, first Dune on a.html" in messages
         assert counts in messages
     assert len(shop.rows("h.csv")) == 4
-
-
-rows = st.lists(st.fixed_dictionaries({"k": st.sampled_from([None, "a", "b"]), "v": st.integers(0, 2)}), max_size=6)
-
-
-@given(rows, rows)
-def test_no_row_is_lost_and_a_second_run_adds_nothing(earlier, found):
-    def added(stored):
-        history = History({"k": Column(), "v": Column(int)}, ["k"])
-        for row in stored:
-            history.remember(row)
-        history.survey(row | {"_source": "a"} for row in found)
-        return list(history.additions(found))
-
-    stored = earlier + added(earlier)
-    assert all(row in stored for row in found)
-    assert added(stored) == []

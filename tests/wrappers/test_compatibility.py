@@ -18,14 +18,15 @@ FORMATS = Path(__file__).parent.parent / "formats"
 FLAGS = {
     "learn": "--base-url --examples --field --list --method --min-records --next-page --no-next-page --output "
     "--render --required --type --update --wait-for -f -o",
-    "extract": "--append --base-url --format --jobs --key --max-page-size --output --page-timeout --render --resume "
-    "--scheduler --strict --wait-for -o",
+    "extract": "--append --base-url --format --ignore --jobs --key --max-page-size --output --page-timeout "
+    "--removals --render --resume --scheduler --strict --wait-for -o",
     "check": "--base-url --expected --jobs --json --max-page-size --page-timeout --render --scheduler --wait-for",
     "repair": "--base-url --output --render --wait-for -o",
     "studio": "--base-url --no-browser --output --plain --port --render --wait-for -o",
     "crawl": "--allow-host --append --connections --cookie --delay --follow --format --from-warc --header "
-    "--ignore-robots --key --max-page-size --max-pages --output --render --resume --strict --timeout --wait-for "
-    "--warc -H -o",
+    "--ignore --ignore-robots --key --max-page-size --max-pages --output --removals --render --resume --strict "
+    "--timeout --wait-for --warc -H -o",
+    "changes": "--current --format --ignore --key --output --since --site -o",
     "digest": "--output -o",
     "export": "",
     "merge": "--costs --show-alignment",

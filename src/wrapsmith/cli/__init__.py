@@ -12,7 +12,7 @@ from wrapsmith.cli import interrupts
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import Notice, WrapsmithError
 
-COMMANDS = ("learn", "extract", "check", "repair", "studio", "crawl", "digest", "export", "merge")
+COMMANDS = ("learn", "extract", "check", "repair", "studio", "crawl", "changes", "digest", "export", "merge")
 
 
 class _Commands(click.Group):
@@ -32,7 +32,10 @@ class _Commands(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
             ctx.fail(f"There is no command {args[0]!r}. The commands are {', '.join(COMMANDS)}.")
-        return super().resolve_command(ctx, args)
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _warn_of_two_outputs(command, rest)
+        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -50,6 +53,12 @@ class _Commands(click.Group):
             # Python would complain when it flushes stdout on the way out.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
+
+
+def _warn_of_two_outputs(command: click.Command, arguments: list[str]) -> None:
+    parser = command.make_parser(click.Context(command, resilient_parsing=True))
+    if sum("-o" in option.opts for option in parser.parse_args(list(arguments))[2]) > 1:
+        say("Warning: -o is given more than once, and only the last is written.")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -10,7 +10,7 @@ from wrapsmith.cli.options import output_options, wrapper_argument
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.crawl.options import CrawlOptions
-from wrapsmith.run.delivery import Output
+from wrapsmith.run.output import Origin, Output
 from wrapsmith.wrapper.wrapper import load
 
 
@@ -37,4 +37,5 @@ def crawl(wrapper: str, urls: tuple[str, ...], output: Output, options: CrawlOpt
     plan = crawler.plan
     if plan.lacks_next_page:
         say(f"Note: {wrapper} has no next-page link, so only the start URLs are read. See `learn --next-page`.")
-    deliver(crawler.results, crawler.columns, output, job=crawler.job, remarks=crawler.remarks)
+    origin = Origin.of(wrapper, plan.wrapper, crawler.is_whole)
+    deliver(crawler.results, crawler.columns, output, job=crawler.job, remarks=crawler.remarks, origin=origin)

@@ -15,6 +15,7 @@ from wrapsmith.cli.progress import Progress
 from wrapsmith.cli.terminal import printable, say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.delivery import Output, Producer, to_file, to_stream
+from wrapsmith.run.output import Origin
 from wrapsmith.run.results import Stopped, Summary, counted, troubles
 from wrapsmith.sinks.columns import Columns, Row
 from wrapsmith.sinks.format import format_for
@@ -31,26 +32,27 @@ def deliver(
     job: Mapping[str, str],
     total: int | None = None,
     remarks: Callable[[], list[str]] = list,
+    origin: Origin | None = None,
 ) -> NoReturn:
     """Run `produce` to its end, with progress, messages, a summary and the exit code.
 
-    `job` is as for `run.delivery.to_file`, `total` the number of pages if known, and `remarks` adds to the summary.
+    `job` and `origin` are as in a `Part`, `total` is the number of pages if known, and `remarks` adds to the summary.
     """
     started = time.monotonic()
-    if output.path and not _is_device(output.path):
+    if output.path and not is_device(output.path):
         if output.format == "table":
             raise WrapsmithError("--format table is for a terminal. Leave out -o, or choose another format.")
         try:
             with Progress(total) as progress:
-                summary = to_file(produce, columns, output, job, watch=progress.add)
+                summary = to_file(produce, columns, output, job, watch=progress.add, origin=origin)
         except KeyboardInterrupt:
             say("To go on from here, run the same command with --resume.")
             raise
     else:
-        if output.resume or output.append:
-            raise WrapsmithError("--resume, --append and --key need a file. Give one with -o.")
+        if output.resume or output.is_history or output.ignore:
+            raise WrapsmithError("--resume, --append, --key, --ignore and --removals need a file. Give one with -o.")
         with opened(output.path) as stream, Progress(total, bar=not stream.isatty()) as progress:
-            summary = to_stream(produce, _writer(stream, columns, output), strict=output.strict, watch=progress.add)
+            summary = to_stream(produce, writer(stream, columns, output), strict=output.strict, watch=progress.add)
     for note in (*summary.notes, *_withheld(summary)):
         say(note)
     say(_one_line(summary, remarks(), time.monotonic() - started))
@@ -58,7 +60,7 @@ def deliver(
     sys.exit(summary.exit_code)
 
 
-def _is_device(path: Path) -> bool:
+def is_device(path: Path) -> bool:
     """Such as /dev/null, /dev/stdout or a named pipe, which is written to and never replaced."""
     try:
         return path.is_char_device() or path.is_fifo() or str(path) == "/dev/stdout"
@@ -93,7 +95,7 @@ class _Terminal(io.BufferedWriter):
         return len(data)
 
 
-def _writer(stream: IO[bytes], columns: Columns, output: Output) -> Callable[[Iterator[Row]], None]:
+def writer(stream: IO[bytes], columns: Columns, output: Output) -> Callable[[Iterator[Row]], None]:
     name = output.format or ("table" if stream.isatty() else "jsonl")
     format = None if name == "table" else format_for(Path("-"), columns, name)
     if format and not isinstance(format, TextFormat):

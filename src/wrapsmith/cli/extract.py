@@ -10,6 +10,7 @@ from wrapsmith.cli.sources import extraction_options, passed_over
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.delivery import Output
 from wrapsmith.run.extraction import Extraction
+from wrapsmith.run.output import Origin
 from wrapsmith.sinks.columns import columns_of
 
 
@@ -36,4 +37,5 @@ def extract(extraction: Extraction, output: Output) -> None:
         job=extraction.fingerprints,
         total=extraction.pages.count,
         remarks=partial(passed_over, extraction),
+        origin=Origin.of(click.get_current_context().params["wrapper"], extraction.wrapper),
     )

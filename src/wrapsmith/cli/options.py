@@ -106,6 +106,13 @@ def output_options(command: Callable[..., None]) -> Callable[..., None]:
         multiple=True,
         help="Append only the rows that are new or changed, telling them apart by this field. Repeatable.",
     )
+    @click.option(
+        "--ignore",
+        metavar="FIELD",
+        multiple=True,
+        help="With --key, a difference in this field is no change. Repeatable.",
+    )
+    @click.option("--removals", is_flag=True, help="Append a row for each record that is gone, and a _change column.")
     @click.option("--strict", is_flag=True, help="Keep suspect rows out of the output.")
     @functools.wraps(command)
     def with_output(
@@ -115,9 +122,13 @@ def output_options(command: Callable[..., None]) -> Callable[..., None]:
         append: bool,
         key: tuple[str, ...],
         strict: bool,
+        ignore: tuple[str, ...],
+        removals: bool,
         **rest: Any,
     ) -> None:
         file = None if path in (None, "-") else Path(path)
-        command(output=Output(file, format, resume, append or bool(key), key, strict), **rest)
+        command(
+            output=Output(file, format, resume, append or bool(key) or removals, key, strict, ignore, removals), **rest
+        )
 
     return with_output

@@ -28,8 +28,13 @@ class _Header(msgspec.Struct):
     job: dict[str, str] = {}
 
 
-class _Closing(msgspec.Struct):
+class Closing(msgspec.Struct, omit_defaults=True):
+    """A run began to write the output."""
+
     earlier_rows: int
+    is_last_id: bool = False
+    """Whether `earlier_rows` is the number of the last row, and not a count, which is slow in a large database."""
+    is_whole: bool = False
 
 
 def fingerprints(parts: Mapping[str, object]) -> dict[str, str]:
@@ -38,17 +43,23 @@ def fingerprints(parts: Mapping[str, object]) -> dict[str, str]:
     return {name: blake2b(encode(part), digest_size=16).hexdigest() for name, part in parts.items()}
 
 
+def journal_path(output: Path, site: str = "") -> Path:
+    """Each site of a job has a journal of its own."""
+    target = output.resolve()
+    part = f".{blake2b(site.encode(), digest_size=6).hexdigest()}" if site else ""
+    return target.with_name(f".{target.name}{part}.journal")
+
+
 class Journal:
     """Only one run at a time holds an output's journal."""
 
-    def __init__(self, output: Path, columns: Columns, job: Mapping[str, str], *, resume: bool) -> None:
+    def __init__(self, output: Path, columns: Columns, job: Mapping[str, str], *, resume: bool, site: str = "") -> None:
         self._output, target = output, output.resolve()
-        self.path = target.with_name(f".{target.name}.journal")
+        self.path = journal_path(output, site)
         typed = msgspec.defstruct("Entry", [("rows", list[row_type(columns)], [])], bases=(PageResult,))  # type: ignore[misc]
         self._decode = msgspec.json.Decoder(typed).decode
         self.pages = 0
-        self.closed_at: int | None = None
-        """How many rows the output had when an earlier run began to write it, if one got so far."""
+        self.closing: Closing | None = None
         self._stream = self._locked()
         try:
             end = self._resumed(job) if resume else 0
@@ -94,7 +105,7 @@ class Journal:
                     self._decode(line)
                 except ValueError:
                     with suppress(ValueError):
-                        self.closed_at = msgspec.json.decode(line, type=_Closing).earlier_rows
+                        self.closing = msgspec.json.decode(line, type=Closing)
                         end += len(line)
                     break
                 self.pages += 1
@@ -126,10 +137,10 @@ class Journal:
             for _ in range(count):
                 yield self._decode(lines.readline())  # type: ignore[misc]
 
-    def mark_closing(self, earlier_rows: int) -> None:
+    def mark_closing(self, closing: Closing) -> None:
         """Lets a resumed run tell whether its rows were added, if this one is killed before `remove`."""
-        if self.closed_at is None:
-            self._write(_Closing(earlier_rows))
+        if self.closing is None:
+            self._write(closing)
             os.fsync(self._stream.fileno())
 
     def remove(self) -> None:

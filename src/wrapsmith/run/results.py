@@ -38,6 +38,9 @@ class PageResult(Struct, omit_defaults=True):
         """The reason, with the page's name."""
         return self.reason if self.status == "failed" else f"{self.source}: {self.reason}"
 
+    def kept(self, *, strict: bool) -> list[Row]:
+        return [row for row in self.rows if not row["_suspect"]] if strict else self.rows
+
 
 def result_of(report: Report, source: str) -> PageResult:
     flagged = {name: each for name, each in report.fields.items() if each.status in ("recovered", "suspect")}
@@ -67,13 +70,25 @@ class Summary:
     doubts: Counter[str] = field(default_factory=Counter)
     """For each field, the rows that were held back because of it."""
     history: dict[str, int] = field(default_factory=dict)
-    """With a key: how many rows were new, changed and unchanged."""
+    """With a key: how many rows were new, changed and unchanged, and perhaps removed."""
     notes: list[str] = field(default_factory=list)
     needs_a_look: bool = False
 
+    def add(self, result: PageResult, *, strict: bool) -> None:
+        kept = len(result.kept(strict=strict))
+        self.pages[result.status] += 1
+        self.rows += kept
+        if kept < len(result.rows):
+            self.withheld += len(result.rows) - kept
+            self.doubts.update(name for row in result.rows for name in row["_suspect"])
+
+    @property
+    def is_troubled(self) -> bool:
+        return bool(self.pages["failed"] or self.pages["suspect"] or self.withheld)
+
     @property
     def exit_code(self) -> int:
-        return int(self.needs_a_look or bool(self.pages["failed"] or self.pages["suspect"] or self.withheld))
+        return int(self.needs_a_look or self.is_troubled)
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,6 +1,6 @@
 """The columns of an output, and the rows that fill them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
@@ -65,14 +65,21 @@ def row_type(columns: Columns) -> Any:
 
 def typed_rows(stored: Iterable[dict[str, Any]], columns: Columns) -> Iterator[Row]:
     """Rows that were read from a file, with Python's values. A `ValueError` names one that does not fit its column."""
+    return map(row_converter(columns), stored)
+
+
+def row_converter(columns: Columns) -> Callable[[dict[str, Any]], Row]:
     kind = row_type(columns)
-    for row in stored:
+
+    def convert(row: dict[str, Any]) -> Row:
         try:
-            yield msgspec.convert(row, kind, strict=False)
+            return msgspec.convert(row, kind, strict=False)  # type: ignore[no-any-return]
         except msgspec.ValidationError:
             for name, column in columns.items():
                 _check(name, row[name], column)
             raise
+
+    return convert
 
 
 def _check(name: str, value: object, column: Column) -> None:

@@ -1,10 +1,11 @@
 """What every output format can do."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.extras import require
@@ -30,6 +31,8 @@ class Format:
 
     def __init__(self, path: Path, columns: Columns) -> None:
         self.path, self.columns = path, columns
+        self.origin = ""
+        """Names the wrapper that the rows come from, for a format that has a place for it."""
         self.notes: Counter[str] = Counter()
         """Where a limit of the format changed how something is stored, and how often."""
         self.losses: Counter[str] = Counter()
@@ -44,6 +47,12 @@ class Format:
         with replacing(self.path) as draft:
             self.write(draft, rows, append=append and self.exists())
 
+    def check_file(self) -> None:
+        """Raise if the file that is there cannot be written to."""
+
+    def copy(self, draft: Path) -> None:
+        shutil.copyfile(self.path, draft)
+
     def exists(self) -> bool:
         return self.path.is_file() and self.path.stat().st_size > 0
 
@@ -54,9 +63,22 @@ class Format:
         """The rows of the file as it stands, loosely typed. Raises `OtherColumns` unless they are these columns."""
         raise NotImplementedError
 
+    def stored_columns(self) -> Columns:
+        """The columns of the file as it stands. Where it does not say a type, that of `self.columns` is taken."""
+        raise NotImplementedError
+
     def has_rows(self) -> bool:
         """Whether the file holds any row, of whatever columns."""
         raise NotImplementedError
+
+    def remarks(self) -> list[str]:
+        """The notes and losses, as sentences."""
+        counts = (self.notes + self.losses).items()
+        return [f"{note} ({count:,} {'time' if count == 1 else 'times'})." for note, count in counts]
+
+    def holding(self, columns: Columns) -> Self:
+        """The same file, with other columns."""
+        return type(self)(self.path, columns)
 
     def expect(self, names: Iterable[str]) -> None:
         if set(names := list(names)) != self.columns.keys():
@@ -75,7 +97,7 @@ class OtherColumns(WrapsmithError):
 
 def format_for(path: Path, columns: Columns, name: str | None = None) -> Format:
     """The format called `name`, or else that of the extension. Raises now if it cannot hold these columns."""
-    name = name or _format_name(path)
+    name = name or format_name(path)
     location, _, library = _FORMATS[name]
     if library:
         require(library, extra=name, purpose=f"Writing {name}")
@@ -84,7 +106,7 @@ def format_for(path: Path, columns: Columns, name: str | None = None) -> Format:
     return format
 
 
-def _format_name(path: Path) -> str:
+def format_name(path: Path) -> str:
     for name, (_, extensions, _) in _FORMATS.items():
         if path.suffix.lower() in extensions:
             return name

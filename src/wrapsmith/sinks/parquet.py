@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from wrapsmith.sinks.columns import Column, Columns, Row
 from wrapsmith.sinks.format import Format
 from wrapsmith.sinks.limits import fit_rows, in_64_bits, in_utc
+from wrapsmith.sinks.schema import OWN
 
 _DIGITS, _PLACES = 38, 12
 _TYPES = {
@@ -91,9 +92,20 @@ class Parquet(Format):
         rows = (row for batch in self._earlier() for row in batch.to_pylist())
         return fit_rows(rows, self.columns, {dict: lambda pairs, _: dict(pairs)})  # a map comes as a list
 
+    def stored_columns(self) -> Columns:
+        with self.path.open("rb") as stream:
+            return {field.name: OWN.get(field.name) or _column(field.type) for field in pq.read_schema(stream)}
+
     def has_rows(self) -> bool:
         with self.path.open("rb") as stream:
             return bool(pq.read_metadata(stream).num_rows)
+
+
+def _column(kind: Any) -> Column:
+    item = kind.value_type if pa.types.is_list(kind) else kind
+    if pa.types.is_struct(item):
+        return Column(columns={field.name: _column(field.type) for field in item})
+    return Column(next((own for own, theirs in _TYPES.items() if theirs == item), str), many=item is not kind)
 
 
 def _type(name: str, column: Column) -> Any:

@@ -2,12 +2,15 @@
 
 import json
 import math
+import os
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +18,13 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.sinks.columns import Column, Columns, Row
 from wrapsmith.sinks.format import Format
 from wrapsmith.sinks.limits import fit_rows, in_64_bits
+from wrapsmith.sinks.schema import OWN
 from wrapsmith.sinks.text import iso, to_json
 
+BOOKKEEPING = "_wrapsmith"
+"""Starts the name of each table and trigger that a history keeps beside its rows."""
+_OUR_PREFIXES = (BOOKKEEPING, "_parent_of_")
+_ORIGIN = "/* wrapper "
 _MAIN = "records"
 _TYPES = {str: "TEXT", int: "INTEGER", Decimal: "REAL", date: "DATE", datetime: "DATETIME"}
 _PAIRS = {"key": Column(), "value": Column()}
@@ -37,17 +45,25 @@ class _Table:
         self.is_plain = "_value" in self.own
         self.types = {"value" if self.is_plain else key: _TYPES[column.type] for key, column in self.own.items()}
         names = [*(("_parent", "_position") if parent else ()), *map(_quoted, self.types)]
+        self._names = ", ".join(["_id", *map(_quoted, self.types)])
         self._insert = f"INSERT INTO {_quoted(name)} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
 
     def family(self) -> list["_Table"]:
         return [self, *(table for child in self.children.values() for table in child.family())]
 
-    def create(self, database: sqlite3.Connection) -> None:
-        columns = ["_id INTEGER PRIMARY KEY", *(f"{_quoted(key)} {kind}" for key, kind in self.types.items())]
+    def create(self, database: sqlite3.Connection, comment: str = "") -> None:
+        """Make the table, or add the columns that it lacks."""
+        present = _types(database, self.name)
+        columns = [f"{_quoted(key)} {kind}" for key, kind in self.types.items() if key not in present]
+        if database.execute("SELECT 1 FROM pragma_table_info(?)", [self.name]).fetchone():
+            for column in columns:
+                database.execute(f"ALTER TABLE {_quoted(self.name)} ADD COLUMN {column}")
+            return
         if self.parent:
             reference = f"REFERENCES {_quoted(self.parent.name)} (_id) ON DELETE CASCADE"
-            columns[1:1] = [f"_parent INTEGER NOT NULL {reference}", "_position INTEGER NOT NULL"]
-        database.execute(f"CREATE TABLE {_quoted(self.name)} ({', '.join(columns)})")
+            columns[:0] = [f"_parent INTEGER NOT NULL {reference}", "_position INTEGER NOT NULL"]
+        definition = ", ".join([f"{comment}_id INTEGER PRIMARY KEY", *columns])
+        database.execute(f"CREATE TABLE {_quoted(self.name)} ({definition})")
         if self.parent:
             database.execute(f"CREATE INDEX {_quoted(f'_parent_of_{self.name}')} ON {_quoted(self.name)} (_parent)")
 
@@ -60,16 +76,17 @@ class _Table:
             for position, item in enumerate(items, 1):
                 child.insert(database, item, (number, position))
 
-    def select(self, database: sqlite3.Connection, *parent: int) -> Iterator[Any]:
-        names = ", ".join(["_id", *map(_quoted, self.types)])
-        query = f"SELECT {names} FROM {_quoted(self.name)} {'WHERE _parent = ?' if parent else ''} ORDER BY _id"
-        for number, *values in database.execute(query, parent):
+    def select(
+        self, database: sqlite3.Connection, condition: str, values: Sequence[object]
+    ) -> Iterator[tuple[int, Any]]:
+        query = f"SELECT {self._names} FROM {_quoted(self.name)} WHERE {condition} ORDER BY _id"
+        for number, *cells in database.execute(query, values):
             lists = {key: child.value_for(database, number) or None for key, child in self.children.items()}
-            yield values[0] if self.is_plain else dict(zip(self.own, values, strict=True)) | lists
+            yield number, cells[0] if self.is_plain else dict(zip(self.own, cells, strict=True)) | lists
 
     def value_for(self, database: sqlite3.Connection, parent: int) -> object:
-        items = self.select(database, parent)
-        return {item["key"]: item["value"] for item in items} if self.is_pairs else list(items)
+        items = [item for _, item in self.select(database, "_parent = ?", [parent])]
+        return {item["key"]: item["value"] for item in items} if self.is_pairs else items
 
 
 def _columns_inside(column: Column) -> Columns:
@@ -87,12 +104,14 @@ class Sqlite(Format):
                 raise WrapsmithError(f"SQLite ignores case, and two fields would be {name.decode()!r}. Rename one.")
             if len(names) > _MAX_COLUMNS:
                 raise WrapsmithError(f"SQLite holds at most {_MAX_COLUMNS} fields in a table. Use another format.")
-        if super().exists():
-            self._check_database({table.name.lower() for table in tables})
 
-    def _check_database(self, wanted: set[str]) -> None:
+    def check_file(self) -> None:
+        """Refuse a file that is no database, or in which one of our tables' names is taken."""
+        if not super().exists():
+            return
+        wanted = {table.name.lower() for table in self._table.family()}
         try:
-            with _connected(self.path) as database:
+            with connected(self.path) as database:
                 names = {name.lower() for (name,) in database.execute("SELECT name FROM sqlite_master")}
                 foreign = (wanted & names) - {name.lower() for name in _our_tables(database)}
         except OSError as error:
@@ -103,7 +122,7 @@ class Sqlite(Format):
     def exists(self) -> bool:
         if not super().exists():
             return False
-        with _connected(self.path) as database:
+        with connected(self.path) as database:
             return bool(_our_tables(database))
 
     def fitted(self, rows: Iterable[Row]) -> Iterable[Row]:
@@ -123,39 +142,105 @@ class Sqlite(Format):
             super().save(rows)
 
     def write(self, draft: Path, rows: Iterable[Row], *, append: bool) -> None:
-        with _connected(draft) as database:
+        with connected(draft) as database:
             database.execute("BEGIN IMMEDIATE")
-            if not append:
-                for name in _our_tables(database):
-                    database.execute(f"DROP TABLE {_quoted(name)}")
-                for table in self._table.family():
-                    table.create(database)
-            for row in rows:
-                self._table.insert(database, row)
+            additions = {} if append else _drop(database)
+            self.insert(database, rows)
+            for name, statement in additions.items():
+                try:
+                    database.execute(statement)
+                except sqlite3.DatabaseError as error:
+                    self.losses[f"Your {name} no longer fits ({error}), and is dropped. It was: {statement}"] += 1
             database.execute("COMMIT")
 
+    def insert(self, database: sqlite3.Connection, rows: Iterable[Row]) -> None:
+        """Add rows, and any tables and columns that they need."""
+        for table in self._table.family():
+            table.create(database, self._origin_comment if table is self._table else "")
+        for row in rows:
+            self._table.insert(database, row)
+
+    @property
+    def _origin_comment(self) -> str:
+        """SQLite keeps a comment in a table's definition, where it is in no reader's way."""
+        return f"{_ORIGIN}{blake2b(os.fsencode(self.origin), digest_size=8).hexdigest()} */ " if self.origin else ""
+
+    def has_same_origin(self) -> bool | None:
+        """`None` if the file does not say."""
+        with connected(self.path) as database:
+            (definition,) = database.execute("SELECT sql FROM sqlite_master WHERE lower(name) = ?", [_MAIN]).fetchone()
+        return self._origin_comment in definition if _ORIGIN in definition else None
+
+    def copy(self, draft: Path) -> None:
+        with connected(self.path) as database, connected(draft) as copy:
+            database.backup(copy)
+
+    def stored_columns(self) -> Columns:
+        with connected(self.path) as database:
+            return _stored_columns(database, _MAIN, self.columns)
+
     def read(self) -> Iterator[dict[str, Any]]:
-        with _connected(self.path) as database:
-            lists = [name.removeprefix(f"{_MAIN}_") for name in _children(database, _MAIN)]
-            self.expect([*_types(database, _MAIN), *lists])
-            for table in self._table.family():
-                if _types(database, table.name) != table.types:
-                    raise ValueError(f"the table {table.name} has other columns or types")
-            for row in self._table.select(database):
-                yield row | {"_suspect": json.loads(row["_suspect"] or "[]")}
+        with connected(self.path) as database:
+            yield from (row for _, row in self.select(database, "1"))
+
+    def select(self, database: sqlite3.Connection, condition: str, *values: object) -> Iterator[tuple[int, Row]]:
+        """The `_id` and the loosely typed row of each record that meets an SQL condition."""
+        for number, row in self._table.select(database, condition, values):
+            if "_suspect" in row:
+                row["_suspect"] = json.loads(row["_suspect"] or "[]")
+            yield number, row
 
     def has_rows(self) -> bool:
-        with _connected(self.path) as database:
+        with connected(self.path) as database:
             return database.execute(f"SELECT 1 FROM {_MAIN} LIMIT 1").fetchone() is not None
 
 
+def connect(path: Path | None) -> sqlite3.Connection:
+    """Without a path, to a temporary database. Threads that share the connection must take turns."""
+    return sqlite3.connect(
+        path.absolute() if path else "", _WAIT_SECONDS, isolation_level=None, check_same_thread=False
+    )
+
+
 @contextmanager
-def _connected(path: Path) -> Iterator[sqlite3.Connection]:
+def connected(path: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(path.absolute(), _WAIT_SECONDS, isolation_level=None)) as database:
+        with closing(connect(path)) as database:
             yield database
     except sqlite3.Error as error:
         raise OSError(str(error)) from error
+
+
+def _drop(database: sqlite3.Connection) -> dict[str, str]:
+    """Drop our tables. It gives the statements that made the user's own indexes and triggers on them."""
+    tables = _our_tables(database)
+    query = "SELECT type, name, tbl_name, sql FROM sqlite_master WHERE sql IS NOT NULL"
+    additions = {}
+    for kind, name, table, statement in database.execute(query).fetchall():
+        if kind == "table" and name.startswith(BOOKKEEPING):
+            tables.append(name)
+        elif kind != "table" and table.lower() in map(str.lower, tables) and not name.startswith(_OUR_PREFIXES):
+            additions[f"{kind} {name}"] = statement
+    for table in tables:
+        database.execute(f"DROP TABLE {_quoted(table)}")
+    return additions
+
+
+def _stored_columns(database: sqlite3.Connection, table: str, known: Columns) -> Columns:
+    python_types = {declared: kind for kind, declared in _TYPES.items()}
+    columns = {
+        name: OWN.get(name) or Column(python_types.get(declared, str))
+        for name, declared in _types(database, table).items()
+    }
+    for child in _children(database, table):
+        name = child.removeprefix(f"{table}_")
+        hint = known.get(name, Column())
+        inner = _stored_columns(database, child, hint.columns)
+        if hint.columns or inner.keys() not in ({"value"}, _PAIRS.keys()):
+            columns[name] = replace(hint, columns=inner)
+        else:
+            columns[name] = Column(dict) if len(inner) > 1 else replace(inner["value"], many=True)
+    return columns
 
 
 def _our_tables(database: sqlite3.Connection) -> list[str]:

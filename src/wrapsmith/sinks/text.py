@@ -14,12 +14,14 @@ from typing import IO, Any
 
 import msgspec
 
-from wrapsmith.sinks.columns import Row
+from wrapsmith.sinks.columns import Column, Columns, Row
 from wrapsmith.sinks.format import Format
+from wrapsmith.sinks.schema import OWN, observed
 from wrapsmith.sinks.spreading import spread, tables_in
 from wrapsmith.values.formulas import guarded, unguarded
 from wrapsmith.values.nesting import nested
 
+_NO_ROWS = "it holds something other than rows"
 to_json = msgspec.json.Encoder(decimal_format="number").encode
 _from_json = msgspec.json.Decoder(float_hook=Decimal).decode
 
@@ -40,14 +42,32 @@ class TextFormat(Format):
             stream.seek(0, os.SEEK_END)
             (self.extend if append else self.emit)(stream, rows)
 
+    def stored_columns(self) -> Columns:
+        known = self.columns | OWN
+        columns = {name: known.get(name, Column()) for name in self._names()}
+        found: dict[str, Column | None] = {name: None for name in columns if name not in known or known[name].columns}
+        for row in self.holding(columns).read() if found else ():
+            found = {name: observed(row[name], so_far, known.get(name)) for name, so_far in found.items()}
+        return columns | {name: column for name, column in found.items() if column}
+
+    def _names(self) -> Iterable[str]:
+        """Those of the first row."""
+        first = next(self._items_read(), self.columns)
+        if not isinstance(first, dict):
+            raise ValueError(_NO_ROWS)
+        return first
+
+    def _items_read(self) -> Iterator[Any]:
+        raise NotImplementedError
+
     def _head(self) -> bytes:
         with self.path.open("rb") as stream:
             return stream.read(1 << 20).removeprefix(codecs.BOM_UTF8)
 
-    def _checked(self, rows: Iterable[Any]) -> Iterator[dict[str, Any]]:
-        for row in rows:
+    def read(self) -> Iterator[dict[str, Any]]:
+        for row in self._items_read():
             if not isinstance(row, dict):
-                raise ValueError("it holds something other than rows")
+                raise ValueError(_NO_ROWS)
             self.expect(row)
             yield row
 
@@ -61,9 +81,9 @@ class JsonLines(TextFormat):
         _end_line(stream, b"\n")
         self.emit(stream, rows)
 
-    def read(self) -> Iterator[dict[str, Any]]:
+    def _items_read(self) -> Iterator[Any]:
         with self.path.open(encoding="utf-8-sig") as lines:
-            yield from self._checked(_from_json(line) for line in lines if line.strip())
+            yield from (_from_json(line) for line in lines if line.strip())
 
     def has_rows(self) -> bool:
         return bool(self._head().strip())
@@ -87,9 +107,9 @@ class Json(TextFormat):
             separator = b",\n"
         stream.write(b"\n]\n")
 
-    def read(self) -> Iterator[dict[str, Any]]:
+    def _items_read(self) -> Iterator[Any]:
         items = msgspec.json.decode(self.path.read_text("utf-8-sig"), type=list[msgspec.Raw])
-        return self._checked(map(_from_json, items))
+        return map(_from_json, items)
 
     def has_rows(self) -> bool:
         return b"".join(self._head().split()) not in (b"", b"[]")
@@ -119,14 +139,19 @@ class Csv(TextFormat):
     def _write(self, stream: IO[bytes], rows: Iterable[Row], names: list[str]) -> None:
         csv.writer(codecs.getwriter("utf-8")(stream)).writerows([_cell(row[name]) for name in names] for row in rows)
 
-    def read(self) -> Iterator[dict[str, Any]]:
-        lines = self._lines()
-        names = next(lines, [])
+    def _names(self) -> Iterable[str]:
+        names = next(self._lines(), [])
         if len(names) == 1:
             raise ValueError("its first line is not the header, with commas between the names")
         tables = tables_in(self.columns)
+        return nested(dict.fromkeys(names), tables) | dict.fromkeys(tables)
+
+    def read(self) -> Iterator[dict[str, Any]]:
+        lines = self._lines()
+        names = next(lines, [])
+        tables = tables_in(self.columns)
         labels = [name for name in names if name not in self.columns]
-        self.expect([*(name for name in names if name in self.columns), *nested(dict.fromkeys(labels), tables)])
+        self.expect(self._names())
         lists = [name for name in names if name in tables or (name in self.columns and self.columns[name].is_list)]
         for number, cells in enumerate(lines, 2):
             if len(cells) != len(names):

@@ -2,7 +2,8 @@
 
 import tempfile
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -12,9 +13,10 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.sinks.columns import Columns, Row
+from wrapsmith.sinks.columns import Column, Columns, Row
 from wrapsmith.sinks.format import Format
 from wrapsmith.sinks.limits import in_utc
+from wrapsmith.sinks.schema import OWN
 from wrapsmith.sinks.spreading import spread
 from wrapsmith.sinks.text import iso, to_json
 
@@ -97,6 +99,22 @@ class Xlsx(Format):
             return text
         self.losses[f"{name}: a cell in Excel holds {_MAX_CHARACTERS:,} characters, so a longer text is cut"] += 1
         return units[: 2 * _MAX_CHARACTERS].decode("utf-16-le", errors="ignore")
+
+    def stored_columns(self) -> Columns:
+        return {name: OWN.get(name, Column()) for name in next(self.read(), {})}
+
+    def read(self) -> Iterator[dict[str, Any]]:
+        """The cells as they stand, which is enough to tell what replacing the workbook would lose."""
+        import openpyxl
+
+        try:
+            with self.path.open("rb") as stream, closing(openpyxl.load_workbook(stream, read_only=True)) as book:
+                for sheet in book:
+                    lines = sheet.values
+                    names = list(map(str, next(lines, ())))
+                    yield from (dict(zip(names, cells, strict=False)) for cells in lines)
+        except Exception as error:  # openpyxl has no root for its errors
+            raise ValueError(error) from error
 
     def has_rows(self) -> bool:
         try:

@@ -65,6 +65,10 @@ class Crawler:
         with self._recording.open(trace.archived) if self._recording else nullcontext(), self._connect() as submit:
             yield from map(self._finish, self._in_order(submit))
 
+    def is_whole(self) -> bool:
+        """After the last result: whether no page was left out on purpose. Only then can a record count as removed."""
+        return not self._frontier.waiting
+
     def remarks(self) -> list[str]:
         remarks = []
         if self._frontier.repeats:
