@@ -10,6 +10,7 @@ from bookshop import SEEN, UNSEEN, assert_gives, detail, fill, listing, values
 from changing_shop import CARD, CARD_FIELDS, CARDS, FACT_FIELDS, FACTS, of_cards, of_facts, renamed, table
 
 import wrapsmith
+from wrapsmith.wrapper.model import Backup, Field, Knowledge, Learned, Spec
 
 
 def assert_survives(wrapper, changed, expected):
@@ -104,3 +105,17 @@ def test_weak_backups_find_a_value_that_every_taught_record_had(written):
     ]
     mixed = listing(lambda book: fill(row.replace("by", "") if book is UNSEEN[2] else row, book), UNSEEN, "<ul>@</ul>")
     assert_survives(written(tomlkit.dumps(text)), mixed, values("title author", UNSEEN))
+
+
+@pytest.mark.parametrize(("chosen", "team"), [("Joinery", "Joinery"), (None, None)])
+def test_no_backup_overrules_the_chosen_option(chosen, team):
+    def form(chosen):
+        options = "".join(f"<option value={n}{' selected' * (t == chosen)}>{t}" for n, t in enumerate(teams))
+        return f"<h1>Job</h1><label>Team</label><select id=team>{options}</select>"
+
+    teams, rule = ["Grounds", "Joinery", "Plumbing"], Field(xpath="//option[@selected]")
+    taught = {"id": "//select[@id='team']/option[3]", "attribute": "//option[@value=2]", "tag": "//option[last()]"}
+    backups = tuple(Backup(xpath=xpath, evidence=evidence, weight=0.9) for evidence, xpath in taught.items())
+    knowledge = Knowledge(xpath=rule.xpath, checksum=rule.checksum, evidence="class", weight=0.7, backups=backups)
+    spec = Spec(format=1, fields={"team": rule}, learned=Learned(fields={"team": knowledge}))
+    assert wrapsmith.Wrapper(spec).check(form(chosen)).records == [{"team": team}]

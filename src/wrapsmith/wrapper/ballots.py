@@ -16,6 +16,7 @@ Found: TypeAlias = str | tuple[str, ...]
 Ballot: TypeAlias = tuple[Found, Locator, Knowledge | Backup]
 """A value, the locator that gave it, and what that rests on."""
 
+_STATE = re.compile(r"@(?:aria-|class\b[^]]*?\b)?(?:selected|checked)\b")
 _SEARCHES_EVERYWHERE = re.compile(r"(?://body)?//text\(\)|\(//\*|\.?//\*\[(?:text\(\)|contains\(translate)")
 
 
@@ -64,7 +65,12 @@ def is_named(voter: Knowledge | Backup) -> bool:
 
 
 def is_for_machines(locator: Locator) -> bool:
-    return locator.json is not None or locator.xpath.endswith(("/@content", "/title"))
+    return locator.reads_data or locator.xpath.endswith(("/@content", "/title"))
+
+
+def follows_state(locator: Locator) -> bool:
+    """It takes whichever option is chosen, and not a certain one."""
+    return any(_STATE.search(xpath) for xpath in (locator.xpath, locator.last_xpath))
 
 
 def is_last_resort(locator: Locator) -> bool:

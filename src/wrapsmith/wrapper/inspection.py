@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from wrapsmith.page import Element, Page
 from wrapsmith.values.shapes import is_odd
+from wrapsmith.wrapper.ballots import follows_state
 from wrapsmith.wrapper.listing import decide_records
-from wrapsmith.wrapper.model import Field, Knowledge, Learned, Locator, Records, Spec, knowledge_of
+from wrapsmith.wrapper.model import Backup, Field, Knowledge, Learned, Locator, Records, Spec, knowledge_of
 from wrapsmith.wrapper.reading import locate, read
 from wrapsmith.wrapper.recognition import Coverage, Familiarity
 from wrapsmith.wrapper.scope import Scope
@@ -97,10 +98,15 @@ def _layout(records: Records | None, fields: dict[str, Field], learned: Learned 
 
 def _current(fields: dict[str, Field], known: dict[str, Knowledge]) -> dict[str, Knowledge]:
     return {
-        name: replace(knowledge, fields=_current(field.fields, knowledge.fields))
+        name: replace(knowledge, backups=_voters(field, knowledge), fields=_current(field.fields, knowledge.fields))
         for name, field in fields.items()
         if (knowledge := knowledge_of(field, known.get(name)))
     }
+
+
+def _voters(field: Field, knowledge: Knowledge) -> tuple[Backup, ...]:
+    """A backup that names the option which was taught would put it back over the one that is chosen now."""
+    return tuple(filter(follows_state, knowledge.backups)) if follows_state(field) else knowledge.backups
 
 
 def rows_of(

@@ -90,7 +90,7 @@ def _unwitnessed(column: Column, verdicts: Sequence[Verdict], rule: Field, knowl
 
 
 def _is_costly(voter: Backup) -> bool:
-    return voter.json is not None or is_last_resort(voter)
+    return bool(voter.inner) or is_last_resort(voter)
 
 
 class _BallotBox:
