@@ -5,15 +5,15 @@ from functools import lru_cache
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.values.clock import MERIDIEM, OFFSET
-from wrapsmith.values.languages import written_months
+from wrapsmith.values.languages import date_words, written_months
 
 # To `\w`, the vowel signs of Arabic and of India's and Thailand's scripts are no letters.
 _LETTER = r"(?:[^\W\d_]|(?!\d)[\u064b-\u065f\u0900-\u0963\u0971-\u0eff])"
 WORD = rf"(?<!{_LETTER}){_LETTER}+"
 _ORDINAL = r"(?:(?:st|nd|rd|th|er|e|[º°ª]|\.º|:[ae]|-?го)(?![^\W\d_]))?"
 _NOT_BETWEEN_DIGITS = r"(?:(?<!\d)|(?!\d))"
-# What a space in a format matches. It may be empty.
-_GAP = r"(?:[\s,.'’/،॰\u200e\u200f-]|\b(?:of|del?|the|at)\b|\bd['’]){0,8}" + _NOT_BETWEEN_DIGITS
+_IN_A_GAP = r"[\s,.'’/،॰׳\u200e\u200f-]|\b(?:of|del?|the|at)\b|\bd['’]"
+_PADDING = r"[\s\u200e\u200f]?"
 
 _DIRECTIVES = {
     "Y": r"(?P<year>\d{4})",
@@ -40,6 +40,7 @@ USUAL_FORMATS = (
     *(mark.join(order) for order in (("%Y", "%m", "%d"), ("%d", "%m", "%Y"), ("%m", "%d", "%Y")) for mark in "-/."),
     *("%d %B %Y", "%B %d %Y", "%Y %B %d", "%Y年%m月%d日", "%Y년%m월%d일", "%Y%m%d", "%d %B %y", "%B %d %y"),
     *(mark.join(order) for order in (("%d", "%m", "%y"), ("%m", "%d", "%y")) for mark in "-/."),
+    "%Y %d %B",
 )
 NAMED_FORMATS = tuple(form for form in USUAL_FORMATS if "%B" in form)
 # These fit nearly every text that day-first formats fit, so they count only where no usual format does.
@@ -54,12 +55,14 @@ class BadDateFormat(WrapsmithError):
 def date_pattern(date_format: str, language: str | None = None) -> re.Pattern[str]:
     """A pattern that finds a date of this format in a text, with a group for each part."""
     tokens = re.findall(r"%-?.?|\s+|.", date_format.strip())
+    # What a space in a format matches. It may be empty.
+    fillers = "|".join([_IN_A_GAP, *map(re.escape, date_words(language) if language else ())])
     pieces = []
     for previous, token, following in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         if token.isspace():
-            pieces.append(_GAP)
+            pieces.append(f"(?:{fillers}){{0,8}}{_NOT_BETWEEN_DIGITS}")
         elif token[0] != "%":
-            pieces.append(r"\s?" * bool(previous) + re.escape(token) + r"\s?" * bool(following))
+            pieces.append(_PADDING * bool(previous) + re.escape(token) + _PADDING * bool(following))
         elif len(token) == 1 or token[-1] not in _DIRECTIVES:
             known = " ".join(f"%{letter}" for letter in _DIRECTIVES)
             raise BadDateFormat(f"The date format {date_format!r} has the unknown code {token}. Use {known}.")

@@ -51,7 +51,30 @@ def month_names(language: str) -> dict[str, int]:
 def written_months(language: str) -> dict[str, int]:
     tables = (locale.months[context][width] for locale in reversed(_locales(language)) for context, width in _WIDTHS)
     # Catalan's "de gener" has its preposition, which a date format passes over.
-    return {re.sub("^(?:de |d’)", "", name): number for table in tables for number, name in table.items()}
+    names = {re.sub("^(?:de |d’)", "", name): number for table in tables for number, name in table.items()}
+    # Hebrew's preposition, and Basque's case ending, are written as one word with the name.
+    affixes = re.search(r"([^\W\d_]*)\0([^\W\d_]*)", _long_date(language))
+    before, after = affixes.groups() if affixes else ("", "")
+    return {f"{before}{name}{after}": number for name, number in names.items()} | names
+
+
+@cache
+def date_words(language: str) -> list[str]:
+    """What stands between a date's parts, such as Latvian's `gada`.
+
+    >>> date_words("lt")
+    ['m', 'd']
+    """
+    eras = ["ค.ศ", "พ.ศ"] if language.startswith("th") else []
+    return [*eras, *re.findall(r"[^\s,.\0\1]+", _long_date(language))]
+
+
+def _long_date(language: str) -> str:
+    """How a date is written in full, with \\0 for the month's name and \\1 for each other part."""
+    from babel.dates import tokenize_pattern
+
+    tokens = tokenize_pattern(_locales(language)[0].date_formats["long"].pattern)
+    return "".join(str(part) if kind == "chars" else "\0" if part == ("M", 4) else "\1" for kind, part in tokens)
 
 
 @cache

@@ -27,7 +27,10 @@ _NEXT_YEAR_WITHIN = timedelta(days=92)
 
 def relative_phrase(text: str, language: str) -> tuple[re.Match[str], str, int] | None:
     """The longest such phrase in `text`, its unit, and how many of those it lies ahead."""
-    found = [(match, unit, sign) for pattern, unit, sign in _phrases(language) if (match := pattern.search(text))]
+    lowered = text.lower()
+    # To compile the phrases of every language would take seconds.
+    likely = (each for word, each in _phrases(language) if word in lowered)
+    found = [(match, unit, sign) for phrase, unit, sign in likely if (match := _pattern(phrase).search(text))]
     # "now" is in "Buy now" too, so it counts only as all of a text.
     found = [each for each in found if each[1:] != ("second", 0) or len(each[0][0]) + 1 >= len(text.strip())]
     if not found:
@@ -82,10 +85,11 @@ def weekdays_in(text: str, language: str) -> list[int]:
 
 
 @cache
-def _phrases(language: str) -> list[tuple[re.Pattern[str], str, int]]:
+def _phrases(language: str) -> list[tuple[str, tuple[str, str, int]]]:
+    """Each phrase with its unit and sign, after the longest word in it."""
     is_english = re.match(r"en\b|en_", language)
     return [
-        (_pattern(phrase), unit, sign)
+        (max(re.split(r"\{0\}|[\s.’]", phrase), key=len).lower(), (phrase, unit, sign))
         for unit in _UNITS
         for phrase, sign in (
             relative_phrases(language, unit) | (_MORE_ENGLISH.get(unit, {}) if is_english else {})
@@ -94,6 +98,7 @@ def _phrases(language: str) -> list[tuple[re.Pattern[str], str, int]]:
     ]
 
 
+@cache
 def _pattern(phrase: str) -> re.Pattern[str]:
     number = rf"(?P<number>(?<![\d.,])\d{{1,6}}(?!\d)|(?<!{_SPACED})(?:{_ONE})(?=\s))"
     tokens = {"{0}": rf"\s?{number}\s?", " ": r"\s?", ".": r"\.?", "’": "['’]"}
