@@ -85,7 +85,7 @@ class Cost:
 
 
 # A process's peak memory starts from that of its parent, so a small one stands between.
-_METER = """import os, sys
+METER = """import os, sys
 _, status, usage = os.wait4(os.posix_spawn(sys.executable, [sys.executable, *sys.argv[1:]], os.environ), 0)
 print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
 sys.exit(os.waitstatus_to_exitcode(status))"""
@@ -103,7 +103,7 @@ def timed(folder: Path, *command: str) -> tuple[float, subprocess.CompletedProce
 
 def extract(folder: Path, source: str, *options: str, output: str = "rows.jsonl") -> Cost:
     arguments = ["extract", "shop.toml", source, "-o", output, *options]
-    seconds, result = timed(folder, sys.executable, "-S", "-c", _METER, "-c", _MAIN, *arguments)
+    seconds, result = timed(folder, sys.executable, "-S", "-c", METER, "-c", _MAIN, *arguments)
     pages = int(source.partition(".")[0])
     assert result.stderr.startswith(f"{pages:,} rows from {pages:,} pages"), result.stderr
     (folder / output).unlink()

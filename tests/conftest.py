@@ -64,6 +64,19 @@ def run(tmp_path, environment):
     return run
 
 
+@pytest.fixture
+def cli(capfd):
+    """Runs a command in this process, which is quicker than `run`."""
+    from wrapsmith.cli import main
+
+    def cli(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([*map(str, arguments)])
+        return subprocess.CompletedProcess(arguments, stop.value.code, *capfd.readouterr())
+
+    return cli
+
+
 class _Files(SimpleHTTPRequestHandler):
     def log_message(self, format, *arguments):
         pass

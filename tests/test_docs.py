@@ -47,13 +47,19 @@ def shell(tmp_path, examples, environment, monkeypatch):
     return shell
 
 
+@pytest.fixture
+def servers():
+    with ExitStack() as stack:
+        yield stack
+
+
 def has_blocks(page):
     return BLOCK.search(page.read_text(encoding="utf-8"))
 
 
 @pytest.mark.parametrize("page", list(filter(has_blocks, PAGES)), ids=lambda page: page.name)
-def test_a_page_shows_what_really_happens(page, shell):
-    text, names, code = page.read_text(encoding="utf-8"), {}, 0
+def test_a_page_shows_what_really_happens(page, shell, servers, environment):
+    text, names, code, port = page.read_text(encoding="utf-8"), {}, 0, ":8000"
     for block in BLOCK.finditer(text):
         body, line = textwrap.dedent(block[3]), text.count("\n", 0, block.start(3))
         if block[2] == "pycon":
@@ -64,8 +70,12 @@ def test_a_page_shows_what_really_happens(page, shell):
             continue
         assert body.startswith("$ "), f"{page.name}:{line}: a console block starts with `$ `"
         for step in STEP.finditer(body):
-            result = shell(f"(exit {code}); {step['command']}")  # so that `echo $?` works
-            code, shown = result.returncode, step["output"].strip()
+            if step["command"].endswith("&"):  # on any free port, in place of the example's
+                server = serving(step["command"][:-1].replace("8000", "0"), environment)
+                port = f":{servers.enter_context(server)['port']}"
+                continue
+            result = shell(f"(exit {code}); {step['command'].replace(':8000', port)}")  # so that `echo $?` works
+            code, shown = result.returncode, step["output"].strip().replace(":8000", port)
             seen = f"{page.name}:{line}: $ {step['command']}\n{result.stdout}"
             assert "Traceback" not in result.stdout, seen
             assert code in (0, 1) or "Error" in shown, seen

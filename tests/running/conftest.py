@@ -108,21 +108,6 @@ def shop(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def cli(capfd):
-    """Runs a command in this process, which is quicker than `run`."""
-    from subprocess import CompletedProcess
-
-    from wrapsmith.cli import main
-
-    def cli(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main([*map(str, arguments)])
-        return CompletedProcess(arguments, stop.value.code, *capfd.readouterr())
-
-    return cli
-
-
-@pytest.fixture
 def extract(cli, shop):
     def extract(*arguments):
         result = cli("extract", shop.wrapper.name, *arguments)

@@ -95,5 +95,26 @@ def crawl(run, tmp_path):
 
 
 @pytest.fixture
+def job(crawl, cli, tmp_path, monkeypatch):
+    """Writes job.toml beside the wrappers of `crawl`, and runs it. The result has the `sites` of `--json`."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(defaults, **sites):
+        tables = (f'[[sites]]\nname = "{name}"\n{keys}\n' for name, keys in sites.items())
+        (tmp_path / "job.toml").write_text(defaults + "".join(tables))
+
+    def run(*arguments):
+        result = cli("run", "job.toml", "--json", *arguments)
+        assert result.returncode in (0, 1), result.stderr
+        result.sites = json.loads(result.stdout)["sites"]
+        return result
+
+    def urls(served, **paths):
+        return {name: f'urls = "{served.url}{path}"' for name, path in paths.items()}
+
+    return SimpleNamespace(write=write, run=run, urls=urls)
+
+
+@pytest.fixture
 def quick_retries(monkeypatch):
     monkeypatch.setattr(client, "RETRY_PAUSES", (0.0, 0.0, 0.0))

@@ -104,3 +104,29 @@ def test_a_source_is_not_overwritten(run, tmp_path):
 def test_a_list_of_sources_from_the_first_release_opens():
     config = read_config(Path(__file__).parents[1] / "formats/digest-1.toml")
     assert [(each.file, each.limit) for each in config.sources] == [(None, 5), ("saved.html", None)]
+
+
+def test_a_jobs_digest_marks_the_changes_and_gives_a_wide_table_room(job, cli, site, tmp_path, chromium):
+    def table(*rows):
+        return "<table>" + "".join(f"<tr><td>{name}<td>{price}{'<td>In the warehouse' * 5}" for name, price in rows)
+
+    def marks():
+        assert cli("digest", "job.toml", "-o", "digest.html").returncode == 0
+        page.goto((tmp_path / "digest.html").as_uri())
+        return [" ".join(text.split()[:4]) for text in page.locator("tr:has(mark)").all_inner_texts()]
+
+    fields = "".join(f"fields.{name}.xpath = 'td[{place}]'\n" for place, name in enumerate("abcdefg", 1))
+    (tmp_path / "wide.toml").write_text(f"format = 1\nrecords.xpath = '//tr'\n{fields}")
+    web = site({"/": table(("Lamp", 4), ("Pan", "&lt;i&gt;5"), ("Pot", 6))})
+    job.write("output = 'out.csv'\nkey = 'a'\ndelay = 0\nwrapper = 'wide.toml'\nlimit = 1\n", **job.urls(web, one="/"))
+    with chromium.new_page(viewport={"width": 1280, "height": 800}) as page:
+        assert marks() == []
+        job.run()
+        assert marks() == []
+        web.pages["/"] = table(("Lamp", 4), ("Pan", 7), ("Jug", 8))
+        assert marks() == ["Changed Pan <i>5 7", "New Jug 8 In", "Removed Pot 6 In"]
+        job.run()
+        assert marks() == ["Changed Pan <i>5 7", "New Jug 8 In", "Removed Pot 6 In"]
+        assert page.locator(".wide").evaluate("box => box.scrollWidth == box.clientWidth && box.clientWidth > 1000")
+        job.run()
+        assert marks() == []

@@ -23,9 +23,11 @@ FLAGS = {
     "check": "--base-url --expected --jobs --json --max-page-size --page-timeout --render --scheduler --wait-for",
     "repair": "--base-url --output --render --wait-for -o",
     "studio": "--base-url --no-browser --output --plain --port --render --wait-for -o",
-    "crawl": "--allow-host --append --connections --cookie --delay --follow --format --from-warc --header "
+    "crawl": "--allow-host --append --connections --cookie --delay --follow --follow-changed --format --from-warc "
+    "--header "
     "--ignore --ignore-robots --key --max-page-size --max-pages --output --removals --render --resume --strict "
     "--timeout --wait-for --warc -H -o",
+    "run": "--json --no-resume --resume --site",
     "changes": "--current --format --ignore --key --output --since --site -o",
     "digest": "--output -o",
     "export": "",

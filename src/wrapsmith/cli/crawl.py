@@ -10,7 +10,7 @@ from wrapsmith.cli.options import output_options, wrapper_argument
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.crawl.options import CrawlOptions
-from wrapsmith.run.output import Origin, Output
+from wrapsmith.run.output import Output
 from wrapsmith.wrapper.wrapper import load
 
 
@@ -29,7 +29,7 @@ def crawl(wrapper: str, urls: tuple[str, ...], output: Output, options: CrawlOpt
       python -m http.server 8000 --bind 127.0.0.1 --directory examples/shop &
       wrapsmith crawl examples/digest/books.toml http://127.0.0.1:8000/page-1.html -o books.csv
     """
-    from wrapsmith.run.crawl.api import prepare
+    from wrapsmith.run.crawl.api import origin_of, prepare
 
     if options.warc and output.path and Path(options.warc).resolve() == output.path.resolve():
         raise WrapsmithError("--warc and -o name the same file.")
@@ -37,5 +37,5 @@ def crawl(wrapper: str, urls: tuple[str, ...], output: Output, options: CrawlOpt
     plan = crawler.plan
     if plan.lacks_next_page:
         say(f"Note: {wrapper} has no next-page link, so only the start URLs are read. See `learn --next-page`.")
-    origin = Origin.of(wrapper, plan.wrapper, crawler.is_whole)
+    origin = origin_of(crawler, wrapper, options, output)
     deliver(crawler.results, crawler.columns, output, job=crawler.job, remarks=crawler.remarks, origin=origin)

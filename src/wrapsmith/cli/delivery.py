@@ -11,6 +11,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, NoReturn
 
+import msgspec
+
 from wrapsmith.cli.progress import Progress
 from wrapsmith.cli.terminal import printable, say
 from wrapsmith.errors import WrapsmithError
@@ -19,7 +21,7 @@ from wrapsmith.run.output import Origin
 from wrapsmith.run.results import Stopped, Summary, counted, troubles
 from wrapsmith.sinks.columns import Columns, Row
 from wrapsmith.sinks.format import format_for
-from wrapsmith.sinks.text import TextFormat
+from wrapsmith.sinks.text import TextFormat, to_json
 
 _TABLE_ROWS = 1000  # a table needs its rows to settle its widths, so a long one is printed in parts
 
@@ -53,7 +55,7 @@ def deliver(
             raise WrapsmithError("--resume, --append, --key, --ignore and --removals need a file. Give one with -o.")
         with opened(output.path) as stream, Progress(total, bar=not stream.isatty()) as progress:
             summary = to_stream(produce, writer(stream, columns, output), strict=output.strict, watch=progress.add)
-    for note in (*summary.notes, *_withheld(summary)):
+    for note in (*summary.notes, *withheld(summary)):
         say(note)
     say(_one_line(summary, remarks(), time.monotonic() - started))
     atexit.register(gc.freeze)  # Python's last collection takes longer than all of a small run's work
@@ -88,6 +90,21 @@ def opened(device: Path | None) -> Iterator[IO[bytes]]:
             stream.close()
 
 
+def print_text(text: str) -> None:
+    _print(printable(text))
+
+
+def print_json(data: object) -> None:
+    _print(msgspec.json.format(to_json(data)).decode())
+
+
+def _print(text: str) -> None:
+    """The exit code is the verdict, so a reader that leaves early does not change it."""
+    with suppress(BrokenPipeError), opened(None) as stream:
+        stream.write(f"{text}\n".encode())
+        stream.flush()
+
+
 class _Terminal(io.BufferedWriter):
     def write(self, data: Any) -> int:
         super().write(printable(bytes(data).decode().replace("\r\n", "\n")).encode())
@@ -114,7 +131,7 @@ def writer(stream: IO[bytes], columns: Columns, output: Output) -> Callable[[Ite
     return write
 
 
-def _withheld(summary: Summary) -> list[str]:
+def withheld(summary: Summary) -> list[str]:
     doubts = ", ".join(f"{name} in {count:,}" for name, count in summary.doubts.most_common())
     return [f"--strict kept out {counted(summary.withheld, 'row')} with a suspect field: {doubts}."] if doubts else []
 

@@ -1,12 +1,17 @@
 """`wrapsmith digest`: one page from several sites."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.files import write_text
+from wrapsmith.run.settings_file import is_job
+
+if TYPE_CHECKING:
+    from wrapsmith.run.digest.gathering import Section
 
 
 @click.command()
@@ -17,26 +22,41 @@ from wrapsmith.files import write_text
 def digest(config: Path, output: Path) -> None:
     """Gather blocks and records from several sites into one page.
 
-    CONFIG is a TOML file that lists sources, each with a title, a url or a file, and a wrapper.
+    CONFIG is a TOML file that lists sources, each with a title, a url or a file, and a wrapper. Or it is a job file,
+    as for `run`, and then the records that are new, changed or removed are marked.
 
     \b
     Example:
       wrapsmith digest examples/digest/morning.toml -o morning.html
     """
-    from wrapsmith.run.digest.config import read_config
-    from wrapsmith.run.digest.gathering import gather
     from wrapsmith.run.digest.layout import layout
 
-    settings, folder = read_config(config), config.parent
     if output.suffix.lower() not in (".html", ".htm"):
         raise WrapsmithError(f"A digest is a web page, so give {output} the ending .html.")
-    if any((folder / source.file).resolve() == output.resolve() for source in settings.sources if source.file):
-        raise WrapsmithError(f"{output} is one of the sources. Write the digest to another file.")
-    sections = gather(settings.sources, folder)
-    write_text(output, layout(settings.title, sections, folder, output))
+    title, sections = _of_job(config) if is_job(config) else _of_list(config, output)
+    write_text(output, layout(title, sections, config.parent, output))
     problems = [(section.source.title, *section.problem) for section in sections if section.problem]
     for title, word, reason in problems:
         say(f"{word}: {title}: {reason}")
     say(f"Wrote {output}: {len(sections) - len(problems)} of {len(sections)} sources are fine.")
     if problems:
         raise SystemExit(1)
+
+
+def _of_list(path: Path, output: Path) -> "tuple[str, list[Section]]":
+    from wrapsmith.run.digest.config import read_config
+    from wrapsmith.run.digest.gathering import gather
+
+    settings, folder = read_config(path), path.parent
+    if any((folder / source.file).resolve() == output.resolve() for source in settings.sources if source.file):
+        raise WrapsmithError(f"{output} is one of the sources. Write the digest to another file.")
+    return settings.title, gather(settings.sources, folder)
+
+
+def _of_job(path: Path) -> "tuple[str, list[Section]]":
+    from wrapsmith.run.digest.from_job import gather_sites
+    from wrapsmith.run.jobs.file import read_job
+    from wrapsmith.run.jobs.sites import SiteRun
+
+    job = read_job(path)
+    return job.title, gather_sites([SiteRun(site, path, is_dry=True) for site in job.sites])

@@ -18,6 +18,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.run import previous
 from wrapsmith.run.history.comparison import Comparison
 from wrapsmith.run.history.history import History, SiteSettings, reading
+from wrapsmith.run.history.recall import recaller
 from wrapsmith.run.journal import Closing, Journal
 from wrapsmith.run.output import Part, Watcher
 from wrapsmith.run.results import Summary, counted
@@ -82,12 +83,12 @@ class Collector:
 
 
 class Dataset:
-    def __init__(self, parts: Sequence[Part], *, more_columns: Iterable[Columns] = ()) -> None:
-        """The parts agree on the file, and on whether it is a history. `more_columns` are those of absent sites."""
+    def __init__(self, parts: Sequence[Part]) -> None:
+        """The parts agree on the file, and on whether it is a history."""
         output = parts[0].output
         assert output.path
         self.path, self._parts, self._is_history = output.path, parts, output.is_history
-        columns = reduce(union, chain(more_columns, (part.columns for part in parts)))
+        columns = reduce(union, (part.columns for part in parts))
         columns = columns | FETCHED if self._is_history else columns
         columns = columns | SITE if parts[0].site else columns
         is_marked = any(part.output.removals or (part.site and part.output.is_compared) for part in parts)
@@ -99,10 +100,13 @@ class Dataset:
             )
         self.history: History | None = None
         self.notes: list[str] = []
-        self.has_losses = False
+        self.has_losses = self.was_saved_before = False
 
-    def open(self, stack: ExitStack) -> None:
-        """Read the history, if it is one. The caller holds the output's lock."""
+    def open(self, stack: ExitStack, *, may_adopt: bool = True) -> None:
+        """Read the history, if it is one. The caller holds the output's lock.
+
+        With `may_adopt`, the one site takes over earlier rows that name no site.
+        """
         if not self._is_history:
             return
         sites = {
@@ -112,8 +116,16 @@ class Dataset:
         with reading(self.path, to_append=True):
             self.history = stack.enter_context(closing(History(self.format, sites, may_write=True)))
             self.format = self.history.format
+            if self.history.store.heir and not may_adopt:
+                raise WrapsmithError(
+                    f"The rows in {self.path} do not name their site. "
+                    "Run the site that they came from alone, once, with --site, and they become its history."
+                )
             if any(site.is_compared for site in sites.values()):
                 self.history.index.update()
+        for part in self._parts:
+            if part.origin.take_recall:
+                part.origin.take_recall(recaller(self.history, part.site))
         if self.history.store.heir:
             self.notes.append(f"The earlier rows in {self.path} are now those of the site {self.history.store.heir}.")
 
@@ -146,6 +158,7 @@ class Dataset:
 
         waiting = [each for each in collectors if not is_added(each.journal.closing)]
         if len(waiting) < len(collectors):
+            self.was_saved_before = True
             self.notes.append(f"The run had already added its rows to {self.path}.")
         if collectors and not waiting:
             return

@@ -8,7 +8,7 @@ from wrapsmith.run.results import PageResult
 from wrapsmith.wrapper.model import Spec, knowledge_of
 
 WORST_PAGES = 10
-_SEVERITY = {"failed": 3, "suspect": 2, "recovered": 1}
+SEVERITY = {"failed": 3, "suspect": 2, "recovered": 1}
 _FAR_BELOW = 0.5  # of the learned fill rate
 _CHANCE = 0.05
 
@@ -50,9 +50,13 @@ class FieldHealth:
 class Health:
     """Takes results one by one, and keeps none but the worst."""
 
-    def __init__(self, spec: Spec) -> None:
-        known = spec.learned.fields if spec.learned else {}
-        learned = {name: knowledge_of(rule, known.get(name)) for name, rule in spec.fields.items()}
+    def __init__(self, *specs: Spec) -> None:
+        """Several wrappers share a row when links are followed."""
+        learned = {
+            name: knowledge_of(rule, spec.learned.fields.get(name) if spec.learned else None)
+            for spec in specs
+            for name, rule in spec.fields.items()
+        }
         self.fields = {
             name: FieldHealth(knowledge.fill, knowledge.seen) if knowledge else FieldHealth(None, 0)
             for name, knowledge in learned.items()
@@ -64,9 +68,9 @@ class Health:
     def add(self, result: PageResult) -> None:
         self.pages[result.status] += 1
         self.records += len(result.rows)
-        if result.status in _SEVERITY:
+        if result.status in SEVERITY:
             self.worst.append(result)
-            self.worst.sort(key=lambda page: (-_SEVERITY[page.status], -len(page.flagged)))
+            self.worst.sort(key=lambda page: (-SEVERITY[page.status], -len(page.flagged)))
             del self.worst[WORST_PAGES:]
         for name, health in self.fields.items() if result.status != "failed" else ():
             filled = sum(row[name] is not None for row in result.rows)

@@ -23,6 +23,10 @@ FORMAT = 1
 _START_OVER = "Run the command without --resume to start over."
 
 
+class CannotResume(WrapsmithError):
+    pass
+
+
 class _Header(msgspec.Struct):
     format: int
     job: dict[str, str] = {}
@@ -117,11 +121,11 @@ class Journal:
         try:
             header = msgspec.json.decode(line, type=_Header)
         except ValueError as error:
-            raise WrapsmithError(f"{problem} {self.path} is damaged. {_START_OVER}") from error
+            raise CannotResume(f"{problem} {self.path} is damaged. {_START_OVER}") from error
         if header.format > FORMAT:
-            raise WrapsmithError(f"{problem} a newer wrapsmith began it. Upgrade. {_START_OVER}")
+            raise CannotResume(f"{problem} a newer wrapsmith began it. Upgrade. {_START_OVER}")
         if changed := [name for name in {**job, **header.job} if job.get(name) != header.job.get(name)]:
-            raise WrapsmithError(f"{problem} the {' and the '.join(changed)} changed since it began. {_START_OVER}")
+            raise CannotResume(f"{problem} the {' and the '.join(changed)} changed since it began. {_START_OVER}")
 
     def add(self, result: PageResult) -> None:
         self._write(result)
@@ -140,8 +144,10 @@ class Journal:
     def mark_closing(self, closing: Closing) -> None:
         """Lets a resumed run tell whether its rows were added, if this one is killed before `remove`."""
         if self.closing is None:
-            self._write(closing)
-            os.fsync(self._stream.fileno())
+            with self.path.open("ab") as stream:  # the journal may have been closed
+                stream.write(msgspec.json.encode(closing) + b"\n")
+                stream.flush()
+                os.fsync(stream.fileno())
 
     def remove(self) -> None:
         if sys.platform == "win32":  # cannot remove an open file

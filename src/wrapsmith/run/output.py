@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.results import PageResult
-from wrapsmith.sinks.columns import Columns
+from wrapsmith.sinks.columns import Columns, Row
 from wrapsmith.sinks.schema import OWN
 from wrapsmith.wrapper.wrapper import Wrapper
 
@@ -15,6 +15,9 @@ Producer: TypeAlias = Callable[[Iterator[PageResult]], Generator[PageResult, Non
 """Given the results that a resumed run already has, in their order, it yields the rest."""
 
 Watcher: TypeAlias = Callable[[PageResult], None]
+
+Recall: TypeAlias = Callable[[Row], Row | None]
+"""Given a row that has only a list's fields, the history's whole row if those fields are unchanged."""
 
 
 @dataclass(frozen=True)
@@ -59,10 +62,12 @@ class Origin:
     """Whether the wrapper can tell a list that is empty from a page that it no longer understands."""
     is_whole: Callable[[], bool] = lambda: True
     """Asked after the last page. It is false if the run was cut short on purpose."""
+    take_recall: Callable[[Recall], None] | None = None
+    """Called before the first page, if the output is a history."""
 
     @classmethod
-    def of(cls, path: str | Path, wrapper: Wrapper, is_whole: Callable[[], bool] = lambda: True) -> Self:
-        return cls(Path(path).name, wrapper.spec.learned is not None, is_whole)
+    def of(cls, path: str | Path, wrapper: Wrapper) -> Self:
+        return cls(Path(path).name, wrapper.spec.learned is not None)
 
 
 @dataclass(frozen=True)

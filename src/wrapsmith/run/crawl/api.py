@@ -1,5 +1,6 @@
 """From a wrapper, URLs and options to a crawl that is ready to run."""
 
+import dataclasses
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.crawl.crawler import Crawler
 from wrapsmith.run.crawl.options import CrawlOptions
 from wrapsmith.run.crawl.plan import Plan
+from wrapsmith.run.output import Origin, Output
 from wrapsmith.sources.client import Manners, connect
 from wrapsmith.sources.hosts import Hosts, parse_headers
 from wrapsmith.sources.http import is_url, without_credentials
@@ -36,6 +38,16 @@ def prepare(wrapper: Wrapper, urls: Sequence[str], options: CrawlOptions, *, res
         partial(replay, Path(options.from_warc)) if options.from_warc else partial(connect, hosts, manners),
         Recording(Path(options.warc), resumable=resumable) if options.warc else None,
     )
+
+
+def origin_of(crawler: Crawler, name: str | Path, options: CrawlOptions, output: Output) -> Origin:
+    """What an output needs to know of the crawl. `name` is the file of the wrapper, or of the job."""
+    origin = dataclasses.replace(Origin.of(name, crawler.plan.wrapper), is_whole=crawler.is_whole)
+    if not options.follow_changed or not options.follow:
+        return origin
+    if not output.key or not set(output.key) <= {*crawler.plan.wrapper.spec.fields, "_source"}:
+        raise WrapsmithError("--follow-changed needs a --key among the list's own fields, such as its link.")
+    return dataclasses.replace(origin, take_recall=partial(setattr, crawler.hooks, "recall"))
 
 
 def _rendered(wrapper: Wrapper, render: bool, wait_for: str | None) -> Wrapper:

@@ -17,6 +17,7 @@ from wrapsmith.page.links import absolute
 from wrapsmith.paging import next_page_xpath
 from wrapsmith.run.crawl.following import Follower, Links, joined
 from wrapsmith.run.crawl.frontier import Frontier, Stop, Trace
+from wrapsmith.run.crawl.hooks import Hooks
 from wrapsmith.run.crawl.plan import Plan
 from wrapsmith.run.results import PageResult, counted, failure, result_of, with_doubt
 from wrapsmith.sources.browser import NoBrowser
@@ -51,6 +52,7 @@ class Crawler:
         self._plan, self._connect, self._recording = plan, connect, recording
         self._frontier = Frontier(plan.starts)
         self._begun = 0
+        self.hooks = Hooks()
         self.plan, self.columns = plan, plan.columns
         self.job = plan.job | {"use of --warc": recording.name if recording else ""}
         """What must be the same for the crawl to be resumed."""
@@ -81,7 +83,7 @@ class Crawler:
 
     def _in_order(self, submit: Submit) -> Iterator[_Read]:
         spec, waiting = self._plan.wrapper.spec, self._frontier.waiting
-        follower = Follower(self._plan.follows, submit)
+        follower = Follower(self._plan.follows, submit, self.hooks)
         fetching: deque[tuple[Stop, Future[Fetched]]] = deque()
         read: deque[_Read] = deque()
         limit = self._plan.max_pages or float("inf")
@@ -126,6 +128,7 @@ class Crawler:
         result = result_of(report, source)
         if wrapper.spec.next_page and not trace.next and result.rows:
             result = self._as_last(page, result)
+        self.hooks.on_page("", page, result)
         return _Read(result, trace, fetched)
 
     def _as_last(self, page: Page, result: PageResult) -> PageResult:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.page import Page
 from wrapsmith.page.kinds import PageKind
 from wrapsmith.page.links import absolute
+from wrapsmith.run.crawl.hooks import Hooks
 from wrapsmith.run.results import PageResult, counted, failure, result_of, with_doubt
 from wrapsmith.sinks.columns import Row
 from wrapsmith.sources.browser import NoBrowser
@@ -26,8 +28,8 @@ _REMEMBERED = 10_000  # linked pages, since many records may share one, such as 
 class Linked:
     """A linked page, which is read once."""
 
-    def __init__(self, url: str, wrapper: Wrapper, submit: Submit) -> None:
-        self.url, self.wrapper = url, wrapper
+    def __init__(self, url: str, wrapper: Wrapper, submit: Submit, on_page: Callable[[Page, PageResult], None]) -> None:
+        self.url, self.wrapper, self._on_page = url, wrapper, on_page
         self._state: Future[Fetched] | PageResult = submit(url, wrapper.spec.render, wrapper.spec.wait_for)
 
     @property
@@ -47,6 +49,7 @@ class Linked:
             else:
                 keep(source, fetched, page.kind)
                 self._state = result_of(self.wrapper.check(page), source)
+                self._on_page(page, self._state)
         return self._state
 
 
@@ -54,16 +57,25 @@ Links: TypeAlias = list[tuple[Row, Wrapper, Linked | None]]
 
 
 class Follower:
-    def __init__(self, follows: Mapping[str, Wrapper], submit: Submit) -> None:
-        self._follows = follows
-        self._linked = lru_cache(_REMEMBERED)(lambda name, url: Linked(url, follows[name], submit))
+    def __init__(self, follows: Mapping[str, Wrapper], submit: Submit, hooks: Hooks) -> None:
+        self._follows, self._hooks = follows, hooks
+        self._linked = lru_cache(_REMEMBERED)(
+            lambda name, url: Linked(url, follows[name], submit, partial(hooks.on_page, name))
+        )
 
     def start(self, rows: list[Row], base: str | None) -> Links:
         return [
             (row, wrapper, self._linked(name, absolute(row[name], base)) if row[name] else None)
             for row in rows
+            if not self._recalled(row)
             for name, wrapper in self._follows.items()
         ]
+
+    def _recalled(self, row: Row) -> bool:
+        """Complete an unchanged record's row from the history."""
+        if earlier := self._hooks.recall(row):
+            row |= {name: earlier[name] for wrapper in self._follows.values() for name in wrapper.spec.fields}
+        return earlier is not None
 
 
 def joined(result: PageResult, links: Links, keep: Keep) -> PageResult:

@@ -11,6 +11,9 @@ class CrawlOptions(FetchOptions, frozen=True, kw_only=True):
     follow: Annotated[
         dict[str, str], flag("FIELD=WRAPPER", "Add the fields of the page that FIELD links to.", is_path=True)
     ] = {}
+    follow_changed: Annotated[
+        bool, flag(None, "With --key, follow the links of only the records that are new or changed in the list.")
+    ] = False
     max_pages: Annotated[
         Annotated[int, Meta(ge=1)] | None, flag("N", "Stop after this many pages, not counting those of --follow.")
     ] = None

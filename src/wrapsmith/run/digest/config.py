@@ -1,6 +1,5 @@
 """The file that lists a digest's sources. docs/digest.md describes each key."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated
 
@@ -8,11 +7,11 @@ import msgspec
 from msgspec import Meta
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.run.settings_file import read_toml
 from wrapsmith.sources.http import is_url
 from wrapsmith.wrapper.model import Entry, Text
 
 FORMAT = 1
-MAX_FILE_BYTES = 1024 * 1024
 
 
 class Source(Entry, frozen=True, kw_only=True):
@@ -38,23 +37,11 @@ class Config(Entry, frozen=True, kw_only=True):
 
 
 def read_config(path: Path) -> Config:
+    data = read_toml(path)
+    if isinstance(data.get("format"), int) and data["format"] > FORMAT:
+        raise WrapsmithError(f"{path} has format {data['format']}, and this release reads {FORMAT}. Upgrade wrapsmith.")
     try:
-        with path.open("rb") as stream:
-            content = stream.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise WrapsmithError(f"{path} is larger than the limit for a list of sources, {MAX_FILE_BYTES >> 20} MB.")
-        data = tomllib.loads(content.decode("utf-8-sig"))
-        if isinstance(data.get("format"), int) and data["format"] > FORMAT:
-            raise WrapsmithError(
-                f"{path} has format {data['format']}, and this release reads {FORMAT}. Upgrade wrapsmith."
-            )
         return msgspec.convert(data, Config)
-    except OSError as error:
-        raise WrapsmithError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise WrapsmithError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise WrapsmithError(f"{path} is not valid TOML: {error}.") from error
     except msgspec.ValidationError as error:
         raise WrapsmithError(
             f"{path}: {error}. Each [[sources]] has a title, a wrapper, and a url or a file."

@@ -13,13 +13,14 @@ from wrapsmith.sources.hosts import Hosts
 from wrapsmith.sources.http import Fetched, without_credentials
 from wrapsmith.sources.pages import open_page
 from wrapsmith.wrapper.model import Field
-from wrapsmith.wrapper.report import Report
+from wrapsmith.wrapper.report import Record
 from wrapsmith.wrapper.wrapper import Wrapper, load
 
 
 @dataclass(frozen=True)
 class Content:
-    report: Report
+    records: list[Record]
+    """Those of a job may have `_change` and `_old`."""
     fields: dict[str, Field]
     is_list: bool
     base: str | None
@@ -31,14 +32,8 @@ class Section:
     time: datetime
     """When the page was fetched, or the file was saved."""
     content: Content | None
-    error: str = ""
-
-    @property
-    def problem(self) -> tuple[str, str] | None:
-        """A word for what is wrong, and the reason."""
-        if self.content is None:
-            return "Failed", self.error
-        return ("Suspect", self.content.report.reason) if self.content.report.status == "suspect" else None
+    problem: tuple[str, str] | None
+    """A word for what is wrong, and the reason."""
 
 
 def gather(sources: Sequence[Source], folder: Path) -> list[Section]:
@@ -52,7 +47,7 @@ def _start(source: Source, folder: Path, submit: Submit) -> Callable[[], Section
     try:
         wrapper = load(folder / source.wrapper)
     except WrapsmithError as error:
-        failed = Section(source, datetime.now(), None, str(error))
+        failed = Section(source, datetime.now(), None, ("Failed", str(error)))
         return lambda: failed
     fetching = (
         submit(source.url, wrapper.spec.render, wrapper.spec.wait_for) if source.url and not source.file else None
@@ -71,7 +66,8 @@ def _finish(source: Source, wrapper: Wrapper, folder: Path, fetching: Future[Fet
             path = folder / (source.file or "")
             page = open_page(str(path), base_url=source.url and without_credentials(source.url), kind=wrapper.spec.kind)
             time = datetime.fromtimestamp(path.stat().st_mtime)
-        spec = wrapper.spec
-        return Section(source, time, Content(wrapper.check(page), spec.fields, spec.records is not None, page.base))
+        spec, report = wrapper.spec, wrapper.check(page)
+        content = Content(report.records, spec.fields, spec.records is not None, page.base)
+        return Section(source, time, content, ("Suspect", report.reason) if report.status == "suspect" else None)
     except WrapsmithError as error:
-        return Section(source, datetime.now(), None, str(error))
+        return Section(source, datetime.now(), None, ("Failed", str(error)))

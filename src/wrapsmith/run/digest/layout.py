@@ -19,6 +19,8 @@ from wrapsmith.sources.http import without_credentials
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.report import Record
 
+_COLUMN_WIDTH = 42  # characters in one of the page's columns
+_BADGES = {"added": "New", "changed": "Changed", "removed": "Removed"}
 _PAGE = """<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -66,9 +68,12 @@ def _section(section: Section, folder: Path, output: Path) -> str:
     if section.problem:
         word, reason = section.problem
         parts.append(f'<p class="problem"><strong>{word}.</strong> {escape(reason)}</p>')
+    classes = [section.problem[0].lower()] if section.problem else []
     if content:
-        parts.append(_Writer(partial(_resolve, content.base or address)).content(content, source.limit))
-    kind = f' class="{section.problem[0].lower()}"' if section.problem else ""
+        writer = _Writer(partial(_resolve, content.base or address))
+        parts.append(writer.content(content, source.limit))
+        classes += ["full"] if writer.table_width > _COLUMN_WIDTH else []
+    kind = f' class="{" ".join(classes)}"' if classes else ""
     return f"<section{kind}>\n" + "\n".join(parts) + "\n</section>"
 
 
@@ -85,14 +90,16 @@ def _resolve(base: str, link: str) -> str:
 class _Writer:
     def __init__(self, resolve: Callable[[str], str]) -> None:
         self._safe = partial(sanitized, resolve=resolve)
+        self.table_width = 0
+        """About how many characters the widest table needs."""
 
     def content(self, content: Content, limit: int | None) -> str:
-        records = content.report.records
+        records = content.records
         if not any(value is not None for record in records for value in record.values()):
             return '<p class="more">Nothing was found.</p>'
         if not content.is_list:
             return self._details(records[0], content.fields)
-        shown = records[:limit]
+        shown = [each for place, each in enumerate(records) if not limit or place < limit or each.get("_change")]
         more = f'<p class="more">And {len(records) - len(shown)} more.</p>' if len(shown) < len(records) else ""
         return self._records(shown, content.fields) + more
 
@@ -102,18 +109,32 @@ class _Writer:
             return "".join(f"<article>{self._details(record, fields)}</article>" for record in records)
         if kinds == {"text"} and len(fields) > 1:
             head = "".join(f"<th>{_label(name)}</th>" for name in fields)
-            rows = ("".join(f"<td>{self._value(each[name], fields[name])}</td>" for name in fields) for each in records)
-            body = "\n".join(f"<tr>{row}</tr>" for row in rows)
+            body = "\n".join(self._table_row(record, fields) for record in records)
+            self.table_width = max(self.table_width, sum(_column_width(name, records) for name in fields))
             return f'<div class="wide"><table><thead><tr>{head}</tr></thead><tbody>\n{body}\n</tbody></table></div>'
         return '<ul class="records">\n' + "\n".join(self._item(record, fields) for record in records) + "\n</ul>"
 
+    def _table_row(self, record: Record, fields: dict[str, Field]) -> str:
+        first, *rest = (self._shown(record, name, field) for name, field in fields.items())
+        cells = "".join(f"<td>{cell}</td>" for cell in (_badge(record) + first, *rest))
+        return f"<tr{_change_class(record)}>{cells}</tr>"
+
+    def _shown(self, record: Record, name: str, field: Field) -> str:
+        """The value, after the earlier one if it has changed."""
+        value, old = self._value(record[name], field), record.get("_old") or {}
+        if name not in old:
+            return value
+        return f"<del>{self._value(old[name], field) or 'none'}</del> <ins>{value or 'none'}</ins>"
+
     def _item(self, record: Record, fields: dict[str, Field]) -> str:
         """The first text is the headline, the first link is where it leads, and the first image stands beside it."""
-        rest = [name for name in fields if record[name] is not None]
+        old = record.get("_old") or {}
+        rest = [name for name in fields if record[name] is not None or name in old]
 
         def take(kind: str) -> str | None:
-            name = next((name for name in rest if _kind(fields[name]) == kind and not fields[name].many), None)
-            if name:
+            single = (name for name in rest if record[name] is not None and not fields[name].many)
+            name = next((name for name in single if _kind(fields[name]) == kind), None)
+            if name and name not in old:  # a change is spelled out among the notes
                 rest.remove(name)
             return name
 
@@ -122,20 +143,22 @@ class _Writer:
         if title and (link := take("link")):
             headline = self._safe(f'<a href="{escape(record[link])}">{headline}</a>')
         picture = self._value(record[image], fields[image]) if image else ""
-        notes = " · ".join(self._note(name, record[name], fields[name]) for name in rest)
-        return f'<li>{picture}<div dir="auto"><b>{headline}</b><small>{notes}</small></div></li>'
+        notes = " · ".join(self._note(record, name, fields[name]) for name in rest)
+        return (
+            f'<li{_change_class(record)}>{picture}<div dir="auto"><b>{_badge(record)}{headline}</b>'
+            f"<small>{notes}</small></div></li>"
+        )
 
-    def _note(self, name: str, value: Any, field: Field) -> str:
+    def _note(self, record: Record, name: str, field: Field) -> str:
         """A bare number says nothing without its name."""
-        text = self._value(value, field)
-        is_bare = re.fullmatch(r"-?[\d.,]+", text)
+        text = self._shown(record, name, field)
+        is_bare = re.fullmatch(r"-?[\d.,]+", self._value(record[name], field))
         return f"{_label(name)} {text}" if is_bare else f'<span title="{_label(name)}">{text}</span>'
 
     def _details(self, record: Record, fields: dict[str, Field]) -> str:
-        parts = []
+        parts = [_badge(record)] if record.get("_change") else []
         for name, field in fields.items():
-            if record[name] is not None:
-                value = self._value(record[name], field)
+            if value := self._shown(record, name, field):
                 is_block = _kind(field) in ("block", "image") or len(fields) == 1
                 markup = f'<div class="block" dir="auto">{value}</div>'
                 parts.append(markup if is_block else f'<dl><dt>{_label(name)}</dt><dd dir="auto">{value}</dd></dl>')
@@ -157,6 +180,22 @@ class _Writer:
         if kind == "text":
             return text
         return self._safe(f'<img src="{text}" alt="">' if kind == "image" else f'<a href="{text}">{text}</a>')
+
+
+def _badge(record: Record) -> str:
+    change = record.get("_change")
+    return f'<mark class="{change}">{_BADGES[change]}</mark> ' if change else ""
+
+
+def _change_class(record: Record) -> str:
+    return f' class="{record["_change"]}"' if record.get("_change") else ""
+
+
+def _column_width(name: str, records: Sequence[Record]) -> int:
+    """Long text may wrap, and a cell has some padding."""
+    old = ((record.get("_old") or {}).get(name) for record in records)
+    lengths = (len(f"{record[name] or ''}{value or ''}") for record, value in zip(records, old, strict=True))
+    return min(max(len(name), *lengths), _COLUMN_WIDTH // 2) + 2
 
 
 def _kind(field: Field) -> str:

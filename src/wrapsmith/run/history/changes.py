@@ -16,17 +16,19 @@ from wrapsmith.sinks.schema import OWN
 _LONGEST_PAUSE = timedelta(minutes=30)  # between two rows of one run, where a history does not record its runs
 
 
-def open_history(path: Path, *, key: tuple[str, ...] = (), ignore: tuple[str, ...] = ()) -> History:
+def open_history(
+    path: Path, format: str | None = None, *, key: tuple[str, ...] = (), ignore: tuple[str, ...] = ()
+) -> History:
     """To read. `key` takes the place of the keys that the history records, and `ignore` adds to what it ignores."""
     if not path.is_file():
         raise WrapsmithError(f"Cannot read {path}: there is no such file.")
     try:
-        name = format_name(path)
+        name = format or format_name(path)
     except WrapsmithError:
         raise WrapsmithError(f"{path} is not named like a history, such as prices.sqlite or prices.csv.") from None
     if name == "xlsx":
         raise WrapsmithError(f"{path} is a workbook, which is never a history. Keep one in CSV or SQLite.")
-    history = History(format_for(path, {}), {}, may_write=False)
+    history = History(format_for(path, {}, name), {}, may_write=False)
     try:
         _take_settings(history, key, ignore)
     except BaseException:
@@ -63,6 +65,16 @@ def changes_since(history: History, moment: datetime) -> Iterator[Row]:
 
 def current_rows(history: History, site: str | None = None) -> Iterator[Row]:
     return map(history.store.row, history.index.current(site))
+
+
+def last_sound_rows(history: History, site: str) -> Iterator[Row]:
+    """For each current record, its latest row that is not suspect."""
+    for current in history.index.current(site):
+        number: int | None = current
+        while number and history.store.row(number)["_suspect"]:
+            number = history.index.replaced_by(number)
+        if number:
+            yield history.store.row(number)
 
 
 def old_values(history: History, number: int, row: Row) -> Row:

@@ -57,10 +57,10 @@ def unread(row: Row) -> Sequence[str]:
 
 
 def _digest(values: Iterable[object]) -> bytes:
-    return blake2b(msgspec.json.encode([_plain(value) for value in values]), digest_size=16).digest()
+    return blake2b(msgspec.json.encode([plain(value) for value in values]), digest_size=16).digest()
 
 
-def _plain(value: object) -> object:
+def plain(value: object) -> object:
     """Without the differences that a format does not keep: 4.50 is 4.5, and an empty text or list is no value.
 
     Text is tidied as a page's is, since an editor or a spreadsheet may have changed its spaces and line ends.
@@ -70,8 +70,8 @@ def _plain(value: object) -> object:
     if isinstance(value, Decimal):
         return value.normalize(_EXACT) if value else 0
     if isinstance(value, list):
-        return [_plain(each) for each in value] or None
+        return [plain(each) for each in value] or None
     if isinstance(value, dict):
         # A label of `pairs` with no value is an empty cell in CSV, as an absent one is.
-        return {name: plain for name in sorted(value) if (plain := _plain(value[name])) is not None} or None
+        return {name: each for name in sorted(value) if (each := plain(value[name])) is not None} or None
     return value

@@ -69,11 +69,6 @@ class History:
         """The site of a job that takes over the rows of a history that `extract` or `crawl` began."""
         if not stored or "_site" in stored or "_site" not in self.columns:
             return ""
-        if len(sites) > 1:
-            raise WrapsmithError(
-                f"The rows in {self.path} do not name their site. "
-                "Run the site that they came from alone, once, and they become its history."
-            )
         return next(iter(sites))
 
     def _describe(self, name: str, site: SiteSettings, stored: Columns) -> None:

@@ -1,0 +1,30 @@
+"""What the commands that take a job file share."""
+
+from collections.abc import Iterable
+
+import click
+from msgspec.structs import replace
+
+from wrapsmith.cli.progress import Progress
+from wrapsmith.cli.terminal import say
+from wrapsmith.run.jobs.sites import SiteRun
+from wrapsmith.run.results import PageResult
+
+site_option = click.option(
+    "--site", "names", metavar="NAME", multiple=True, help="Take only this site of the job. Repeatable."
+)
+
+
+def show_page(progress: Progress, run: SiteRun, result: PageResult) -> None:
+    """Two sites may well have two currencies."""
+    currencies = {f"{run.site.name}: {field}": signs for field, signs in result.currencies.items()}
+    progress.add(replace(result, currencies=currencies))
+
+
+def say_errors(runs: Iterable[SiteRun]) -> None:
+    names: dict[str, list[str]] = {}
+    for run in runs:
+        if run.error:
+            names.setdefault(run.error, []).append(run.site.name)
+    for error, sites in names.items():
+        say(f"Failed: {', '.join(sites)}: {error}")

@@ -1,0 +1,1 @@
+"""A job file: many sites, run side by side into one dataset."""

@@ -1,0 +1,130 @@
+"""Write a repaired wrapper beside a broken one, for a person to read and adopt."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.page import Page
+from wrapsmith.page.text import text_of
+from wrapsmith.run.history.changes import last_sound_rows, open_history
+from wrapsmith.run.history.equality import plain
+from wrapsmith.run.history.history import reading
+from wrapsmith.run.jobs.sites import SiteRun
+from wrapsmith.run.results import PageResult
+from wrapsmith.sinks.columns import Row
+from wrapsmith.values.text import fold
+from wrapsmith.wrapper.wrapper import Wrapper, load
+
+_PAGES = 3  # for each wrapper
+_ROWS = 20_000
+_ATTEMPTS = 4
+
+
+@dataclass(frozen=True)
+class Proposal:
+    wrapper: Path
+    path: Path
+    page: str
+    """One of the pages that it was made from."""
+    records: int
+    """How many it finds on those pages."""
+    confirmed: int
+    """How many of them are just like one of the last good rows."""
+    status: str
+    """Its worst on those pages."""
+
+
+class Proposer:
+    """Keeps a few of the pages on which a site's wrappers had trouble."""
+
+    def __init__(self, run: SiteRun) -> None:
+        self._run = run
+        self._pages: defaultdict[str, list[Page]] = defaultdict(list)
+        self._first: Page | None = None
+        run.crawler.hooks.on_page = self._add
+
+    def _add(self, field: str, page: Page, result: PageResult) -> None:
+        self._first = self._first or page
+        if result.status in ("recovered", "suspect") and len(self._pages[field]) < _PAGES:
+            self._pages[field].append(page)
+
+    def proposals(self, shared: set[Path]) -> Iterator[Proposal]:
+        """`shared` are the wrappers that several sites use."""
+        site, troubled = self._run.site, dict(self._pages)
+        if self._first and not self._run.summary.rows and self._run.summary.needs_a_look:
+            troubled.setdefault("", [self._first])
+        known = self._last_good_rows() if troubled else []
+        for field, pages in troubled.items():
+            path = Path(site.options.follow[field]) if field else site.wrapper
+            names = {page.name for page in pages} | {page.url for page in pages}
+            rows = [row for row in known if row.get(field or "_source") in names] or known
+            broken = load(path)
+            if (mended := repaired(broken, pages, rows)) == broken:
+                continue
+            own = "." + re.sub(r"[^\w-]", "_", site.name) if path.resolve() in shared else ""
+            mended.save(proposed := path.with_name(f"{path.stem}{own}.proposed.toml"))
+            reports = [mended.check(page) for page in pages]
+            records = [record for report in reports for record in report.records]
+            good = {tuple(_values(row, broken)) for row in known}
+            confirmed = sum(tuple(_values(record, broken)) in good for record in records)
+            status = min((each.status for each in reports), key=["suspect", "missing", "recovered", "ok"].index)
+            yield Proposal(path, proposed, site.secrets.hidden_in_url(pages[0].name), len(records), confirmed, status)
+
+    def _last_good_rows(self) -> list[Row]:
+        output = self._run.part.output
+        if not output.path or not output.is_compared:
+            return []
+        with (
+            suppress(WrapsmithError),
+            reading(output.path),
+            closing(open_history(output.path, output.format)) as opened,
+        ):
+            return list(islice(last_sound_rows(opened, self._run.site.name), _ROWS))
+        return []
+
+
+def repaired(wrapper: Wrapper, pages: Sequence[Page], rows: Sequence[Row]) -> Wrapper:
+    """`repair`'s result, unless teaching the wrapper those of `rows` that are still there gives back more of them."""
+    from wrapsmith import learner
+
+    candidates = [learner.repair(wrapper, pages).wrapper]
+    for page, examples in islice(_lessons(wrapper, pages, rows), _ATTEMPTS):
+        with suppress(WrapsmithError):  # a value has changed since
+            data = examples if wrapper.spec.records else examples[0]
+            candidates.append(learner.learn(page, data, samples=[p for p in pages if p is not page], update=wrapper))
+            break
+    return max(candidates, key=lambda candidate: _agreement(candidate, pages, rows))
+
+
+def _lessons(wrapper: Wrapper, pages: Sequence[Page], rows: Sequence[Row]) -> Iterator[tuple[Page, list[Row]]]:
+    """Pairs of rows that seem to be on a page still. Those with the most values there come first."""
+    for page in pages:
+        text, fields = fold(text_of(page.document)), wrapper.spec.fields
+        examples = [
+            {name: row[name] for name in fields if isinstance(row.get(name), str | int | Decimal)} for row in rows
+        ]
+        shown = [sum(fold(str(value)) in text for value in row.values()) for row in examples]
+        most = max(shown, default=0)
+        best = [row for row, count in zip(examples, shown, strict=True) if count == most > 0]
+        yield from ((page, best[start : start + 2]) for start in range(0, len(best), 2))
+
+
+def _agreement(wrapper: Wrapper, pages: Sequence[Page], rows: Sequence[Row]) -> int:
+    """Over the records that the wrapper finds, how many values each shares with the row that is most like it."""
+    holders: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for number, row in enumerate(rows):
+        for value in _values(row, wrapper):
+            holders[value].append(number)
+    records = {tuple(_values(record, wrapper)) for page in pages for record in wrapper.check(page).records}
+    likenesses = (Counter(number for value in record for number in holders.get(value, ())) for record in records)
+    return sum(max(likeness.values(), default=0) for likeness in likenesses)
+
+
+def _values(row: Row, wrapper: Wrapper) -> Iterator[tuple[str, str]]:
+    return ((name, repr(plain(row[name]))) for name in wrapper.spec.fields if row.get(name) is not None)
