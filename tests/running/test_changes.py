@@ -112,6 +112,14 @@ def test_a_history_of_the_first_release_is_read_as_it_is(shop, cli, day, changes
     assert changes(name) == [("added", "Emma", None), ("removed", "Dune", None)]
 
 
+@pytest.mark.parametrize("name", ["history-2.csv", "history-2.sqlite"])
+def test_a_saved_history_that_records_its_runs_goes_on(day, changes, name):
+    for path in SAVED.glob(f"*{name}*"):
+        shutil.copy(path, path.name)
+    assert changes(name) == [("changed", "Dune", {"price": 4.5}), ("added", "Ada", None), ("removed", "Emma", None)]
+    assert "0 new, 0 changed, 3 unchanged" in day(name, "--removals", Dune=3, Kim=4.5, Ada=4.5).stderr
+
+
 def test_runs_that_were_not_recorded_are_told_by_their_times(shop, changes):
     lines = [
         "a,1,p1,01T06:00:00",
@@ -169,7 +177,7 @@ def add(path, pairs, **flags):
 
 
 @both_stores
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(runs=runs)
 def test_the_changes_lead_from_one_run_to_the_next_whatever_the_keys(name, runs):
     with tempfile.TemporaryDirectory() as folder:

@@ -46,6 +46,7 @@ def test_sites_share_one_dataset_and_their_changes_are_counted(job, cli, shop, s
         ("two", "added", "y", None, None),
         ("two", "removed", "z", None, None),
     ]
+    assert cli("changes", "out.sqlite", "--format", "table").stdout.count("_change") == 2
     assert tally(job.run("--site", "two")) == {"two": ("ok", 0, 0, 0)}
     assert len(cli("changes", "out.sqlite", "--current").stdout.splitlines()) == 7
     assert not list(Path().glob(".*"))

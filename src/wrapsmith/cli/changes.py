@@ -1,10 +1,11 @@
 """`wrapsmith changes`: what a history's runs added, changed and removed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import IO
 
 import click
 
@@ -107,8 +108,9 @@ def _write(rows: Spool, columns: Columns, output: Output, *, is_dated: bool) -> 
         with opened(output.path) as stream:
             name = output.format or ("table" if stream.isatty() else "jsonl")
             if name == "table":
-                columns = _worth_showing(rows, columns, is_dated)
-            writer(stream, columns, output)(_shaped(rows, columns, name))
+                _write_tables(stream, rows, columns, is_dated)
+            else:
+                writer(stream, columns, output)(_shaped(rows, columns, name))
         return
     if output.format == "table":
         raise WrapsmithError("--format table is for a terminal. Leave out -o, or choose another format.")
@@ -124,11 +126,19 @@ def _write(rows: Spool, columns: Columns, output: Output, *, is_dated: bool) -> 
         say(note)
 
 
-def _worth_showing(rows: Iterable[Row], columns: Columns, is_dated: bool) -> Columns:
-    """A terminal is narrow, and the sites of a job leave each other's fields empty."""
-    used = {name for row in rows for name, value in (row | (row.get("_old") or {})).items() if value not in (None, [])}
-    used -= {"_source", "_old"} if is_dated else {"_source", "_old", "_fetched"}
-    return {name: column for name, column in columns.items() if name in used}
+def _write_tables(stream: IO[bytes], rows: Spool, columns: Columns, is_dated: bool) -> None:
+    """A terminal is narrow, so empty columns are left out, and sites with other fields get a table of their own."""
+    used: defaultdict[str | None, set[str]] = defaultdict(set)
+    for row in rows:
+        filled = (name for name, value in row.items() if value not in (None, []))
+        used[row.get("_site")].update(filled, row.get("_old") or ())
+    hidden = {"_source", "_old"} if is_dated else {"_source", "_old", "_fetched"}
+    shown = {site: tuple(name for name in columns if name in names - hidden) for site, names in used.items()}
+    for number, names in enumerate(dict.fromkeys(shown.values())):
+        own = {name: columns[name] for name in names}
+        stream.write(b"\n" if number else b"")
+        alike = (row for row in rows if shown[row.get("_site")] == names)
+        writer(stream, own, Output(format="table"))(_shaped(alike, own, "table"))
 
 
 def _shaped(rows: Iterable[Row], columns: Columns, format: str) -> Iterator[Row]:

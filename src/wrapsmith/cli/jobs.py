@@ -22,9 +22,13 @@ def show_page(progress: Progress, run: SiteRun, result: PageResult) -> None:
 
 
 def say_errors(runs: Iterable[SiteRun]) -> None:
+    say_once(((run, run.error) for run in runs if run.error), prefix="Failed: ")
+
+
+def say_once(messages: Iterable[tuple[SiteRun, str]], *, prefix: str = "") -> None:
+    """Each message, after the names of all the sites that it is about."""
     names: dict[str, list[str]] = {}
-    for run in runs:
-        if run.error:
-            names.setdefault(run.error, []).append(run.site.name)
-    for error, sites in names.items():
-        say(f"Failed: {', '.join(sites)}: {error}")
+    for run, message in messages:
+        names.setdefault(run.site.secrets.hidden(message), []).append(run.site.name)
+    for message, sites in names.items():
+        say(f"{prefix}{', '.join(sites)}: {message}")

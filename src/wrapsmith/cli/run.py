@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from wrapsmith.cli.delivery import print_json, print_text, withheld
-from wrapsmith.cli.jobs import say_errors, show_page, site_option
+from wrapsmith.cli.jobs import say_errors, say_once, show_page, site_option
 from wrapsmith.cli.progress import Progress
 from wrapsmith.cli.table import table
 from wrapsmith.cli.terminal import say
@@ -60,8 +60,10 @@ def run(path: Path, names: tuple[str, ...], as_json: bool, resume: bool | None) 
     say_errors(runs)
     for note in (note for dataset in datasets for note in dataset.notes):
         say(note)
+    say_once((run, note) for run in runs if not run.error for note in _notes(run))
     for report in reports:
-        _follow_up(job, report, proposers.get(report.run))
+        if not report.run.error and report.run.status != "ok":
+            _propose(job, report, proposers[report.run])
     failures = send_notices(job, reports)
     for failure in failures:
         say(failure)
@@ -78,14 +80,14 @@ def run(path: Path, names: tuple[str, ...], as_json: bool, resume: bool | None) 
     sys.exit(0 if is_well else 1)
 
 
-def _follow_up(job: JobFile, report: SiteReport, proposer: Proposer | None) -> None:
-    run = report.run
-    if run.error or not proposer:
-        return
+def _notes(run: SiteRun) -> list[str]:
     resumed = [f"resumed after {counted(run.summary.resumed, 'page')}"] if run.summary.resumed else []
     remarks = [f"{remark[0].upper()}{remark[1:]}." for remark in (*resumed, *run.crawler.remarks())]
-    for note in (*run.summary.notes, *withheld(run.summary), *remarks):
-        say(f"{run.site.name}: {run.site.secrets.hidden(note)}")
+    return [*run.summary.notes, *withheld(run.summary), *remarks]
+
+
+def _propose(job: JobFile, report: SiteReport, proposer: Proposer) -> None:
+    run = report.run
     uses = Counter(
         Path(each).resolve() for site in job.sites for each in (str(site.wrapper), *site.options.follow.values())
     )

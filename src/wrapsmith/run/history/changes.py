@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from itertools import chain
 from pathlib import Path
 
 from wrapsmith.errors import WrapsmithError
@@ -56,7 +57,7 @@ def _take_settings(history: History, key: tuple[str, ...], ignore: tuple[str, ..
 def latest_changes(history: History) -> Iterator[Row]:
     """Each has `_change` and `_old`."""
     mark = before_latest_run(history)
-    return _changes(history, mark, history.store.rows("_id > ? OR _fetched > ?", mark.rows, mark.newest))
+    return _changes(history, mark, _after(history, mark))
 
 
 def changes_since(history: History, moment: datetime) -> Iterator[Row]:
@@ -68,13 +69,19 @@ def current_rows(history: History, site: str | None = None) -> Iterator[Row]:
 
 
 def last_sound_rows(history: History, site: str) -> Iterator[Row]:
-    """For each current record, its latest row that is not suspect."""
-    for current in history.index.current(site):
-        number: int | None = current
-        while number and history.store.row(number)["_suspect"]:
+    """For each record that the site had before the latest run, its last row that is not suspect."""
+    mark, store = before_latest_run(history), history.store
+    removed = (n for n, row in _after(history, mark) if row.get("_change") == "removed" and row["_site"] == site)
+    for last in chain(history.index.current(site), removed):
+        number: int | None = last
+        while number and ((row := store.row(number))["_suspect"] or not mark.covers(number, row)):
             number = history.index.replaced_by(number)
         if number:
-            yield history.store.row(number)
+            yield store.row(number)
+
+
+def _after(history: History, mark: Mark) -> Iterator[tuple[int, Row]]:
+    return history.store.rows("_id > ? OR _fetched > ?", mark.rows, mark.newest)
 
 
 def old_values(history: History, number: int, row: Row) -> Row:

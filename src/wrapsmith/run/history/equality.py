@@ -31,7 +31,7 @@ class Equality:
 
     def key_of(self, row: Row) -> bytes:
         values = [row[name] for name in self.key]
-        return NO_KEY if all(value is None for value in values) else _digest(values)
+        return NO_KEY if values.count(None) == len(values) else _digest(values)
 
     def fields_at(self, number: int, row: Row) -> Columns:
         """The fields that the site had when this row was written. For one age, it is always the same object."""

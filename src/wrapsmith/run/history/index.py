@@ -6,7 +6,8 @@ were added since are read. Triggers discard it when someone edits or deletes a r
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 
 import msgspec
 from msgspec import Struct
@@ -19,6 +20,7 @@ from wrapsmith.sinks.sqlite import BOOKKEEPING
 _CURRENT, _REPLACED = f"{BOOKKEEPING}_current", f"{BOOKKEEPING}_replaced"
 _TRIGGERS = {event: f"{BOOKKEEPING}_on_{event}" for event in ("update", "delete")}
 _BATCH = 20_000
+_KEYS_IN_A_QUERY = 900  # older builds of SQLite take 999 values
 
 
 class _State(Struct):
@@ -103,24 +105,34 @@ class Index:
         return {"_site", "_change", *(name for site in sites for name in self._equality_of(site).key)}
 
     def _take_in(self, batch: list[tuple[int, Row]], state: _State) -> None:
-        groups: dict[tuple[str, bytes], Group] = {}
+        equalities = {site: self._equality_of(site) for site in {row.get("_site") or "" for _, row in batch}}
+        places = [(site := row.get("_site") or "", equalities[site].key_of(row)) for _, row in batch]
+        earlier = self._current_of(places)
+        groups = {place: Group(earlier.get(place, ()), self._store, equalities[place[0]]) for place in set(places)}
         replacements = []
-        for number, row in batch:
-            equality = self._equality_of(site := row.get("_site") or "")
-            state.keys[site], key, change = equality.key, equality.key_of(row), row.get("_change")
-            group = groups.get((site, key)) or groups.setdefault((site, key), self.group(site, key))
-            replaced = None if change == "added" else self._replaced_in(group, key, number)
+        for (number, row), place in zip(batch, places, strict=True):
+            group, change = groups[place], row.get("_change")
+            replaced = None if change == "added" else self._replaced_in(group, place[1], number)
             if replaced is not None:
                 del group.numbers[replaced]
                 replacements.append((number, replaced))
             if change != "removed":
                 group.add(number)
-        places = sorted(groups)
-        current = ((*place, number) for place in places for number in groups[place].numbers)
-        self._database.executemany(f"DELETE FROM {_CURRENT} WHERE site = ? AND key = ?", places)
+        current = sorted((*place, number) for place, group in groups.items() for number in group.numbers)
+        self._database.executemany(f"DELETE FROM {_CURRENT} WHERE site = ? AND key = ?", earlier)
         self._database.executemany(f"INSERT INTO {_CURRENT} VALUES (?, ?, ?)", current)
         self._database.executemany(f"INSERT INTO {_REPLACED} VALUES (?, ?)", replacements)
+        state.keys |= {site: equality.key for site, equality in equalities.items()}
         state.last = batch[-1][0]
+
+    def _current_of(self, places: Iterable[tuple[str, bytes]]) -> dict[tuple[str, bytes], list[int]]:
+        found: dict[tuple[str, bytes], list[int]] = {}
+        for site, own in groupby(sorted(set(places)), itemgetter(0)):
+            while keys := [key for _, key in islice(own, _KEYS_IN_A_QUERY)]:
+                query = f"SELECT key, id FROM {_CURRENT} WHERE site = ? AND key IN ({', '.join('?' * len(keys))})"
+                for key, number in self._database.execute(f"{query} ORDER BY key, id", [site, *keys]):
+                    found.setdefault((site, key), []).append(number)
+        return found
 
     def _replaced_in(self, group: Group, key: bytes, number: int) -> int | None:
         if not group.numbers:
@@ -131,8 +143,7 @@ class Index:
 
     def group(self, site: str, key: bytes, *, with_replaced: bool = False) -> Group:
         """The current rows of a key, and perhaps all those that they replaced."""
-        query = f"SELECT id FROM {_CURRENT} WHERE site = ? AND key = ? ORDER BY id"
-        numbers = [number for (number,) in self._database.execute(query, [site, key])]
+        numbers = self._current_of([(site, key)]).get((site, key), [])
         for number in numbers if with_replaced else ():  # it grows as it is read
             numbers += filter(None, [self.replaced_by(number)])
         return Group(numbers, self._store, self._equality_of(site))
