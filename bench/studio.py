@@ -16,7 +16,7 @@ from bench.corpus import Case, cases
 from bench.report import print_table
 from wrapsmith import Page, WrapsmithError
 from wrapsmith.learner import Pick
-from wrapsmith.sources.browser import installed_browser
+from wrapsmith.sources.chromium import installed_browser
 from wrapsmith.studio.opening import Opener
 from wrapsmith.studio.server import Server
 from wrapsmith.studio.sheet import Sheet

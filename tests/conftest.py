@@ -105,7 +105,7 @@ def chromium():
     """A Playwright `Browser`, shared by every test. Close the pages that you open."""
     from playwright.sync_api import sync_playwright
 
-    from wrapsmith.sources.browser import installed_browser
+    from wrapsmith.sources.chromium import installed_browser
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=installed_browser())

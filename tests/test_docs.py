@@ -109,6 +109,8 @@ def test_the_example_in_the_help_runs(command, shell, environment):
         for line in example[1].replace("\\\n", "").splitlines():
             if line.endswith("&"):  # on any free port, in place of the example's
                 port = servers.enter_context(serving(line[:-1].replace("8000", "0"), environment))["port"]
+            elif "wrapsmith login" in line:  # it needs a person; tests/web/test_logins.py stands in for one
+                assert shell(f"{line} --help").returncode == 0
             elif "wrapsmith studio" in line:
                 address = servers.enter_context(serving(line, environment))[0]
                 assert httpx.get(address, follow_redirects=True, trust_env=False, timeout=60).is_success

@@ -14,6 +14,7 @@ from wrapsmith.wrapper.wrapper import Wrapper, load
 
 if TYPE_CHECKING:
     from wrapsmith.learner import learn, repair
+    from wrapsmith.run.crawl.api import crawl
     from wrapsmith.run.extraction import extract_many
     from wrapsmith.run.frames import extract_frame
     from wrapsmith.xpath.merge import merge
@@ -25,6 +26,7 @@ __all__ = [
     "SuspectWarning",
     "Wrapper",
     "WrapsmithError",
+    "crawl",
     "extract_frame",
     "extract_many",
     "learn",
@@ -35,6 +37,7 @@ __all__ = [
 
 # Extracting must not wait for the learner to load.
 _LAZY = {
+    "crawl": "run.crawl.api",
     "extract_frame": "run.frames",
     "extract_many": "run.extraction",
     "learn": "learner",

@@ -6,12 +6,13 @@ page is not taken for it.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from wrapsmith.page import Element, Page, Text
 from wrapsmith.page.dom import compiled
 from wrapsmith.page.links import leads_away
+from wrapsmith.page.queries import CURSOR_KEY, is_cursor
 from wrapsmith.xpath.steps import is_plain_name, literal
 
 _WORDS = re.compile(
@@ -26,6 +27,21 @@ _WORDS = re.compile(
 _MORE = re.compile(
     r"\W*(?:(?:load|show|view|see) more(?: \w+)?|more (?:results|items|posts|articles|stories|products))\W*",
     re.IGNORECASE,
+)
+_MORE_BUTTON = re.compile(
+    r"\W*(?:(?:load|show|view|see|get|display)(?: me)?(?: the)?(?: \d+)? (?:more|next|older)(?: [\w/]+){0,4}"
+    r"|more (?:results|items|posts|articles|stories|products|jobs|news)"
+    r"|(?:mehr|weitere)(?: \w+){0,2} (?:laden|anzeigen)|(?:voir|afficher|charger) plus(?: \S+){0,2}"
+    r"|(?:ver|cargar|carregar|mostrar) (?:más|mais)(?: \w+)?|(?:carica|mostra) altr[io](?: \w+)?|(?:toon|laad) meer"
+    r"|meer (?:laden|tonen)|(?:visa|vis|ladda) (?:fler|flere|mer)|pokaż więcej"
+    r"|(?:показать|загрузить) (?:ещ[её]|больше)|もっと見る|さらに表示|加[载載]更多|더 ?보기)"
+    r"(?:\W+\d[\d of/,.]*\w*)?\W*",  # such as "(20 of 60)"
+    re.IGNORECASE,
+)
+_MORE_NAME = re.compile(r"(?:load|show)[-_]?more", re.IGNORECASE)
+_BUTTONS = "button, [role=button], input[type=button], input[type=submit], a, [onclick], [class*=more i], [id*=more i]"
+_SWITCHED_OFF = (
+    "[disabled], [aria-disabled=true], .disabled, [hidden], [style*='display:none'], [style*='display: none']"
 )
 _ARROWS = (">", "›", "→", "❯", "▶", "►", "⟩", "->")
 _DOUBLE_ARROWS = ("»", ">>", "››", "≫")  # on some sites, the last page
@@ -45,7 +61,10 @@ _USABLE = "a[href]:not([aria-disabled=true], .disabled, .disabled > *)"
 _NEXT_KEY = re.compile(r"(?:.*[.:])?next(?:[-_]?page)?(?:[-_]?(?:ur[il]|link|href))?", re.IGNORECASE)
 _NEXT_ENDS = ("/href", "/url", "")
 _ADDRESS = re.compile(r"(?:https?://|/|[\w./-]*\?)\S+")  # and not a cursor or a page's number
+_LABELS = ("value", "aria-label", "title")
+_DIGIT = re.compile(r"\d")
 _SEPARATORS = "|[](),·-\u00a0"
+_MAX_LABEL = 60  # characters
 _NEAR = 5  # ancestors
 _MAX_LINKS = 40  # tried for each kind of mark
 
@@ -69,16 +88,81 @@ def next_page_xpath(page: Page) -> str | None:
     return None
 
 
+def more_button_xpath(page: Page, records: Sequence[Element], *, plainly: bool = False) -> str | None:
+    """An XPath for the button, with no address, that is under a list and brings more of it.
+
+    With `plainly`, its words must say so. Without, it is a guess that a click can try.
+    """
+    if not records:
+        return None
+    inside, last = set(records), records[-1]
+    for holder in _all_ancestors(last)[:_NEAR]:
+        after = [each for each in last.next_siblings if isinstance(each, Element)]
+        for sibling in after:
+            for button in [sibling] * sibling.matches(_BUTTONS) + sibling.select(_BUTTONS):
+                if _brings_more(button, page, plainly) and inside.isdisjoint([button, *button.ancestors]):
+                    for xpath in _button_xpaths(button):
+                        if compiled(xpath)(page.document) == [button]:
+                            return xpath
+        if holder.tag in ("body", "main"):
+            break
+        last = holder
+    return None
+
+
+def _brings_more(button: Element, page: Page, plainly: bool) -> bool:
+    if leads_away(_address(button), page.url) or button.closest(_SWITCHED_OFF) or button.select_one("a, button, input"):
+        return False
+    if _CAROUSEL.search(_names([button, *_ancestors(button)[:3]])) or button.closest("aside, footer, a[href^=http]"):
+        return False
+    labels = [" ".join(text.split()) for text in (button.text, *map(button.attr, _LABELS)) if text and text.strip()]
+    labels = [label for label in labels if len(label) <= _MAX_LABEL]
+    if any(_MORE_BUTTON.fullmatch(label) for label in labels):
+        return True
+    if any(map(_WORDS.fullmatch, labels)):  # a pager's last page often keeps a "Next" that leads to #
+        return not plainly or button.tag == "button" or button.matches("[onclick], [href*=doPostBack]")
+    is_arrow = labels[:1] and labels[0] in _ARROWS and _PAGER_NAME.search(_names([button, *_ancestors(button)[:3]]))
+    return not plainly and bool(is_arrow or _MORE_NAME.search(_names([button])) or labels[:1] == ["More"])
+
+
+def _button_xpaths(button: Element) -> list[str]:
+    tag = _tag(button)
+    tests = [
+        f"@{name}={literal(label)}" for name in _LABELS if (label := button.attr(name)) and not _DIGIT.search(label)
+    ]
+    if re.split(r"\d", button.text)[0].strip():
+        tests.insert(0, _reads(button).removeprefix("a[").removesuffix("]"))
+    tests += filter(None, [_name_test(button, _MORE_NAME), _name_test(button, re.compile(""))])
+    steps = [f"{tag}[{test}]" for test in tests] or [tag]
+    xpaths = [xpath for step in steps for xpath in (f"//{step}", *_scoped(button, step))]
+    return [*xpaths, f"({xpaths[0]})[last()]"]
+
+
 def _in_data(page: Page) -> str | None:
     """A feed marks the link with `rel`, and an API names its key. One in each record leads to another record."""
     marked = "//*[@rel='next']/@href" if page.kind == "xml" else "//*[rel='next']/href"
-    keys = (each for each in page.elements if _NEXT_KEY.fullmatch(each.attr("key") or each.tag))
-    named = ("".join(f"/{_key_step(each)}" for each in reversed([key, *_all_ancestors(key)])) for key in keys)
-    for xpath in dict.fromkeys([marked, *(f"{path}{end}" for path in islice(named, _MAX_LINKS) for end in _NEXT_ENDS)]):
-        found = [str(each if isinstance(each, str) else each.text) for each in compiled(xpath)(page.document)]
-        if len(found) == 1 and _ADDRESS.fullmatch(found[0].strip()) and leads_away(found[0], page.url):
+    for xpath in dict.fromkeys([marked, *(f"{path}{end}" for path in _keys(page, _NEXT_KEY) for end in _NEXT_ENDS)]):
+        if (value := _only_value(page, xpath)) and _ADDRESS.fullmatch(value) and leads_away(value, page.url):
             return xpath
-    return None
+    if page.kind != "json":
+        return None
+    # A bare `cursor` or `after` may be this page's own, so a key that says "next" rules it out, even if it is empty.
+    cursors = [*_keys(page, CURSOR_KEY), *_keys(page, _NEXT_KEY)]
+    onward = [xpath for xpath in cursors if "next" in xpath.rpartition("/")[2].lower()]
+    return next((xpath for xpath in onward or cursors if is_cursor(_only_value(page, xpath))), None)
+
+
+def _keys(page: Page, wanted: re.Pattern[str]) -> list[str]:
+    keys = (each for each in page.elements if wanted.fullmatch(each.attr("key") or each.tag))
+    paths = ("".join(f"/{_key_step(each)}" for each in reversed([key, *_all_ancestors(key)])) for key in keys)
+    return list(dict.fromkeys(paths))[:_MAX_LINKS]
+
+
+def _only_value(page: Page, xpath: str) -> str:
+    found = compiled(xpath)(page.document)
+    if len(found) != 1 or (isinstance(found[0], Element) and found[0].select_one("*")):
+        return ""
+    return str(found[0] if isinstance(found[0], str) else found[0].text).strip()
 
 
 def _all_ancestors(element: Element) -> list[Element]:

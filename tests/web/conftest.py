@@ -25,6 +25,7 @@ def site(serve):
     """`site(pages)` serves a dict by path, and logs each request in `.log`.
 
     A page is HTML, `(status, headers, body)`, a list of those to give in turn, or a function of the handler.
+    What is posted follows the path, after a space.
     """
 
     def site(pages):
@@ -40,6 +41,10 @@ def site(serve):
                 with suppress(ConnectionError):
                     if (page := page(self) if callable(page) else page) is not None:
                         self.answer(*(page if isinstance(page, tuple) else (200, {}, page)))
+
+            def do_POST(self):
+                self.path += f" {self.rfile.read(int(self.headers['Content-Length'])).decode()}"
+                self.do_GET()
 
             def answer(self, status, headers, body):
                 body = body.encode() if isinstance(body, str) else body
@@ -92,6 +97,20 @@ def crawl(run, tmp_path):
         return result
 
     return crawl
+
+
+@pytest.fixture
+def crawl_here(crawl, cli, quick_retries, tmp_path, monkeypatch):
+    """As `crawl`, in this process."""
+    monkeypatch.chdir(tmp_path)
+
+    def crawl_here(*arguments, wrapper="list.toml"):
+        result = cli("crawl", wrapper, "--delay", "0", *arguments)
+        result.rows = [json.loads(line) for line in result.stdout.splitlines()]
+        result.titles = "".join(row["title"] for row in result.rows)
+        return result
+
+    return crawl_here
 
 
 @pytest.fixture

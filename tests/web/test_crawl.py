@@ -78,9 +78,8 @@ def test_a_page_that_records_share_is_fetched_once(crawl, shop, listing):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--follow", "link=clash.toml"], "already has 'title'"),
         (["--follow", "url=detail.toml"], "no field 'url'. It has title, link"),
-        (["--follow", "link=list.toml"], "is for a list"),
+        (["--follow", "link=list.toml", "--follow", "title=list.toml"], "cannot be paired"),
         (["--follow", "detail.toml"], "FIELD=WRAPPER"),
         (["shop.example"], "does not start with https://"),
         (["--delay", "nan"], "not a number of seconds"),
@@ -89,7 +88,6 @@ def test_a_page_that_records_share_is_fetched_once(crawl, shop, listing):
     ],
 )
 def test_a_mistake_is_refused_before_anything_is_fetched(crawl, shop, tmp_path, arguments, message):
-    (tmp_path / "clash.toml").write_text('format = 1\n[fields.title]\nxpath = "//h1"')
     result = crawl(f"{shop.url}/1", "-o", "rows.csv", *arguments)
     assert (result.returncode, shop.log) == (2, []) and message in result.stderr
     assert not list(tmp_path.glob("*rows.csv*"))

@@ -9,16 +9,23 @@ import pytest
 
 from wrapsmith import WrapsmithError
 from wrapsmith.sources import pacing
-from wrapsmith.sources.client import Manners, connect
-from wrapsmith.sources.hosts import Hosts, parse_headers, parse_url
-from wrapsmith.sources.http import fetch
+from wrapsmith.sources.client import Client
+from wrapsmith.sources.hosts import Hosts, parse_headers
+from wrapsmith.sources.http import Request
+from wrapsmith.sources.policy import FetchPolicy
+from wrapsmith.sources.session import session_of
+from wrapsmith.sources.urls import parse_url
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 
 
-def get(*urls, hosts=None, **manners):
-    with connect(hosts or Hosts(urls), Manners(**manners)) as submit:
-        return [future.result() for future in [submit(url, False, None) for url in urls]]
+def get(*urls, hosts=None, **policy):
+    with session_of(Client(hosts or Hosts(urls), FetchPolicy(**policy))) as session:
+        return [future.result() for future in [session.fetch(Request(url)) for url in urls]]
+
+
+def fetch(url, **policy):
+    return get(url, **policy)[0]
 
 
 def to(location):
@@ -74,7 +81,7 @@ def test_ctrl_c_while_connecting_leaves_no_thread(monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(threading.Thread, "start", interrupted)
-    with pytest.raises(KeyboardInterrupt), connect(Hosts([]), Manners()):
+    with pytest.raises(KeyboardInterrupt), session_of(Client(Hosts([]), FetchPolicy())):
         pass
     assert [thread.is_alive() for thread in started] == [False]
 
@@ -102,7 +109,7 @@ def test_a_failure_names_the_url_and_the_cause(site, page, cause, requests):
     assert len(web.log) == requests
 
 
-@pytest.mark.parametrize("url", ["http://", "http://[bad", "http://a..b/", "http://127.0.0.1:99999/", "https://a\nb/"])
+@pytest.mark.parametrize("url", ["http://", "http://[bad", "http://a..b/", "http://127.0.0.1:99999/", "https://a b/"])
 def test_a_bad_url_is_refused(url):
     with pytest.raises(WrapsmithError, match="not a valid URL"):
         parse_url(url)

@@ -224,7 +224,7 @@ def test_a_site_takes_every_flag_of_crawl(job):
         read_job(Path("job.toml"))
     keys = set(re.findall(r"\w+", str(error.value).partition("The keys are")[2]))
     flags = {max(each.opts, key=len).lstrip("-").replace("-", "_") for each in main.get_command(None, "crawl").params}
-    assert flags <= keys
+    assert flags - {"retry_failed"} <= keys  # it is about one run, and says nothing of a site
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
 import pytest
 
 from wrapsmith import WrapsmithError
-from wrapsmith.sources import browser
-from wrapsmith.sources.client import Manners, connect
+from wrapsmith.sources import tab
+from wrapsmith.sources.client import Client
 from wrapsmith.sources.hosts import Hosts
+from wrapsmith.sources.http import Request
+from wrapsmith.sources.policy import FetchPolicy
+from wrapsmith.sources.session import session_of
 
 BUILT = """<ul></ul><img src="/cover.png"><script src="{other}/library.js"></script><script>
 fetch("/away", {{mode: "no-cors"}}).finally(() => fetch("/titles").then(answer => answer.text()).then(title =>
@@ -32,7 +35,7 @@ def test_a_wrapper_that_needs_a_browser_gets_one(crawl, site, tmp_path):
 
 
 def test_rendering_waits_for_quiet_and_keeps_to_the_hosts(site, monkeypatch):
-    monkeypatch.setattr(browser, "_QUIET_WITHIN", 60)
+    monkeypatch.setattr(tab, "_QUIET_WITHIN", 60)
     other = site({})
     web = site(
         {
@@ -40,17 +43,22 @@ def test_rendering_waits_for_quiet_and_keeps_to_the_hosts(site, monkeypatch):
             "/leaves": f"<script>location = '{other.url}/'</script>",
         }
     )
-    with connect(Hosts([web.url]), Manners(timeout=120)) as submit:
-        assert b"<title>Built #books</title>" in submit(f"{web.url}/#books", True, None).result().content
+    with session_of(Client(Hosts([web.url]), FetchPolicy(timeout=120))) as session:
+        assert (
+            b"<title>Built #books</title>" in session.fetch(Request(f"{web.url}/#books", render=True)).result().content
+        )
         with pytest.raises(WrapsmithError, match="on another host"):
-            submit(f"{web.url}/leaves", True, None).result()
+            session.fetch(Request(f"{web.url}/leaves", render=True)).result()
     assert other.log == []
 
 
 def test_what_never_appears_is_named(shop):
     for timeout in (1, 4, 16, 64):  # on a busy machine, the time may be up before the page has even loaded
-        with connect(Hosts([shop.url]), Manners(timeout=timeout)) as submit, pytest.raises(WrapsmithError) as error:
-            submit(f"{shop.url}/1", False, "//table").result()
+        with (
+            session_of(Client(Hosts([shop.url]), FetchPolicy(timeout=timeout))) as session,
+            pytest.raises(WrapsmithError) as error,
+        ):
+            session.fetch(Request(f"{shop.url}/1", render=True, wait_for="//table")).result()
         if "did not finish loading" not in str(error.value) and "no complete answer" not in str(error.value):
             break
     assert f"nothing appeared at //table within {timeout} seconds" in str(error.value)

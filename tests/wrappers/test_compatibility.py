@@ -16,26 +16,33 @@ from wrapsmith.wrapper import model
 
 FORMATS = Path(__file__).parent.parent / "formats"
 FLAGS = {
-    "learn": "--base-url --examples --field --list --method --min-records --next-page --no-next-page --output "
-    "--render --required --type --update --wait-for -f -o",
-    "extract": "--append --base-url --format --ignore --jobs --key --max-page-size --output --page-timeout "
-    "--removals --render --resume --scheduler --strict --wait-for -o",
-    "check": "--base-url --expected --jobs --json --max-page-size --page-timeout --render --scheduler --wait-for",
-    "repair": "--base-url --output --render --wait-for -o",
-    "studio": "--base-url --no-browser --output --plain --port --render --wait-for -o",
-    "crawl": "--allow-host --append --connections --cookie --delay --follow --follow-changed --format --from-warc "
-    "--header "
-    "--ignore --ignore-robots --key --max-page-size --max-pages --output --removals --render --resume --strict "
-    "--timeout --wait-for --warc -H -o",
+    "learn": "--base-url --cookie --cookies --cursor-param --data --examples --field --header --list --load-more "
+    "--max-page-size --method --min-records --next-page --no-next-page --output --page-param --render "
+    "--required --timeout --type --update --wait-for -H -f -o",
+    "extract": "--append --base-url --cookie --cookies --data --format --header --ignore --jobs --key --load-more "
+    "--max-page-size --output --page-timeout --removals --render --resume --scheduler --strict --timeout "
+    "--wait-for -H -o",
+    "check": "--base-url --cookie --cookies --data --expected --header --jobs --json --load-more --max-page-size "
+    "--page-timeout --render --scheduler --timeout --wait-for -H",
+    "repair": "--base-url --cookie --cookies --data --header --max-page-size --output --render --timeout --wait-for "
+    "-H -o",
+    "studio": "--base-url --cookie --cookies --data --header --load-more --max-page-size --no-browser --output "
+    "--plain --port --render --timeout --wait-for -H -o",
+    "login": "--output -o",
+    "crawl": "--allow-host --append --connections --cookie --cookies --data --delay --download --follow "
+    "--follow-changed --format --from-warc --header --ignore --ignore-robots --inputs --key --load-more "
+    "--max-file-size --max-page-size --max-pages --output --page-param --removals --render --resume "
+    "--retry-failed --strict --timeout --wait-for --warc -H -o",
     "run": "--json --no-resume --resume --site",
     "changes": "--current --format --ignore --key --output --since --site -o",
-    "digest": "--output -o",
+    "digest": "--cookie --cookies --header --max-page-size --output --render --timeout --wait-for -H -o",
     "export": "",
     "merge": "--costs --show-alignment",
 }
 LOCATOR = "xpath column row json inside without after before shape occurrence split join span"
 KEYS = {
-    model.Spec: "format document render wait_for next_page records fields templates learned",
+    model.Spec: "format document render wait_for load_more next_page cursor_param page_param "
+    "records fields templates learned",
     model.Template: "when records fields",
     model.Locator: LOCATOR,
     model.Inside: "kind xpath",
@@ -55,7 +62,7 @@ def keys_in(value):
 
 
 def test_the_names_in_python():
-    names = "Page Question Report SuspectWarning Wrapper WrapsmithError extract_frame extract_many learn load"
+    names = "Page Question Report SuspectWarning Wrapper WrapsmithError crawl extract_frame extract_many learn load"
     names += " merge repair"
     assert [getattr(wrapsmith, name).__name__ for name in wrapsmith.__all__] == names.split()
 

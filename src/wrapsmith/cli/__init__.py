@@ -12,7 +12,20 @@ from wrapsmith.cli import interrupts
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import Notice, WrapsmithError
 
-COMMANDS = ("learn", "extract", "check", "repair", "studio", "crawl", "run", "changes", "digest", "export", "merge")
+COMMANDS = (
+    "learn",
+    "extract",
+    "check",
+    "repair",
+    "studio",
+    "login",
+    "crawl",
+    "run",
+    "changes",
+    "digest",
+    "export",
+    "merge",
+)
 
 
 class _Commands(click.Group):

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
+from wrapsmith.cli.flags import flags_of
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.files import write_text
 from wrapsmith.run.settings_file import is_job
+from wrapsmith.sources.options import FetchOptions
 
 if TYPE_CHECKING:
     from wrapsmith.run.digest.gathering import Section
@@ -19,7 +21,8 @@ if TYPE_CHECKING:
 @click.option(
     "-o", "--output", metavar="FILE.html", type=click.Path(path_type=Path), required=True, help="The page to write."
 )
-def digest(config: Path, output: Path) -> None:
+@flags_of(FetchOptions, without=["data", "load_more"])
+def digest(config: Path, output: Path, options: FetchOptions) -> None:
     """Gather blocks and records from several sites into one page.
 
     CONFIG is a TOML file that lists sources, each with a title, a url or a file, and a wrapper. Or it is a job file,
@@ -33,7 +36,7 @@ def digest(config: Path, output: Path) -> None:
 
     if output.suffix.lower() not in (".html", ".htm"):
         raise WrapsmithError(f"A digest is a web page, so give {output} the ending .html.")
-    title, sections = _of_job(config) if is_job(config) else _of_list(config, output)
+    title, sections = _of_job(config, options) if is_job(config) else _of_list(config, output, options)
     write_text(output, layout(title, sections, config.parent, output))
     problems = [(section.source.title, *section.problem) for section in sections if section.problem]
     for title, word, reason in problems:
@@ -43,20 +46,22 @@ def digest(config: Path, output: Path) -> None:
         raise SystemExit(1)
 
 
-def _of_list(path: Path, output: Path) -> "tuple[str, list[Section]]":
+def _of_list(path: Path, output: Path, options: FetchOptions) -> "tuple[str, list[Section]]":
     from wrapsmith.run.digest.config import read_config
     from wrapsmith.run.digest.gathering import gather
 
     settings, folder = read_config(path), path.parent
     if any((folder / source.file).resolve() == output.resolve() for source in settings.sources if source.file):
         raise WrapsmithError(f"{output} is one of the sources. Write the digest to another file.")
-    return settings.title, gather(settings.sources, folder)
+    return settings.title, gather(settings.sources, folder, options)
 
 
-def _of_job(path: Path) -> "tuple[str, list[Section]]":
+def _of_job(path: Path, options: FetchOptions) -> "tuple[str, list[Section]]":
     from wrapsmith.run.digest.from_job import gather_sites
     from wrapsmith.run.jobs.file import read_job
     from wrapsmith.run.jobs.sites import SiteRun
 
+    if options != FetchOptions():
+        raise WrapsmithError(f"{path} is a job, which says itself how to fetch each site. Put the option in the file.")
     job = read_job(path)
     return job.title, gather_sites([SiteRun(site, path, is_dry=True) for site in job.sites])

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ class _Seconds(click.FloatRange):
         return seconds if math.isfinite(seconds) else self.fail(f"{value} is not a number of seconds.", param, ctx)
 
 
-def flags_of(kind: type[FetchOptions]) -> Callable[[Callback], Callback]:
+def flags_of(kind: type[FetchOptions], *, without: Collection[str] = ()) -> Callable[[Callback], Callback]:
     """A decorator that gives a command a flag for each field of `kind`, and their values as one argument, `options`."""
     info = inspect.type_info(kind)
     assert isinstance(info, inspect.StructType)
@@ -29,12 +29,13 @@ def flags_of(kind: type[FetchOptions]) -> Callable[[Callback], Callback]:
     def decorate(command: Callback) -> Callback:
         @functools.wraps(command)
         def with_options(**given: Any) -> None:
-            options = kind(**{name: given.pop(name) for name in kind.__struct_fields__})
+            options = kind(**{name: given.pop(name) for name in kind.__struct_fields__ if name not in without})
             command(options=options.under(Path()), **given)  # not every shell expands ~ after =
 
         decorated: Callback = with_options
         for field in reversed(info.fields):
-            decorated = _option(field)(decorated)
+            if field.name not in without:
+                decorated = _option(field)(decorated)
         return decorated
 
     return decorate
@@ -75,6 +76,8 @@ def _pairs(context: click.Context, option: click.Parameter, texts: tuple[str, ..
         if not value:
             raise WrapsmithError(f"{option.opts[0]} takes {option.metavar}, not {text!r}.")
         if name in pairs:
-            raise WrapsmithError(f"{option.opts[0]} names the field {name!r} twice.")
+            raise WrapsmithError(
+                f"{option.opts[0]} names {name!r} twice. A followed wrapper's own {name} is called {name}_{name}."
+            )
         pairs[name] = value
     return pairs

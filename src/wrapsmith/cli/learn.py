@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from wrapsmith.cli.learn_examples import Teaching, assignments, from_file, from_flags
+from wrapsmith.cli.learn_more import with_load_more
 from wrapsmith.cli.learn_settings import Settings
 from wrapsmith.cli.learn_summary import summarize
 from wrapsmith.cli.options import expand_globs, page_options
@@ -15,7 +16,8 @@ from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner import METHODS, Learner, Lesson, NoRule, ValueNotFound
 from wrapsmith.page import Page
-from wrapsmith.sources.pages import open_page
+from wrapsmith.sources.options import FetchOptions
+from wrapsmith.sources.pages import open_pages
 from wrapsmith.values.dates import DATE_TYPES
 from wrapsmith.wrapper.wrapper import Wrapper, load
 
@@ -54,6 +56,8 @@ _FILE = click.Path(path_type=Path)
 @click.option("--min-records", metavar="N", type=click.IntRange(0), help="A page with fewer records is suspect.")
 @click.option("--next-page", metavar="XPATH", help="The link to the list's next page, if the one found is wrong.")
 @click.option("--no-next-page", is_flag=True, help="Keep no link to a next page.")
+@click.option("--page-param", metavar="NAME", help="The list pages by counting this parameter up.")
+@click.option("--cursor-param", metavar="NAME", help="The parameter that takes the cursor that --next-page selects.")
 @page_options
 def learn(
     locations: tuple[str, ...],
@@ -68,9 +72,10 @@ def learn(
     min_records: int | None,
     next_page: str | None,
     no_next_page: bool,
+    page_param: str | None,
+    cursor_param: str | None,
     base_url: str | None,
-    render: bool,
-    wait_for: str | None,
+    options: FetchOptions,
 ) -> None:
     """Learn a wrapper from values that you copy from a page.
 
@@ -83,7 +88,7 @@ def learn(
         -f title=Dune -f price=£9.99 -f title=Frankenstein -f price=£5.25
       wrapsmith learn examples/shop/page-1.html --update books.toml -f 'author=Frank Herbert'
     """
-    settings = Settings(required, min_records, next_page, no_next_page, render, wait_for)
+    settings = Settings(required, min_records, next_page, no_next_page, page_param, cursor_param, options)
     if not (output := output or update):
         raise click.UsageError("Name the wrapper file to write, as in -o books.toml.")
     if values and examples:
@@ -92,7 +97,7 @@ def learn(
         raise click.UsageError("Name the PAGE that the values are on: a file or a URL.")
     if not locations and any(type.lower() in DATE_TYPES for _, type in types):
         raise click.UsageError("Name a PAGE to learn the dates' format from, or state it, as in day=date:%d/%m/%Y.")
-    if not (values or examples or (update and (types or settings != Settings()))):
+    if not (values or examples or (update and (types or settings.changes_something))):
         raise click.UsageError("Give some values from the page, with -f NAME=VALUE or --examples FILE.")
     if values and (word := next((each for each in locations if _is_a_word(each)), None)):
         raise click.UsageError(f"There is no page {word!r}. If a value has spaces, put quotes around it: -f 'a=b c'.")
@@ -107,14 +112,12 @@ def learn(
         teaching = from_file(examples, locations, as_list, earlier, tables)
     else:
         teaching = from_flags(values, locations, as_list, earlier, tables)
-    wait_for = wait_for or (earlier.spec.wait_for if earlier else None)
-    render = render or bool(wait_for) or bool(earlier and earlier.spec.render)
     kind = earlier.spec.kind if earlier else None
-    pages = [open_page(each, base_url=base_url, render=render, wait_for=wait_for, kind=kind) for each in locations]
+    pages = open_pages(locations, base_url=base_url, options=options.suited_to(earlier), kind=kind)
     pages = [page.read_as(pages[0].kind) for page in pages]
 
     wrapper = _taught(pages, teaching, method, dict(types), earlier)
-    wrapper = settings.applied(wrapper, pages)
+    wrapper = with_load_more(settings.applied(wrapper, pages), locations, pages, options, is_new=not earlier)
     lost = [] if update else [name for name in _fields_in(output) if name not in wrapper.spec.fields]
     wrapper.save(output)
     summarize(wrapper, earlier, pages, teaching, output)

@@ -10,6 +10,7 @@ from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Element, Page
 from wrapsmith.page.dom import attribute_name, compiled
+from wrapsmith.sources.options import FetchOptions
 from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.validation import check_xpath, validate
@@ -22,13 +23,21 @@ class Settings:
     min_records: int | None = None
     next_page: str | None = None
     no_next_page: bool = False
-    render: bool = False
-    wait_for: str | None = None
+    page_param: str | None = None
+    cursor_param: str | None = None
+    options: FetchOptions = FetchOptions()  # noqa: RUF009 (it is frozen)
 
     def __post_init__(self) -> None:
         if self.next_page is not None and self.no_next_page:
             raise click.UsageError("Give either --next-page or --no-next-page.")
+        if self.page_param and (self.next_page or self.cursor_param):
+            raise click.UsageError("--page-param takes the place of --next-page and --cursor-param.")
         check_xpath("--next-page", self.next_page)
+
+    @property
+    def changes_something(self) -> bool:
+        paging = self.next_page or self.no_next_page or self.page_param or self.cursor_param or self.options.load_more
+        return bool(self.required or self.min_records is not None or paging or self.options.needs_browser)
 
     def applied(self, wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
         spec = wrapper.spec
@@ -39,11 +48,16 @@ class Settings:
                 raise WrapsmithError("--min-records is for a list, and here a page is one record. Use --required NAME.")
             spec = replace(spec, records=replace(spec.records, min=self.min_records))
         if self.next_page or self.no_next_page:
-            spec = replace(spec, next_page=self.next_page and _to_the_address(self.next_page, pages))
-        if self.render or self.wait_for:
-            spec = replace(spec, render=True, wait_for=self.wait_for or spec.wait_for)
+            is_cursor = self.cursor_param or spec.kind == "json"
+            xpath = self.next_page if is_cursor or not self.next_page else _to_the_address(self.next_page, pages)
+            spec = replace(spec, next_page=xpath, page_param=None, cursor_param=None)
+        if self.cursor_param and not spec.next_page:
+            raise WrapsmithError("--cursor-param needs a cursor, and none was found. Select it with --next-page XPATH.")
+        if self.page_param:
+            spec = replace(spec, next_page=None, page_param=self.page_param, cursor_param=None)
+        spec = replace(spec, cursor_param=self.cursor_param or spec.cursor_param)
         validate(spec)
-        return wrapper.revised(spec, wrapper.questions)
+        return self.options.saved_in(wrapper.revised(spec, wrapper.questions))
 
 
 def _requiring(fields: dict[str, Field], name: str) -> dict[str, Field]:

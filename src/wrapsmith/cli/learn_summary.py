@@ -15,7 +15,7 @@ from wrapsmith.run.results import counted
 from wrapsmith.values.currencies import merged_signs, mixtures
 from wrapsmith.values.suggest import suggest_type
 from wrapsmith.wrapper.file import other_keys
-from wrapsmith.wrapper.model import Field, Locator, Rule, Spec
+from wrapsmith.wrapper.model import NO_MORE, SCROLL, Field, Locator, Rule, Spec
 from wrapsmith.wrapper.report import Record
 from wrapsmith.wrapper.wrapper import Wrapper
 
@@ -115,6 +115,10 @@ def _notes(wrapper: Wrapper, pages: Sequence[Page], records: Sequence[Record]) -
     if spec.next_page:
         link = next(filter(None, map(wrapper.next_page, pages)), None)
         yield f"Next page: {link}, from {spec.next_page}" if link else f"Next page: from {spec.next_page}"
+    elif spec.page_param:
+        yield f"Next page: by counting {spec.page_param} up."
+    elif spec.load_more not in (None, NO_MORE):
+        yield f"More records: by {'scrolling' if spec.load_more == SCROLL else f'clicking {spec.load_more}'}"
     elif spec.records:
         yield "Next page: none. To name the link, add --next-page XPATH."
     if spec.records and spec.records.min:

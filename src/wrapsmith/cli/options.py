@@ -4,19 +4,18 @@ import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
+from wrapsmith.cli.flags import flags_of
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.kinds import PAGE_KINDS, PageKind
-from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.run.delivery import Output
 from wrapsmith.sinks.format import FORMATS
 from wrapsmith.sources.folders import files_of, is_glob
 from wrapsmith.sources.http import is_url
-
-Command = TypeVar("Command", bound=Callable[..., Any])
+from wrapsmith.sources.options import FetchOptions
 
 
 def _check_address(context: click.Context, option: click.Parameter, url: str | None) -> str | None:
@@ -48,13 +47,6 @@ def _check_wrapper(context: click.Context, argument: click.Parameter, path: str)
     return path
 
 
-def _check_xpath(context: click.Context, option: click.Parameter, xpath: str | None) -> str | None:
-    from wrapsmith.wrapper.validation import check_xpath
-
-    check_xpath("--wait-for", xpath)
-    return xpath
-
-
 wrapper_argument = click.argument("wrapper", type=click.Path(), callback=_check_wrapper)
 base_url_option = click.option(
     "--base-url",
@@ -62,29 +54,11 @@ base_url_option = click.option(
     callback=_check_address,
     help="The address of saved pages, which makes their links absolute.",
 )
-render_option = click.option("--render", is_flag=True, help="Load URLs in a browser, for pages built by scripts.")
-wait_for_option = click.option(
-    "--wait-for",
-    metavar="XPATH",
-    callback=_check_xpath,
-    help="Load URLs in a browser, and wait until this selects something.",
-)
-max_page_size_option = click.option(
-    "--max-page-size",
-    metavar="MB",
-    type=click.IntRange(min=1),
-    default=MAX_BYTES >> 20,
-    help=f"Refuse a page that unpacks to more than this. Default: {MAX_BYTES >> 20}.",
-)
 
 
-def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
-
-
-def page_options(command: Command) -> Command:
-    """Gives the command `base_url`, `render` and `wait_for`, as `open_page` takes them."""
-    return together(base_url_option, render_option, wait_for_option)(command)
+def page_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command `base_url` and `options`, as `open_pages` takes them."""
+    return base_url_option(flags_of(FetchOptions)(command))
 
 
 def output_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -6,11 +6,13 @@ from pathlib import Path
 import click
 
 from wrapsmith import learner
-from wrapsmith.cli.options import expand_globs, page_options, wrapper_argument
+from wrapsmith.cli.flags import flags_of
+from wrapsmith.cli.options import base_url_option, expand_globs, wrapper_argument
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.page import Page
-from wrapsmith.sources.pages import open_page
+from wrapsmith.sources.options import FetchOptions
+from wrapsmith.sources.pages import open_pages
 from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.wrapper import Wrapper, load
 
@@ -26,10 +28,9 @@ from wrapsmith.wrapper.wrapper import Wrapper, load
     required=True,
     help="The wrapper file to write, which may be the one that was read.",
 )
-@page_options
-def repair(
-    wrapper: str, locations: tuple[str, ...], output: Path, base_url: str | None, render: bool, wait_for: str | None
-) -> None:
+@base_url_option
+@flags_of(FetchOptions, without=["load_more"])
+def repair(wrapper: str, locations: tuple[str, ...], output: Path, base_url: str | None, options: FetchOptions) -> None:
     """Relearn what broke when a wrapper's site changed.
 
     It needs the new pages and no examples. Healthy fields and comments stay as they are. The exit code is 1 if a field
@@ -42,10 +43,7 @@ def repair(
     """
     check_output(output, locations)
     broken = load(wrapper)
-    wait_for = wait_for or broken.spec.wait_for
-    render = render or broken.spec.render or bool(wait_for)
-    kind = broken.spec.kind
-    pages = [open_page(each, base_url=base_url, render=render, wait_for=wait_for, kind=kind) for each in locations]
+    pages = open_pages(locations, base_url=base_url, options=options.suited_to(broken), kind=broken.spec.kind)
     result = learner.repair(broken, pages)
     result.wrapper.save(output)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wrapsmith.cli.options import max_page_size_option, page_options, wrapper_argument
+from wrapsmith.cli.options import page_options, wrapper_argument
 from wrapsmith.run.extraction import MAX_JOBS, TIMEOUT, Extraction, Settings
 from wrapsmith.run.results import counted
 from wrapsmith.wrapper.wrapper import load
@@ -30,18 +30,15 @@ def extraction_options(command: Callable[..., None]) -> Callable[..., None]:
         type=click.FloatRange(0, 86_400, min_open=True),
         help=f"Give up on a page after this long. It needs a worker, so giving it starts one. Default: {TIMEOUT:g}.",
     )
-    @max_page_size_option
     @page_options
     @functools.wraps(command)
-    def with_extraction(
-        wrapper: str, sources: tuple[str, ...], page_timeout: float | None, max_page_size: int, **rest: Any
-    ) -> None:
-        shared = {name: rest.pop(name) for name in ("jobs", "scheduler", "base_url", "render", "wait_for")}
+    def with_extraction(wrapper: str, sources: tuple[str, ...], page_timeout: float | None, **rest: Any) -> None:
+        shared = {name: rest.pop(name) for name in ("jobs", "scheduler", "base_url", "options")}
         if shared["scheduler"]:
             import logging
 
             logging.getLogger("distributed.client").disabled = True  # it logs a traceback for what we say in a line
-        settings = Settings(timeout=page_timeout, max_bytes=max_page_size << 20, **shared)
+        settings = Settings(timeout=page_timeout, **shared)
         command(extraction=Extraction(load(wrapper), sources, settings), **rest)
 
     return with_extraction

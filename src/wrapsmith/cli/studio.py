@@ -8,6 +8,8 @@ import click
 from wrapsmith.cli.options import expand_globs, page_options
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.cli.wrapper_output import check_output
+from wrapsmith.sources.http import is_url
+from wrapsmith.sources.options import FetchOptions
 
 _FILE = click.Path(path_type=Path)
 
@@ -30,8 +32,7 @@ def studio(
     no_browser: bool,
     plain: bool,
     base_url: str | None,
-    render: bool,
-    wait_for: str | None,
+    options: FetchOptions,
 ) -> None:
     """Teach a wrapper by clicking on a page, in your browser.
 
@@ -51,7 +52,9 @@ def studio(
 
     if output:
         check_output(output, locations)
-    workshop = Workshop.start(locations, output, Opener(base_url, render, wait_for), plain=plain)
+    workshop = Workshop.start(
+        locations, output, Opener(base_url, options, list(filter(is_url, locations))), plain=plain
+    )
     server = Server(workshop, port)
     show(server.address)
     say("The studio is at that address, for this computer only. Press Ctrl+C to stop it.")

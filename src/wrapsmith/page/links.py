@@ -9,6 +9,8 @@ LINK_ATTRIBUTES = frozenset({"href", "src", "action", "poster", "cite", "xlink:h
 LAZY_SOURCE = re.compile(r"data-(?:[\w-]*src|original|lazy|echo|lazyload)")
 _DATA_LINK = re.compile(rf"{LAZY_SOURCE.pattern}|data-[\w-]*(?:href|url|link)")
 _FROM_THE_ROOT = re.compile(r"(?:/[^/.][^/]*+)++/?")  # most links, for which `urljoin` is needlessly slow
+_PATH = re.compile(r"\A(?!(?!https?:)[a-zA-Z][\w+.-]*:)[^?#]*")
+_EMPTY_SEGMENT = re.compile(r"(?P<host>\A(?:https?:)?//+)|/(?=/)")
 _LINE_BREAKS = dict.fromkeys(map(ord, "\t\n\r"))  # a browser drops these from a link
 
 
@@ -21,10 +23,22 @@ def absolute(link: str, base: str | None) -> str:
     link = link.strip()
     if not link.isprintable():
         link = link.translate(_LINE_BREAKS)
+    if base and "\\" in link and base.startswith(("https://", "http://")):
+        link = _PATH.sub(lambda path: path[0].replace("\\", "/"), link)  # as a browser reads it
     if base and link and not link.startswith(("https://", "http://")):
         with suppress(ValueError):  # a link such as `//[bad` stays as it is written
-            return _origin(base) + link if _FROM_THE_ROOT.fullmatch(link) else urljoin(base, link)
+            return _origin(base) + link if _FROM_THE_ROOT.fullmatch(link) else _joined(base, link)
     return link
+
+
+def _joined(base: str, link: str) -> str:
+    """`urljoin` drops the empty segments of a path, as in an archive's /web/2020/http://shop.example/."""
+    base, link = (_PATH.sub(lambda path: _EMPTY_SEGMENT.sub(_keep_segment, path[0]), each) for each in (base, link))
+    return urljoin(base, link).replace("\0", "")
+
+
+def _keep_segment(found: re.Match[str]) -> str:
+    return found[0] if found["host"] else "/\0"
 
 
 @lru_cache(maxsize=16)

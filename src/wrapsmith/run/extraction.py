@@ -4,18 +4,19 @@ import os
 import warnings
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from wrapsmith.errors import Notice, SuspectWarning, WrapsmithError
 from wrapsmith.extras import require
-from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.run.job import Job
 from wrapsmith.run.journal import fingerprints
 from wrapsmith.run.results import PageResult
 from wrapsmith.sinks.columns import Row
 from wrapsmith.sources.collection import Collection
 from wrapsmith.sources.document import Document
+from wrapsmith.sources.http import Request
+from wrapsmith.sources.options import FetchOptions
 from wrapsmith.sources.pages import fetched
 from wrapsmith.values.currencies import merged_signs, mixtures
 from wrapsmith.wrapper.wrapper import Wrapper
@@ -30,10 +31,8 @@ class Settings:
     jobs: int | None = None
     scheduler: str | None = None
     timeout: float | None = None
-    max_bytes: int = MAX_BYTES
     base_url: str | None = None
-    render: bool = False
-    wait_for: str | None = None
+    options: FetchOptions = field(default_factory=FetchOptions)
 
 
 class Extraction:
@@ -47,19 +46,22 @@ class Extraction:
         if settings.jobs is not None and not 1 <= settings.jobs <= MAX_JOBS:
             raise WrapsmithError(f"jobs must be from 1 to {MAX_JOBS}, not {settings.jobs}.")
         self.wrapper, self._settings = wrapper, settings
-        self.pages = Collection(sources, max_bytes=settings.max_bytes, reads=wrapper.spec.kind)
+        self._applied = settings.options.applied_to(wrapper)
+        self.pages = Collection(sources, max_bytes=settings.options.max_bytes, reads=wrapper.spec.kind)
 
     @property
     def fingerprints(self) -> dict[str, str]:
         """What decides the rows, and so must be the same for a run to be resumed."""
-        settings = self._settings
-        parts = {"wrapper": self.wrapper.spec, "options": (settings.base_url, settings.render, settings.wait_for)}
+        base_url, options = self._settings.base_url, self._settings.options
+        # A journal of the first release knows neither of the last two.
+        later = [options.form, options.load_more] if options.form or options.load_more else []
+        parts = {"wrapper": self.wrapper.spec, "options": (base_url, options.render, options.wait_for, *later)}
         return fingerprints(parts) | {"sources": self.pages.fingerprint}
 
     def results(self, earlier: Iterable[PageResult] = ()) -> Generator[PageResult, None, None]:
         """A result for each page after the `earlier` ones."""
         settings, jobs = self._settings, self._jobs()
-        job = Job(self.wrapper, settings.base_url, settings.max_bytes)
+        job = Job(self._applied, settings.base_url, settings.options.max_bytes)
         with closing(self._documents(sum(1 for _ in earlier))) as documents:
             if not jobs and settings.scheduler is None:
                 yield from map(job.run, documents)
@@ -86,19 +88,15 @@ class Extraction:
 
     def _fetching(self, documents: Iterable[Document]) -> Iterator[Document]:
         """URLs are fetched here and one at a time, so that more workers are never more load on a site."""
-        from wrapsmith.sources.client import Manners, connect
-        from wrapsmith.sources.hosts import Hosts
+        from wrapsmith.sources.session import connect
 
-        settings, spec = self._settings, self.wrapper.spec
-        render, wait_for = settings.render or spec.render, settings.wait_for or spec.wait_for
-        if spec.kind != "html":  # a browser has nothing to add to JSON or XML
-            render, wait_for = False, None
-        if render or wait_for:
+        wrapper, options = self._applied, self._settings.options
+        if wrapper.spec.needs_browser:
             require("playwright", extra="render", purpose="Rendering")
-        with connect(Hosts.of_any(self.pages.urls), Manners(max_bytes=settings.max_bytes)) as submit:
+        with connect(self.pages.urls, options) as session:
             for document in documents:
                 if document.url and document.is_remote:
-                    yield fetched(document.url, lambda url: submit(url, render, wait_for).result())
+                    yield fetched(document.url, session.fetch(Request.of(wrapper, document.url, options.form)))
                 else:
                     yield document
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.run.results import PageResult, failure, result_of
+from wrapsmith.run.results import PageResult, failure
+from wrapsmith.run.views import read_views
 from wrapsmith.sources.document import Document, parse
 from wrapsmith.wrapper.wrapper import Wrapper
 
@@ -24,7 +25,7 @@ class Job:
         except MemoryError:
             return failure(name, f"{name}: there is not enough memory to parse it.")
         try:
-            result = result_of(self.wrapper.check(page), name)
+            result = read_views(self.wrapper, document, page)[0]
         except WrapsmithError as error:
             return failure(name, f"{name}: {error}")
         except Exception as error:

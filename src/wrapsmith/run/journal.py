@@ -7,7 +7,7 @@ A kill can only tear the last line, which is then dropped.
 import glob
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
@@ -54,14 +54,27 @@ def journal_path(output: Path, site: str = "") -> Path:
     return target.with_name(f".{target.name}{part}.journal")
 
 
+def result_decoder(columns: Columns) -> Callable[[bytes], PageResult]:
+    typed = msgspec.defstruct("Entry", [("rows", list[row_type(columns)], [])], bases=(PageResult,))  # type: ignore[misc]
+    return msgspec.json.Decoder(typed).decode  # type: ignore[return-value]
+
+
+def changes_since(earlier: bytes, header: bytes) -> list[str]:
+    """The parts of the job that differ between the first lines of two journals."""
+    return _changes(*(msgspec.json.decode(line, type=_Header).job for line in (earlier, header)))
+
+
+def _changes(earlier: Mapping[str, str], job: Mapping[str, str]) -> list[str]:
+    return [name for name in {**job, **earlier} if job.get(name) != earlier.get(name)]
+
+
 class Journal:
     """Only one run at a time holds an output's journal."""
 
     def __init__(self, output: Path, columns: Columns, job: Mapping[str, str], *, resume: bool, site: str = "") -> None:
         self._output, target = output, output.resolve()
         self.path = journal_path(output, site)
-        typed = msgspec.defstruct("Entry", [("rows", list[row_type(columns)], [])], bases=(PageResult,))  # type: ignore[misc]
-        self._decode = msgspec.json.Decoder(typed).decode
+        self._decode = result_decoder(columns)
         self.pages = 0
         self.closing: Closing | None = None
         self._stream = self._locked()
@@ -124,7 +137,7 @@ class Journal:
             raise CannotResume(f"{problem} {self.path} is damaged. {_START_OVER}") from error
         if header.format > FORMAT:
             raise CannotResume(f"{problem} a newer wrapsmith began it. Upgrade. {_START_OVER}")
-        if changed := [name for name in {**job, **header.job} if job.get(name) != header.job.get(name)]:
+        if changed := _changes(header.job, job):
             raise CannotResume(f"{problem} the {' and the '.join(changed)} changed since it began. {_START_OVER}")
 
     def add(self, result: PageResult) -> None:
@@ -139,7 +152,7 @@ class Journal:
         with self.path.open("rb") as lines:
             lines.readline()
             for _ in range(count):
-                yield self._decode(lines.readline())  # type: ignore[misc]
+                yield self._decode(lines.readline())
 
     def mark_closing(self, closing: Closing) -> None:
         """Lets a resumed run tell whether its rows were added, if this one is killed before `remove`."""

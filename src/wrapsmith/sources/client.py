@@ -1,174 +1,119 @@
 """Fetch many pages at once, politely: robots.txt, pacing, retries and redirects."""
 
 import asyncio
+import os
+import re
+import ssl
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
 from functools import partial
 from http.cookiejar import CookieJar
 from importlib.metadata import version
-from threading import Thread
-from typing import TypeAlias
+from typing import Any, TypeVar
 
+import certifi
 import httpx
+import truststore
 from protego import Protego
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.page.page import MAX_BYTES
-from wrapsmith.sources.browser import Browser
-from wrapsmith.sources.hosts import Hosts, host_of, parse_url
-from wrapsmith.sources.http import Fetched, FetchError
+from wrapsmith.page import Page
+from wrapsmith.sources.browser import TABS, Browser
+from wrapsmith.sources.cookies import Jar
+from wrapsmith.sources.hosts import Hosts, with_given_cookies
+from wrapsmith.sources.http import Fetched, FetchError, Request
 from wrapsmith.sources.pacing import MAX_WAIT, Pace
-from wrapsmith.sources.transfer import ENCODINGS, Answer, Passing, transfer
+from wrapsmith.sources.policy import FetchPolicy
+from wrapsmith.sources.transfer import (
+    ENCODINGS,
+    Reader,
+    Redirect,
+    TransientError,
+    read_page,
+    read_start,
+    set_location_aside,
+    transfer,
+)
+from wrapsmith.sources.urls import anonymous, as_linked_from, host_of, parse_url
+
+T = TypeVar("T")
 
 PRODUCT = "wrapsmith"
 MAX_REDIRECTS = 10
 RETRY_PAUSES = (0.5, 1.0, 2.0)
 _ROBOTS_BYTES = 512 * 1024  # RFC 9309, section 2.5
 _ROBOTS_LIFE = 24 * 3600  # section 2.4
-
-Submit: TypeAlias = Callable[[str, bool, str | None], Future[Fetched]]
-"""Starts to fetch a URL, given a wrapper's `render` and `wait_for`."""
-
-
-@dataclass(frozen=True)
-class Manners:
-    delay: float = 0.0
-    connections: int = 4
-    robots: bool = False
-    timeout: float = 30.0
-    max_bytes: int = MAX_BYTES
+_REFRESH = re.compile(rb"http-equiv\s*=\s*[\"']?refresh", re.IGNORECASE)
+_REFRESH_WITHIN = 10  # seconds; a later one ends a session or moves a slide show on
 
 
-@contextmanager
-def connect(hosts: Hosts, manners: Manners) -> Iterator[Submit]:
-    """The event loop has a thread of its own, so a caller may block, or have a loop running already."""
-    client = _Client(hosts, manners)
-    started: Future[asyncio.AbstractEventLoop] = Future()
-    ended: Future[None] = Future()
-
-    async def serve() -> None:
-        started.set_result(asyncio.get_running_loop())
-        await asyncio.wrap_future(ended)
-        await client.close()
-
-    # Not anyio's blocking portal, which waits for ever if Ctrl-C comes while it starts.
-    thread = Thread(target=lambda: asyncio.run(serve()), daemon=True)
-    try:
-        thread.start()
-        loop = started.result()
-        yield lambda *request: asyncio.run_coroutine_threadsafe(client.fetch(*request), loop)
-    finally:
-        ended.set_result(None)
-        if thread.is_alive():
-            thread.join()
+class _NoJar(CookieJar):
+    def extract_cookies(self, response: Any, request: Any) -> None:
+        """httpx insists on a jar of its own."""
 
 
-class _Client:
-    def __init__(self, hosts: Hosts, manners: Manners) -> None:
-        self._hosts, self._manners = hosts, manners
+class Client:
+    def __init__(self, hosts: Hosts, policy: FetchPolicy, jar: Jar | None = None) -> None:
+        self.hosts, self.policy, self._jar = hosts, policy, jar or Jar()
         agent = f"{PRODUCT}/{version('wrapsmith')}"
-        headers = {
+        self._headers = {
             "user-agent": agent,
             "accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             "accept-encoding": ", ".join(ENCODINGS),
-        }
-        cookies, limits = CookieJar(), httpx.Limits(keepalive_expiry=5)
+        } | hosts.public_headers
         try:
-            tls = httpx.create_ssl_context()
+            self._tls = _trust()
+            line = partial(
+                httpx.AsyncClient,
+                cookies=_NoJar(),
+                verify=self._tls,
+                timeout=None,
+                limits=httpx.Limits(keepalive_expiry=5),
+                event_hooks={"response": [set_location_aside]},
+            )
             # One for each of a host's connections: httpx's pool slows with the square of its size.
-            self._lines = [
-                httpx.AsyncClient(headers=headers, cookies=cookies, verify=tls, timeout=None, limits=limits)
-                for _ in range(manners.connections)
-            ]
+            self._lines = [line() for _ in range(policy.connections)]
         except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
             raise WrapsmithError(f"Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE: {error}") from error
-        self._browser = Browser(agent, hosts, cookies, manners.timeout)
-        self._paces = defaultdict[str, Pace](partial(Pace, manners.delay, manners.connections))
+        self._lacks_certifi = isinstance(self._tls, truststore.SSLContext)
+        self._browser = Browser(agent, hosts, self._jar, self)
+        self._tabs = asyncio.Semaphore(TABS)
+        self._paces = defaultdict[str, Pace](partial(Pace, policy.delay, policy.connections))
         self._robots: dict[httpx.URL, tuple[float, Protego | str]] = {}
         self._asking_robots = defaultdict[httpx.URL, asyncio.Lock](asyncio.Lock)
-        self._running: set[asyncio.Task[Fetched]] = set()
 
-    async def fetch(self, url: str, render: bool, wait_for: str | None) -> Fetched:
-        task = asyncio.create_task(self._follow(url, render=render or wait_for is not None, wait_for=wait_for))
-        self._running.add(task)
-        task.add_done_callback(self._running.discard)
-        return await task
+    async def fetch(self, request: Request) -> Fetched:
+        async def get(url: httpx.URL, body: bytes | None) -> Fetched | Redirect:
+            read = partial(read_page, max_bytes=self.policy.max_bytes)
+            served = await self._insist(url, read, body, request.body_type)
+            if isinstance(served, Redirect):
+                return served
+            now = datetime.now(UTC).replace(microsecond=0)  # as a WARC file keeps it
+            fetched = Fetched(served.content, str(url), served.encoding, served.said, now)
+            if refresh := _refresh(fetched):
+                return refresh
+            return await self._browser.render(fetched, request) if request.render and served.said != "json" else fetched
+
+        # The tab is taken first, so that fetched pages do not pile up while they wait for one.
+        async with self._tabs if request.render else nullcontext():
+            return await self._follow(request, get)
+
+    async def stream(self, link: str, read: Reader[T]) -> T:
+        """What `read` makes of the answer, which need not be a page. It is called again on a retry."""
+        return await self._follow(Request(link), lambda url, _: self._insist(url, read))
 
     async def close(self) -> None:
-        for task in self._running:
-            task.cancel()
-        await asyncio.gather(*self._running, return_exceptions=True)
         await self._browser.close()
         for line in self._lines:
             await line.aclose()
 
-    async def _follow(
-        self, link: str, *, is_page: bool = True, render: bool = False, wait_for: str | None = None
-    ) -> Fetched:
-        url = parse_url(link)
-        for hop in range(MAX_REDIRECTS + 1):
-            url = url.copy_with(username=None, password=None)
-            try:
-                if is_page:
-                    await self._check_permission(url)
-                answer = await self._insist(url, is_page)
-                if render and answer.location is None and answer.said != "json":
-                    answer = await self._browser.render(url, answer, wait_for, self._manners.max_bytes)
-                if answer.location is None:
-                    now = datetime.now(UTC).replace(microsecond=0)  # as a WARC file keeps it
-                    return Fetched(answer.content, str(url), answer.encoding, answer.said, now)
-            except FetchError as error:
-                cause = f"it redirects to {url}, and {error.cause}" if hop else error.cause
-                raise FetchError(link, cause, error.status) from error
-            try:
-                url = parse_url(answer.location, url)
-            except FetchError as error:
-                raise FetchError(link, f"it redirects to {error.url}, and {error.cause}") from error
-        raise FetchError(link, f"it redirects more than {MAX_REDIRECTS} times")
-
-    async def _insist(self, url: httpx.URL, is_page: bool) -> Answer:
-        pace = self._paces[host_of(url)]
-        max_bytes = self._manners.max_bytes if is_page else _ROBOTS_BYTES
-        pauses = iter(RETRY_PAUSES)
-        while True:
-            async with pace.turn(str(url)) as number:
-                try:
-                    return await transfer(
-                        self._lines[number],
-                        self._request(self._lines[number], url),
-                        timeout=self._manners.timeout,
-                        max_bytes=max_bytes,
-                        is_page=is_page,
-                    )
-                except Passing as error:
-                    pause = next(pauses, None)
-                    if error.pause is not None or error.status == 429:
-                        pace.hold(error.pause or pause or 0)  # the whole host is busy, not only this page
-                    if pause is None:
-                        raise
-                    if error.pause is not None:
-                        pause = 0
-            await asyncio.sleep(pause)
-
-    def _request(self, line: httpx.AsyncClient, url: httpx.URL) -> httpx.Request:
-        request = line.build_request("GET", url)
-        given = self._hosts.headers_for(url)
-        from_site = request.headers.get("cookie")
-        request.headers.update(given)
-        if from_site and "cookie" in given:  # the site's are the newer
-            pairs = [pair.strip() for pair in f"{given['cookie']};{from_site}".split(";") if pair.strip()]
-            request.headers["cookie"] = "; ".join({pair.partition("=")[0]: pair for pair in pairs}.values())
-        return request
-
-    async def _check_permission(self, url: httpx.URL) -> None:
-        if not self._hosts.allows(url):
+    async def check_permission(self, url: httpx.URL) -> None:
+        if not self.hosts.allows(url):
             raise FetchError(str(url), f"it is on another host. To go there, add --allow-host {host_of(url)}")
-        if not self._manners.robots:
+        if not self.policy.robots:
             return
         address = url.copy_with(raw_path=b"/robots.txt", fragment=None)
         async with self._asking_robots[address]:
@@ -181,15 +126,103 @@ class _Client:
         if not rules.can_fetch(str(url), PRODUCT):
             raise FetchError(str(url), "the site's robots.txt forbids it")
 
+    def pace(self, url: httpx.URL) -> Pace:
+        return self._paces[host_of(url)]
+
+    async def _follow(
+        self,
+        request: Request,
+        get: Callable[[httpx.URL, bytes | None], Awaitable[T | Redirect]],
+        *,
+        asks_permission: bool = True,
+    ) -> T:
+        link, body = request.url, request.body
+        start = url = anonymous(parse_url(link))
+        for hop in range(MAX_REDIRECTS + 1):
+            try:
+                if asks_permission:
+                    await self.check_permission(url)
+                answer = await get(url, body)
+            except FetchError as error:
+                cause = f"it redirects to {url}, and {error.cause}" if hop else error.cause
+                raise FetchError(link, cause, error.status) from error
+            if not isinstance(answer, Redirect):
+                return answer
+            try:
+                url, body = anonymous(parse_url(answer.location, url)), body if answer.keeps_body else None
+            except FetchError as error:
+                raise FetchError(link, f"it redirects to {error.url}, and {error.cause}") from error
+            if request.is_start:
+                self.hosts.admit_twin(start, url)
+            if body is not None and not self.hosts.trusts(url):  # a form may hold a secret
+                raise FetchError(link, f"it asks that the form be sent on to {url}. If you agree, name that URL")
+        raise FetchError(link, f"it redirects more than {MAX_REDIRECTS} times")
+
+    async def _insist(
+        self, url: httpx.URL, read: Reader[T], body: bytes | None = None, body_type: str = ""
+    ) -> T | Redirect:
+        if url.scheme == "https" and self._lacks_certifi:  # loading it takes longer than all of a small local crawl
+            self._lacks_certifi = False
+            self._tls.load_verify_locations(certifi.where())
+        pace, pauses = self.pace(url), iter(RETRY_PAUSES)
+        while True:
+            async with pace.turn(str(url)) as number:
+                try:
+                    request = self._request(url, body, body_type)
+                    return await transfer(
+                        self._lines[number], request, read, timeout=self.policy.timeout, take_cookies=self._jar.take
+                    )
+                except TransientError as error:
+                    pause = next(pauses, None)
+                    if error.pause is not None or error.status == 429:
+                        pace.hold(error.pause or pause or 0)  # the whole host is busy, not only this page
+                    if pause is None:
+                        raise
+                    if error.pause is not None:
+                        pause = 0
+            await asyncio.sleep(pause)
+
+    def _request(self, url: httpx.URL, body: bytes | None, body_type: str) -> httpx.Request:
+        given = self.hosts.headers_for(url)
+        headers = self._headers | ({} if body is None else {"content-type": body_type}) | given
+        if from_site := self._jar.header_for(url):
+            headers["cookie"] = with_given_cookies(given["cookie"], from_site) if "cookie" in given else from_site
+        raw = [(name.encode(), value.encode(errors="surrogateescape")) for name, value in headers.items()]
+        return httpx.Request("GET" if body is None else "POST", url, headers=raw, content=body)
+
     async def _read_robots(self, address: httpx.URL) -> Protego | str:
         """The rules, or why nothing may be fetched. A 4xx means that there are no rules (RFC 9309, section 2.3.1)."""
+        read = partial(read_start, max_bytes=_ROBOTS_BYTES)
         try:
-            content = (await self._follow(str(address), is_page=False)).content
+            content: bytes = await self._follow(
+                Request(str(address)), lambda url, _: self._insist(url, read), asks_permission=False
+            )
         except FetchError as error:
             if error.status is None or error.status >= 500 or error.status in (408, 429):
                 return f"when asked for robots.txt, which must come first, {error.cause}"
             content = b""
         rules = Protego.parse(content.decode("utf-8-sig", errors="replace"))
-        pace = self._paces[host_of(address)]
+        pace = self.pace(address)
         pace.delay = max(pace.delay, rules.crawl_delay(PRODUCT) or 0)
         return rules
+
+
+def _trust() -> ssl.SSLContext:
+    """The system's authorities, unless the environment names others."""
+    if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
+        return httpx.create_ssl_context()
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+def _refresh(fetched: Fetched) -> Redirect | None:
+    """Where a `meta` refresh soon leads, if that is another page."""
+    if fetched.said in ("json", "xml") or not _REFRESH.search(fetched.content):
+        return None
+    with suppress(WrapsmithError):  # whoever reads the page will say what is wrong with it
+        page = Page(fetched.content, fetched.url, fetched.encoding, kind="html")
+        delay, target = page.document.meta_refresh() or (0, "")
+        if target and delay <= _REFRESH_WITHIN:
+            url = parse_url(as_linked_from(target, page.document.encoding), parse_url(page.base or fetched.url))
+            if str(url).partition("#")[0] != fetched.url.partition("#")[0]:
+                return Redirect(str(url))
+    return None

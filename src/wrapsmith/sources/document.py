@@ -34,6 +34,12 @@ class Document(Struct, frozen=True):
     said: PageKind | None = None
     """What its server said that it is."""
     fetched: datetime | None = None
+    is_live: bool = False
+    """Whether this run fetched it, and so could have loaded more of it."""
+    later: tuple["Document", ...] = ()
+    loaded_by: str | None = None
+    doubt: str = ""
+    """These three are as in `Fetched`."""
 
     @property
     def is_remote(self) -> bool:

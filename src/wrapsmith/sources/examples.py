@@ -107,6 +107,26 @@ def read_examples(path: str | Path, fields: Mapping[str, Field] | None = None, t
     return Examples(path, rows, is_array and len(rows) == 1 and not rows[0].source)
 
 
+def read_table(content: bytes, name: str) -> list[tuple[str, dict[str, str]]]:
+    """Each row's place and its cells, from a file of any of these kinds whose cells are plain text."""
+    with _naming(Path(name)):
+        rows: list[tuple[str, list[tuple[str, Any]]]]
+        if not content.startswith(b"PK\3\4") and _STARTS_AS_JSON.match(text := _text(content)):
+            rows = [(row.place, list(row.values.items())) for row in _json_rows(text, {})[0]]
+        else:
+            lines = sheet_lines(content) if content.startswith(b"PK\3\4") else list(map(_unguarded, csv_lines(text)))
+            rows = [(f"row {number}", cells) for number, cells in entries(lines)]
+        table = []
+        for place, cells in rows:
+            named = [(column, cell or "") for column, cell in cells if not column.startswith("_")]
+            if len(dict(named)) < len(named) or not all(isinstance(cell, str) for _, cell in named):
+                raise WrapsmithError(f"{place} has several values under one name, and an input takes one.")
+            table.append((place, {column: cell.strip() for column, cell in named}))
+        if not (table := [(place, row) for place, row in table if any(row.values())]):
+            raise WrapsmithError("it has no values. Name the columns in the first row, and put the values under it.")
+    return table
+
+
 def gathered(pairs: Iterable[tuple[str, Any]]) -> Record:
     """A record in which a repeated name has several values."""
     groups: dict[str, list[Any]] = {}

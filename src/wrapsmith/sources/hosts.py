@@ -10,31 +10,12 @@ import httpx
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sources.http import FetchError, is_url
+from wrapsmith.sources.urls import host_of, parse_url
 
 _HEADER = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:\s*([\t -~]*?)\s*", re.ASCII)
 # A request copied from a browser carries these, and they describe only that one request.
 _NOT_THE_USERS = frozenset({"accept-encoding", "connection", "content-length", "host", "transfer-encoding"})
-
-
-def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
-    try:
-        url = base.join(text.strip()) if base else httpx.URL(text.strip())
-        url.raw_host.decode().encode("idna")  # the resolver would raise on an empty or overlong label
-        host = url.host
-    except (httpx.InvalidURL, ValueError) as error:
-        raise FetchError(text, "it is not a valid URL") from error
-    if url.scheme not in ("http", "https"):
-        raise FetchError(text, "only links that start with http:// or https:// are followed")
-    if not host or "%" in host or (url.port or 0) > 65535:
-        raise FetchError(text, "it is not a valid URL")
-    return url.copy_with(raw_path=url.raw_path)  # an empty path becomes "/"
-
-
-def normal(url: str) -> str:
-    """`url` as it is spelled once it is fetched."""
-    with suppress(FetchError):
-        return str(parse_url(url).copy_with(username=None, password=None))
-    return url
+_NO_SECRET = frozenset({"user-agent", "accept-language"})
 
 
 def parse_headers(lines: Iterable[str]) -> dict[str, str]:
@@ -50,13 +31,14 @@ def parse_headers(lines: Iterable[str]) -> dict[str, str]:
     return headers
 
 
-def host_of(url: httpx.URL) -> str:
-    """The name, and the port if it is not the scheme's own."""
-    return url.netloc.decode()
+def with_given_cookies(given: str, from_site: str | None) -> str:
+    """One Cookie header. Where both have a name, the site's value is the newer."""
+    pairs = [pair.strip() for pair in f"{given};{from_site}".split(";") if pair.strip()]
+    return "; ".join({pair.partition("=")[0]: pair for pair in pairs}.values()) if from_site else given
 
 
 class Hosts:
-    """The hosts of `starts` get `headers`. Those that match a pattern in `allowed` may be visited, and get none."""
+    """The hosts of `starts` get `headers`. Those that match a pattern in `allowed` may be visited, with no secret."""
 
     def __init__(
         self, starts: Iterable[str], *, allowed: Iterable[str] = (), headers: Mapping[str, str] | None = None
@@ -64,29 +46,54 @@ class Hosts:
         self._allowed = [host_of(parse_url(each)) if is_url(each) else each.strip(" /").lower() for each in allowed]
         self._headers: dict[str, dict[str, str]] = {}
         self._in_the_clear: set[str] = set()
+        self.public_headers = {name: value for name, value in (headers or {}).items() if name in _NO_SECRET}
+        """Those that go to every host."""
+        self.twins: dict[str, str] = {}
+        """For each host that was let in because a start URL redirects to it, the start URL's host."""
+        secret = {name: value for name, value in (headers or {}).items() if name not in _NO_SECRET}
         for url in map(parse_url, starts):
-            own = self._headers.setdefault(host_of(url), dict(headers or {}))
+            own = self._headers.setdefault(host_of(url), dict(secret))
             if url.userinfo:
                 own["authorization"] = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()
             if url.scheme == "http":
                 self._in_the_clear.add(host_of(url))
 
     @staticmethod
-    def of_any(named: Iterable[str]) -> "Hosts":
+    def of_any(named: Iterable[str], headers: Mapping[str, str] | None = None) -> "Hosts":
         """For pages that the user named one by one. A bad URL fails when it is fetched, and spoils no other."""
         valid = []
         for url in named:
             with suppress(FetchError):
                 valid.append(str(parse_url(url)))
-        return Hosts(valid, allowed=["*"])
+        return Hosts(valid, allowed=["*"], headers=headers)
+
+    @property
+    def named(self) -> list[str]:
+        return list(self._headers)
 
     def allows(self, url: httpx.URL) -> bool:
         host = host_of(url)
-        return host in self._headers or any(
-            name == each or fnmatchcase(name, each) for each in self._allowed for name in (host, url.host)
+        if host in self._headers or host in self.twins:
+            return True
+        return any(name == each or fnmatchcase(name, each) for each in self._allowed for name in (host, url.host))
+
+    def admit_twin(self, start: httpx.URL, target: httpx.URL) -> None:
+        """Let in `target` if it is `start`'s host with or without `www.`."""
+        old, new = host_of(start), host_of(target)
+        if old.removeprefix("www.") == new.removeprefix("www.") and not self.allows(target):
+            self.twins[new] = old
+
+    def about_twin(self, twin: str) -> str:
+        start = self.twins[twin]
+        kept = (
+            f" Your headers and --cookie are not sent there; for that, start at {twin}." if self._headers[start] else ""
         )
+        return f"{start} redirects to {twin}, so the crawl goes on there.{kept}"
+
+    def trusts(self, url: httpx.URL) -> bool:
+        """Whether the user named its host. What was meant for HTTPS is never sent over HTTP."""
+        host = host_of(url)
+        return host in self._headers and (url.scheme == "https" or host in self._in_the_clear)
 
     def headers_for(self, url: httpx.URL) -> dict[str, str]:
-        """What was meant for HTTPS is never sent over HTTP."""
-        host = host_of(url)
-        return self._headers.get(host, {}) if url.scheme == "https" or host in self._in_the_clear else {}
+        return self._headers[host_of(url)] if self.trusts(url) else {}

@@ -5,30 +5,63 @@ stored, since those may hold the user's cookies.
 """
 
 import gzip
+import json
+import os
 from collections.abc import Iterator
-from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from email.message import Message
+from hashlib import blake2b
 from pathlib import Path
-from typing import IO, Any
+from tempfile import TemporaryFile
+from threading import Lock
+from typing import IO, Any, TypeVar
 from uuid import uuid4
+
+import msgspec
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.extras import require
 from wrapsmith.page.kinds import PageKind
 from wrapsmith.page.page import MAX_BYTES
-from wrapsmith.sources.client import Submit
-from wrapsmith.sources.hosts import normal
-from wrapsmith.sources.http import Fetched, FetchError
+from wrapsmith.sources.http import CannotFetchAny, Fetched, FetchError, Request
+from wrapsmith.sources.transfer import Reader
+from wrapsmith.sources.urls import normal
 
 _REQUESTED = "Wrapsmith-Requested-URI"  # the address before redirects
+_RENDERED = "Wrapsmith-Rendered"
+
+T = TypeVar("T")
+
+
+class _Rendering(msgspec.Struct, omit_defaults=True):
+    """What a `Fetched` knows of a page that was in a browser."""
+
+    served_at: str | None = None
+    link_encoding: str | None = None
+    loads: int = 0
+    loaded_by: str | None = None
+    doubt: str = ""
+    view: int = 0
+    """The records of a page's later views follow its own, and count from 1."""
+
+
+class NotRecorded(FetchError):
+    """As the page past the end of a list is not, if the site had none."""
+
+
+@dataclass
+class Held:
+    start: int
+    lengths: list[int]
 
 
 class Recording:
     """Grows beside `path`, and takes its place when the crawl ends."""
 
     _stream: IO[bytes]
+    _aside: IO[bytes]
 
     def __init__(self, path: Path, *, resumable: bool) -> None:
         if not path.name.lower().endswith((".warc", ".warc.gz")) or path.is_dir():
@@ -37,6 +70,7 @@ class Recording:
         self._draft = self._path.with_name(f".{self._path.name}.part")
         self._is_packed = path.suffix.lower() == ".gz"
         self.name, self.length = path.name, 0
+        self._lock, self._held = Lock(), 0
 
     @contextmanager
     def open(self, length: int) -> Iterator[None]:
@@ -46,9 +80,10 @@ class Recording:
                 self._path.replace(self._draft)  # it was complete, but the output was not
             if length and (not self._draft.exists() or self._draft.stat().st_size < length):
                 raise WrapsmithError(f"Cannot resume: {self._draft} is gone or cut short. Run without --resume.")
+            self._aside = TemporaryFile(dir=self._path.parent)  # noqa: SIM115
             self._stream = self._draft.open("ab")
         try:
-            with self._stream:
+            with self._stream, self._aside:
                 self.length = self._stream.truncate(length)
                 yield
             if self.length:
@@ -58,57 +93,108 @@ class Recording:
             if not self.length or not self._resumable:
                 self._draft.unlink(missing_ok=True)
 
-    def add(self, requested: str, fetched: Fetched, kind: PageKind, *, is_repeat: bool = False) -> None:
-        """A repeated page is stored as metadata, so that `extract` does not give its rows twice."""
-        charset = f"; charset={fetched.encoding}" if fetched.encoding else ""
-        media_type = f"{'text' if kind == 'html' else 'application'}/{kind}{charset}"  # as it was read
-        head = f"HTTP/1.1 200 OK\r\nContent-Type: {media_type}\r\nContent-Length: {len(fetched.content)}\r\n\r\n"
-        block = head.encode() + fetched.content
-        fields = {
-            "WARC-Type": "metadata" if is_repeat else "response",
-            "WARC-Record-ID": f"<{uuid4().urn}>",
-            "WARC-Date": f"{fetched.time or datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
-            "WARC-Target-URI": fetched.url,
-            _REQUESTED: normal(requested),
-            "Content-Type": "application/http; msgtype=response",
-            "Content-Length": len(block),
-        }
-        header = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
-        record = f"WARC/1.1\r\n{header}\r\n".encode() + block + b"\r\n\r\n"
-        with self._writing():
-            self.length += self._stream.write(gzip.compress(record, 6) if self._is_packed else record)
+    def hold(self, request: Request, fetched: Fetched, kind: PageKind) -> Held:
+        """Put a page aside on disk until its turn, since the file must grow in the order of the journal."""
+        requested = _identity(request)
+        records = [_record(requested, fetched, kind, 0)]
+        for number, view in enumerate(fetched.later, 1):
+            records.append(_record(requested, replace(view, content=gzip.decompress(view.content)), kind, number))
+        with self._lock, self._writing():
+            held = Held(self._aside.seek(0, os.SEEK_END), list(map(len, records)))
+            self._aside.writelines(records)
+            self._held += 1
+        return held
+
+    def add(self, held: Held | None, *, is_repeat: bool = False) -> None:
+        """Once for each page. A repeated one is stored as metadata, so that `extract` does not give its rows twice."""
+        if held is None or not held.lengths:
+            return
+        with self._lock, self._writing():
+            self._aside.seek(held.start)
+            for length in held.lengths:
+                head = f"WARC/1.1\r\nWARC-Type: {'metadata' if is_repeat else 'response'}\r\n".encode()
+                record = head + self._aside.read(length)
+                self.length += self._stream.write(gzip.compress(record, 6) if self._is_packed else record)
             self._stream.flush()
+            held.lengths, self._held = [], self._held - 1
+            if not self._held:
+                self._aside.truncate(0)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            raise WrapsmithError(f"Cannot write {self._path}: {error.strerror}.") from error
+            raise CannotFetchAny(f"Cannot write {self._path}: {error.strerror}.") from error
 
 
-@contextmanager
-def replay(path: Path) -> Iterator[Submit]:
-    """Stands in for `connect`, and fetches nothing."""
-    places: dict[str, int] = {}
-    for record in _records(path, 0):
-        for name in ("WARC-Target-URI", _REQUESTED):
-            places[normal(record.headers.get(name, ""))] = record.stream_pos
-        if record.content_length > record.consume():  # fastwarc says nothing of it
-            raise WrapsmithError(f"Cannot read {path}: the WARC file is cut off.")
-    if not places:
-        raise WrapsmithError(f"{path} was not made by `crawl --warc`. For other WARC files, use `extract`.")
+def _identity(request: Request) -> str:
+    """A form may hold a secret, so only a digest of it tells one search from another."""
+    url = normal(request.url)
+    return url if request.body is None else f"{url}#form-{blake2b(request.body, digest_size=12).hexdigest()}"
 
-    def submit(url: str, render: bool, wait_for: str | None) -> Future[Fetched]:
-        future: Future[Fetched] = Future()
-        if (place := places.get(normal(url))) is None:
-            future.set_exception(FetchError(url, f"it is not in {path}"))
-        else:
-            records = _records(path, place)
-            future.set_result(_as_fetched(next(records)))
-        return future
 
-    yield submit
+def _record(requested: str, fetched: Fetched, kind: PageKind, view: int) -> bytes:
+    """All that follows its type."""
+    charset = f"; charset={fetched.encoding}" if fetched.encoding else ""
+    media_type = f"{'text' if kind == 'html' else 'application'}/{kind}{charset}"  # as it was read
+    head = f"HTTP/1.1 200 OK\r\nContent-Type: {media_type}\r\nContent-Length: {len(fetched.content)}\r\n\r\n".encode()
+    rendering = _Rendering(
+        fetched.served_at, fetched.link_encoding, fetched.loads, fetched.loaded_by, fetched.doubt, view
+    )
+    fields = {
+        "WARC-Record-ID": f"<{uuid4().urn}>",
+        "WARC-Date": f"{fetched.time or datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "WARC-Target-URI": fetched.url,
+        _REQUESTED: requested,
+        **({_RENDERED: json.dumps(msgspec.to_builtins(rendering))} if rendering != _Rendering() else {}),
+        "Content-Type": "application/http; msgtype=response",
+        "Content-Length": len(head) + len(fetched.content),
+    }
+    header = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
+    return f"{header}\r\n".encode() + head + fetched.content + b"\r\n\r\n"
+
+
+class Replay:
+    """Stands in for a client, and fetches nothing."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        requested: dict[str, list[int]] = {}
+        reached: dict[str, list[int]] = {}
+        views: list[int] = []
+        for record in _records(path, 0):
+            if not _rendering(record).view:
+                views = requested[normal(record.headers[_REQUESTED])] = []
+                reached[normal(record.headers.get("WARC-Target-URI", ""))] = views
+            views.append(record.stream_pos)
+            if record.content_length > record.consume():  # fastwarc says nothing of it
+                raise WrapsmithError(f"Cannot read {path}: the WARC file is cut off.")
+        if not requested:
+            raise WrapsmithError(f"{path} was not made by `crawl --warc`. For other WARC files, use `extract`.")
+        self._places = reached | requested
+
+    async def fetch(self, request: Request) -> Fetched:
+        if not (places := self._places.get(_identity(request))):
+            raise NotRecorded(request.url, f"it is not in {self._path}")
+        views = []
+        for place in places:
+            records = _records(self._path, place)  # a record can be read only while this lives
+            views.append(_as_fetched(next(records)))
+        return replace(views[0], later=tuple(views[1:]))
+
+    async def stream(self, link: str, read: Reader[T]) -> T:
+        raise FetchError(link, "--from-warc fetches nothing, and no earlier crawl saved it in the folder")
+
+    async def close(self) -> None:
+        pass
+
+
+def _rendering(record: Any) -> _Rendering:
+    try:
+        return msgspec.json.decode(record.headers.get(_RENDERED, "{}"), type=_Rendering)
+    except msgspec.MsgspecError as error:
+        raise WrapsmithError(f"The WARC file is damaged: {_RENDERED} cannot be read.") from error
 
 
 def _records(path: Path, start: int) -> Iterator[Any]:
@@ -131,4 +217,15 @@ def _as_fetched(record: Any) -> Fetched:
     header = Message()
     header["content-type"] = record.http_headers.get("Content-Type", "")
     url = record.headers["WARC-Target-URI"]
-    return Fetched(record.reader.read(MAX_BYTES), url, header.get_content_charset(), time=time_of(record))
+    rendering = _rendering(record)
+    return Fetched(
+        record.reader.read(MAX_BYTES),
+        url,
+        header.get_content_charset(),
+        time=time_of(record),
+        served_at=rendering.served_at,
+        link_encoding=rendering.link_encoding,
+        loads=rendering.loads,
+        loaded_by=rendering.loaded_by,
+        doubt=rendering.doubt,
+    )

@@ -4,28 +4,32 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.page import MAX_BYTES
 from wrapsmith.sources.document import Document, parse
 from wrapsmith.sources.http import is_url
-from wrapsmith.sources.pages import open_page
+from wrapsmith.sources.options import FetchOptions
+from wrapsmith.sources.pages import open_pages
 from wrapsmith.studio.sheet import Sheet
 
 
 @dataclass(frozen=True)
 class Opener:
     base_url: str | None = None
-    render: bool = False
-    wait_for: str | None = None
+    options: FetchOptions = field(default_factory=FetchOptions)
+    trusted: list[str] = field(default_factory=list)
+    """The URLs whose hosts get the user's headers and form: those on the command line, or else the first."""
     ids: "count[int]" = field(default_factory=lambda: count(1))
-
-    @property
-    def needs_browser(self) -> bool:
-        return self.render or self.wait_for is not None
 
     def named(self, location: str) -> Sheet:
         """A file or a URL from the command line."""
-        page = open_page(location, base_url=self.base_url, render=self.needs_browser, wait_for=self.wait_for)
+        options = self.options
+        if is_url(location):
+            self.trusted[:] = self.trusted or [location]
+            options = options if location in self.trusted else replace(options, data=())
+        (page,) = open_pages([location], base_url=self.base_url, options=options, trusted=self.trusted)
         return Sheet(next(self.ids), page, None if is_url(location) or location == "-" else Path(location))
 
     def fetched(self, url: str) -> Sheet:

@@ -112,10 +112,8 @@ class Workshop:
     def save(self, name: str, sheet_id: int | None, *, replace: bool) -> Json:
         spec, path = self.state.spec, Path(os.path.expanduser(name.strip()))  # noqa: PTH111 (`Path`'s would raise)
         results.check_target(path, self.output, self._content, replace=replace)
-        if self.opener.needs_browser:
-            spec = structs.replace(spec, render=True, wait_for=self.opener.wait_for)
         assert self.state.wrapper
-        self.state.wrapper.revised(spec).save(path)
+        self.opener.options.saved_in(self.state.wrapper.revised(spec)).save(path)
         self._note_saved(path)
         return self.view(sheet_id, Outcome(self.state, f"Saved {path}."))
 
@@ -141,11 +139,7 @@ class Workshop:
 
 
 def _suited(opener: Opener, wrapper: Wrapper | None) -> Opener:
-    if wrapper is None:
-        return opener
-    return replace(
-        opener, render=opener.render or wrapper.spec.render, wait_for=opener.wait_for or wrapper.spec.wait_for
-    )
+    return replace(opener, options=opener.options.suited_to(wrapper))
 
 
 def _check_count(count: int) -> None:

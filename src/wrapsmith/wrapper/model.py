@@ -13,6 +13,9 @@ from wrapsmith.values.types import Format
 FORMAT = 2
 """The latest. A `Wrapper` lowers its own to the first that expresses it."""
 
+SCROLL, NO_MORE = "scroll", "none"
+"""What `load_more` may be in place of a button's XPath."""
+
 Text = Annotated[str, Meta(min_length=1)]
 Place = Annotated[int, Meta(ge=1)] | Text
 
@@ -160,7 +163,10 @@ class Spec(Entry, frozen=True, kw_only=True):
     document: PageKind | None = None
     render: bool = False
     wait_for: Text | None = None
+    load_more: Text | None = None
     next_page: Text | None = None
+    cursor_param: Text | None = None
+    page_param: Text | None = None
     records: Records | None = None
     fields: dict[str, Field]
     templates: tuple[Template, ...] = ()
@@ -170,6 +176,12 @@ class Spec(Entry, frozen=True, kw_only=True):
     def kind(self) -> PageKind:
         """How its pages are parsed."""
         return self.document or "html"
+
+    @property
+    def needs_browser(self) -> bool:
+        return self.kind == "html" and (
+            self.render or self.wait_for is not None or self.load_more not in (None, NO_MORE)
+        )
 
 
 def knowledge_of(rule: Rule, knowledge: Knowledge | None) -> Knowledge | None:

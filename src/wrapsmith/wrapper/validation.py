@@ -34,6 +34,7 @@ class InvalidKey(WrapsmithError):
 def validate(spec: Spec) -> None:
     check_xpath("next_page", spec.next_page)
     check_xpath("wait_for", spec.wait_for)
+    check_xpath("load_more", spec.load_more)
     _check_layout("", spec.records, spec.fields)
     for number, template in enumerate(spec.templates, 1):
         key = f"templates[{number}]."

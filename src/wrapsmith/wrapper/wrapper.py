@@ -12,17 +12,15 @@ from msgspec.structs import replace
 
 from wrapsmith.errors import Notice, SuspectWarning, WrapsmithError
 from wrapsmith.files import write_text
-from wrapsmith.page import Element, Page, PageLike, as_page
+from wrapsmith.page import PageLike, as_page
 from wrapsmith.page.kinds import NotAPage
-from wrapsmith.page.links import absolute, leads_away
 from wrapsmith.values.currencies import mixtures
 from wrapsmith.wrapper import file
 from wrapsmith.wrapper.inspection import Inspector
 from wrapsmith.wrapper.model import Spec
+from wrapsmith.wrapper.onward import next_address
 from wrapsmith.wrapper.question import Question
 from wrapsmith.wrapper.report import Record, Report, refusal, report
-from wrapsmith.wrapper.scope import Scope
-from wrapsmith.wrapper.selection import select
 from wrapsmith.wrapper.slips import slips
 from wrapsmith.wrapper.versions import lowest_format
 
@@ -64,7 +62,7 @@ class Wrapper:
             return None
         page = as_page(page)
         with suppress(NotAPage):
-            return _link(self.spec.next_page, page.read_as(self.spec.kind))
+            return next_address(self.spec, page.read_as(self.spec.kind))
         return None
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -88,12 +86,6 @@ class Wrapper:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Wrapper, (self.spec, self._text)
-
-
-def _link(xpath: str, page: Page) -> str | None:
-    found = next(iter(select(xpath, Scope.of(page))), None)
-    link = (found.attr("href") or (page.kind != "html" and found.text)) if isinstance(found, Element) else found
-    return absolute(link, page.base) if isinstance(link, str) and leads_away(link, page.url) else None
 
 
 def load(path: str | os.PathLike[str]) -> Wrapper:

@@ -1,162 +1,281 @@
 """Fetch ahead, and yield pages in an order that never depends on which answer came first."""
 
+import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
-from hashlib import blake2b
+from contextlib import nullcontext
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from wrapsmith.errors import WrapsmithError
-from wrapsmith.page import Page
-from wrapsmith.page.dom import compiled
-from wrapsmith.page.links import absolute
-from wrapsmith.paging import next_page_xpath
-from wrapsmith.run.crawl.following import Follower, Links, joined
-from wrapsmith.run.crawl.frontier import Frontier, Stop, Trace
+from wrapsmith.errors import Notice
+from wrapsmith.run.crawl.following import Followed, Follower, joined
+from wrapsmith.run.crawl.frontier import STALE_PAGES, Frontier, QueuedUrl, Trace
 from wrapsmith.run.crawl.hooks import Hooks
-from wrapsmith.run.crawl.plan import Plan
-from wrapsmith.run.results import PageResult, counted, failure, result_of, with_doubt
-from wrapsmith.sources.browser import NoBrowser
-from wrapsmith.sources.client import Submit
-from wrapsmith.sources.http import Fetched, without_credentials
-from wrapsmith.sources.recording import Recording
-from wrapsmith.wrapper.model import Spec
-from wrapsmith.wrapper.reading import locate
-from wrapsmith.wrapper.scope import Scope
+from wrapsmith.run.crawl.plan import Level, Plan
+from wrapsmith.run.crawl.retry import FailedRun
+from wrapsmith.run.crawl.visiting import Visit, Visitor
+from wrapsmith.run.results import PageResult, counted, with_doubt
+from wrapsmith.sinks.columns import Row, row_type
+from wrapsmith.sources.downloads import Folder
+from wrapsmith.sources.hosts import Hosts
+from wrapsmith.sources.http import without_credentials
+from wrapsmith.sources.recording import Recording, Replay
+from wrapsmith.sources.session import Fetcher, Session, session_of
+from wrapsmith.sources.urls import parse_url
 
-_AHEAD = 64  # pages, and again links, that are asked for before their turn
+T = TypeVar("T")
+
+_AHEAD = 64  # pages, and again rows, that are asked for before their turn
+_AHEAD_IN_DEPTH = 4  # lists; more would hold up the pages of the one whose turn it is
 
 
 @dataclass
-class _Read:
-    """A page that has been read, and may be waiting for its records' own pages."""
+class _Page:
+    """A page that has had its turn, and may be waiting for its rows' links."""
 
-    result: PageResult
-    trace: Trace = field(default_factory=Trace)
-    fetched: Fetched | None = None
-    is_repeat: bool = False
-    links: Links = field(default_factory=list)
-
-    def awaited(self) -> Future[Fetched] | None:
-        return next((linked.pending for *_, linked in reversed(self.links) if linked and linked.pending), None)
+    queued: QueuedUrl
+    visit: Visit
+    followed: Future[list[Followed]]
+    is_repeat: bool
+    unfollowed: list[int]
+    """The places of the rows whose links are to be followed."""
 
 
 class Crawler:
     def __init__(
-        self, plan: Plan, connect: Callable[[], AbstractContextManager[Submit]], recording: Recording | None = None
+        self,
+        plan: Plan,
+        hosts: Hosts,
+        fetcher: Callable[[], Fetcher],
+        *,
+        folders: Mapping[str, Folder],
+        recording: Recording | None,
+        failed_run: FailedRun | None,
     ) -> None:
-        self._plan, self._connect, self._recording = plan, connect, recording
-        self._frontier = Frontier(plan.starts)
-        self._begun = 0
-        self.hooks = Hooks()
         self.plan, self.columns = plan, plan.columns
         self.job = plan.job | {"use of --warc": recording.name if recording else ""}
         """What must be the same for the crawl to be resumed."""
+        self._hosts, self._fetcher, self._folders = hosts, fetcher, folders
+        self._recording, self._failed_run = recording, failed_run
+        self.hooks, self._frontier = Hooks(), Frontier(plan)
+        self._row_type = row_type(plan.columns)
+        self._has_failures = self._is_cut = False
+        self._told_twins: set[str] = set()
 
     def results(self, earlier: Iterator[PageResult]) -> Generator[PageResult, None, None]:
         """The pages that come after `earlier`, which an interrupted run of this plan gave."""
-        trace = Trace()
-        for result in earlier:
-            trace = msgspec.convert(result.memo, Trace)
-            self._frontier.advance(self._frontier.waiting.popleft(), trace)
-            self._begun += 1
-        with self._recording.open(trace.archived) if self._recording else nullcontext(), self._connect() as submit:
-            yield from map(self._finish, self._in_order(submit))
+        last = self._retrace(earlier)
+        archived, failed_run = last.archived if last else 0, self._failed_run
+        if failed_run:
+            failed_run.open(self.columns, is_resumed=last is not None)
+            archived = max(archived, failed_run.archived)
+        fetcher = self._fetcher()
+        keeps_files = isinstance(fetcher, Replay) or bool(failed_run and failed_run.exists)
+        for folder in self._folders.values():
+            folder.open(is_resumed=last is not None, keeps_all=keeps_files)
+        with self._recording.open(archived) if self._recording else nullcontext(), session_of(fetcher) as session:
+            yield from map(self._finish, self._in_order(session))
+        for folder in self._folders.values():
+            folder.close()
+        if failed_run:
+            failed_run.close(has_failures=self._has_failures)
+        self._warn_of_repeats()
 
     def is_whole(self) -> bool:
         """After the last result: whether no page was left out on purpose. Only then can a record count as removed."""
-        return not self._frontier.waiting
+        return not (self._frontier.waiting or self._is_cut or self._frontier.stale_lists)
 
     def remarks(self) -> list[str]:
-        remarks = []
-        if self._frontier.repeats:
-            remarks.append(f"stopped at {counted(self._frontier.repeats, 'repeated page')}")
-        if self._frontier.waiting and self._begun == self._plan.max_pages:
-            remarks.append(f"stopped by --max-pages before {without_credentials(self._frontier.waiting[0].url)}")
-        if self._plan.lacks_next_page:
+        frontier, remarks = self._frontier, []
+        if frontier.repeats:
+            remarks.append(f"stopped at {counted(frontier.repeats, 'repeated page')}")
+        if frontier.stale_lists:
+            remarks.append(f"stopped where {STALE_PAGES} pages in a row brought nothing new")
+        if frontier.waiting and frontier.head is None:
+            remarks.append(f"stopped by --max-pages before {frontier.waiting[0].source}")
+        elif self._is_cut:
+            remarks.append("--max-pages stopped the loading of more")
+        if self.plan.lacks_next_page:
             remarks.append("the wrapper has no `next_page` to follow")
+        if self._has_failures and self._failed_run:
+            remarks.append("to go on from what failed, add --retry-failed")
         return remarks
 
-    def _in_order(self, submit: Submit) -> Iterator[_Read]:
-        spec, waiting = self._plan.wrapper.spec, self._frontier.waiting
-        follower = Follower(self._plan.follows, submit, self.hooks)
-        fetching: deque[tuple[Stop, Future[Fetched]]] = deque()
-        read: deque[_Read] = deque()
-        limit = self._plan.max_pages or float("inf")
+    def _retrace(self, earlier: Iterator[PageResult]) -> Trace | None:
+        trace = None
+        for result in earlier:
+            trace, queued = msgspec.convert(result.memo, Trace), self._frontier.waiting[0]
+            self._advance(queued, trace)
+            if inner := queued.series.level.inner:
+                self._frontier.descend(inner, self._parents(trace))
+            self._note(result, trace)
+        return trace
+
+    def _in_order(self, session: Session) -> Iterator[_Page]:
+        visitor = Visitor(session.fetcher, self._recording, self.hooks)
+        follower = Follower(visitor, self._folders)
+        visits: dict[QueuedUrl, Future[Visit]] = {}
+        pages: deque[_Page] = deque()
 
         def ask() -> None:
-            while waiting and len(fetching) < _AHEAD and self._begun < limit:
-                stop = waiting.popleft()
-                fetching.append((stop, submit(stop.url, spec.render, spec.wait_for)))
-                self._begun += 1
+            for queued in self._soon():
+                if queued not in visits:
+                    visits[queued] = self._start(queued, session, visitor)
 
         ask()
-        while fetching or read:
-            awaited = read[0].awaited() if read else None
-            has_room = len(read) < 2 or sum(len(each.links) + 1 for each in read) < _AHEAD
-            if read and not (awaited and fetching and has_room):
-                yield read.popleft()
-            elif fetching[0][1].done():
-                page = self._read(*fetching.popleft())
+        while (head := self._frontier.head) or pages:
+            has_room = len(pages) < 2 or sum(len(each.visit.result.rows) + 1 for each in pages) < _AHEAD
+            if pages and (pages[0].followed.done() or not head or not has_room):
+                yield pages.popleft()
+            elif head and visits[head].done():
+                page, level = self._take(head, visits.pop(head).result()), head.series.level
                 ask()  # the list's next page goes before the links on this one
-                page.links = follower.start(page.result.rows, page.trace.url)
-                read.append(page)
-            else:
-                wait(filter(None, [fetching[0][1], awaited]), return_when=FIRST_COMPLETED)
+                if page.unfollowed and (level.added or level.inner):
+                    page.followed = session.run(follower.complete(level, page.visit, page.unfollowed))
+                if level.inner:
+                    self._descend(page)
+                    ask()
+                pages.append(page)
+            elif head:
+                awaited: list[Future[object]] = [visits[head], *(each.followed for each in islice(pages, 1))]  # type: ignore[list-item]
+                wait(awaited, return_when=FIRST_COMPLETED)
 
-    def _read(self, stop: Stop, fetching: Future[Fetched]) -> _Read:
-        source, wrapper = without_credentials(stop.url), self._plan.wrapper
-        try:
-            fetched = fetching.result()
-            page = fetched.page(source, wrapper.spec.kind)
-        except NoBrowser:
-            raise
-        except WrapsmithError as error:
-            return _Read(failure(source, str(error)))
-        report = wrapper.check(page)
-        listed = _sitemaps_in(page, wrapper.spec)
-        digest = blake2b(msgspec.json.encode(listed or report.records), digest_size=12).hexdigest()
-        trace = Trace(fetched.url, digest, wrapper.next_page(page), listed=listed)
-        if not self._frontier.advance(stop, trace):
-            return _Read(PageResult(source, "missing", "It repeats an earlier page."), trace, fetched, is_repeat=True)
-        if listed:
-            return _Read(PageResult(source, "missing", "It is an index of sitemaps."), trace, fetched)
-        result = result_of(report, source)
-        if wrapper.spec.next_page and not trace.next and result.rows:
-            result = self._as_last(page, result)
-        self.hooks.on_page("", page, result)
-        return _Read(result, trace, fetched)
+    def _soon(self) -> Iterator[QueuedUrl]:
+        """The pages to fetch now. None is asked for that `max_pages` would leave unread."""
+        plan, frontier = self.plan, self._frontier
+        left = plan.max_pages - frontier.begun if plan.max_pages else _AHEAD
+        if plan.inputs and plan.max_pages:
+            left = min(left, 1)
+        for queued in islice(frontier.waiting, _AHEAD_IN_DEPTH if plan.inputs or plan.top.inner else _AHEAD):
+            if queued.series.level is plan.top and (left := left - 1) < 0:
+                return
+            yield queued
 
-    def _as_last(self, page: Page, result: PageResult) -> PageResult:
-        """A changed pager looks just like the end of the list, and would lose every later page without a word."""
-        wrapper, xpath = self._plan.wrapper, next_page_xpath(page)
-        link = wrapper.revised(replace(wrapper.spec, next_page=xpath)).next_page(page)
-        if not xpath or not link or self._frontier.knows(link):
-            return result
-        doubt = (
-            f"The wrapper finds no next page, but the list seems to go on at {without_credentials(link)}. "
-            f"If it does, run `repair` on this page, or set the wrapper's `next_page` to {xpath}"
-        )
-        return with_doubt(result, "suspect", doubt)
+    def _start(self, queued: QueuedUrl, session: Session, visitor: Visitor) -> Future[Visit]:
+        if self._failed_run and (visit := self._failed_run.visit_to(queued)):
+            if visit.trace.parents:
+                visit.result = replace(visit.result, rows=[row for _, row in self._parents(visit.trace)])
+            return _done(visit)
+        limit = self.plan.max_pages if queued.series.level is self.plan.top else None
+        return session.run(visitor.listing(queued, limit and limit - 1))
 
-    def _finish(self, page: _Read) -> PageResult:
-        if not self._recording:
-            return replace(joined(page.result, page.links, lambda *_: None), memo=page.trace)
-        if page.fetched:
-            self._recording.add(
-                page.result.source, page.fetched, self._plan.wrapper.spec.kind, is_repeat=page.is_repeat
+    def _take(self, queued: QueuedUrl, visit: Visit) -> _Page:
+        """Settle what depends on the pages before this one, and give each row what it inherits."""
+        series, result = queued.series, visit.result
+        is_repeat = not self._advance(queued, visit.trace)
+        if is_repeat:
+            result = _repeat(queued)
+        elif visit.other_pager and not series.knows(visit.other_pager[1]):
+            # A changed pager looks just like the end of the list, and would lose every later page without a word.
+            xpath, link = visit.other_pager
+            doubt = (
+                f"The wrapper finds no next page, but the list seems to go on at {without_credentials(link)}. "
+                f"If it does, run `repair` on this page, or set the wrapper's `next_page` to {xpath}"
             )
-        result = joined(page.result, page.links, self._recording.add)
-        return replace(result, memo=replace(page.trace, archived=self._recording.length))
+            result = with_doubt(result, "suspect", doubt)
+        visit.result = result
+        if visit.only is not None:
+            return _Page(queued, visit, _done([]), is_repeat, [] if is_repeat else visit.only)
+        unfollowed = list(range(len(result.rows)))
+        if series.inherited or series.level.added or series.level.inner:
+            blank, doubted = dict.fromkeys(self.columns), series.inherited.get("_suspect", [])
+            rows = [series.inherited | row | {"_suspect": doubted + row["_suspect"]} for row in result.rows]
+            unfollowed = [place for place, row in enumerate(rows) if not self._recalled(row, series.level)]
+            visit.result = replace(result, rows=[blank | row for row in rows])
+        return _Page(queued, visit, _done([]), is_repeat, unfollowed)
+
+    def _recalled(self, row: Row, level: Level) -> bool:
+        """Complete an unchanged record's row from the history."""
+        if earlier := self.hooks.recall(row):
+            row |= {name: earlier[name] for name in level.added}
+        return earlier is not None
+
+    def _advance(self, queued: QueuedUrl, trace: Trace) -> bool:
+        if queued.number == 1 and queued.series.level is self.plan.top and queued.url and trace.url:
+            self._hosts.admit_twin(parse_url(queued.url), parse_url(trace.url))  # again, if the crawl is resumed
+            for twin in self._hosts.twins.copy().keys() - self._told_twins:
+                self._told_twins.add(twin)
+                warnings.warn(Notice(self._hosts.about_twin(twin)), stacklevel=1)
+        return self._frontier.advance(trace)
+
+    def _descend(self, page: _Page) -> None:
+        """The page's rows come out with the records of their inner lists, so they must be complete first."""
+        visit, inner = page.visit, page.queued.series.level.inner
+        assert inner
+        links = dict(enumerate(link for link, _ in visit.trace.parents))
+        links |= {each.place: each.inner_link for each in page.followed.result()}
+        if visit.only is not None and not visit.trace.parents:
+            return  # it is kept from an earlier run, in which its list was empty
+        parents = [(links.get(place), row) for place, row in enumerate(visit.result.rows)]
+        visit.trace, visit.result = replace(visit.trace, parents=parents), replace(visit.result, rows=[])
+        self._frontier.descend(inner, parents)
+
+    def _parents(self, trace: Trace) -> list[tuple[str | None, Row]]:
+        return [(link, msgspec.convert(row, self._row_type)) for link, row in trace.parents]
+
+    def _finish(self, page: _Page) -> PageResult:
+        visit, followed, queued = page.visit, page.followed.result(), page.queued
+        is_bare = not visit.result.rows and not visit.trace.parents and visit.only is None
+        is_lost = visit.result.status == "failed" or (is_bare and visit.result.status == "suspect")
+        result, gaps = joined(visit, followed)
+        if is_bare and queued.number == 1 and queued.series.level.reading.link and not visit.trace.listed:
+            result = replace(result, rows=[_childless(queued, is_lost)])
+        if self._recording:
+            self._recording.add(visit.held, is_repeat=page.is_repeat)
+            for linked in (each for row in followed for each in row.visits):
+                self._recording.add(linked.held)
+        trace = replace(
+            visit.trace,
+            key="" if is_lost or page.is_repeat else queued.key,
+            gaps=gaps,
+            is_lost=is_lost,
+            archived=self._recording.length if self._recording else 0,
+        )
+        self._note(result, trace)
+        return replace(result, memo=trace)
+
+    def _note(self, result: PageResult, trace: Trace) -> None:
+        self._has_failures |= trace.is_lost or result.status == "failed" or bool(trace.gaps and trace.gaps.has_failure)
+        self._is_cut |= trace.is_cut
+
+    def _warn_of_repeats(self) -> None:
+        if count := self._frontier.repeated_rows:
+            message = (
+                f"{counted(count, 'row')} repeated from an earlier page, first at {self._frontier.first_repeat}. "
+                "They are kept. If the list shifted while it was read, others may be missing."
+            )
+            warnings.warn(Notice(message), stacklevel=1)
 
 
-def _sitemaps_in(page: Page, spec: Spec) -> tuple[str, ...]:
-    """Those that an index lists, unless the wrapper's records are these entries themselves."""
-    places = compiled("/sitemapindex/sitemap/loc/text()")(page.document) if page.kind == "xml" else []
-    if not places or not spec.records or locate(spec.records, Scope.of(page)):
-        return ()
-    return tuple(absolute(str(place), page.base) for place in places)
+def _repeat(queued: QueuedUrl) -> PageResult:
+    spec = queued.series.level.reading.wrapper.spec
+    if queued.step and queued.number == 2 and not spec.page_param:
+        doubt = (
+            f"The site ignores {queued.step}, and gives the first page again. "
+            "Set the wrapper's `cursor_param` to the parameter that takes the cursor."
+        )
+        return PageResult(queued.source, "suspect", doubt)
+    if queued.step and queued.number == 2:
+        message = (
+            f"{queued.source} repeats the page before it. If the list is longer, it does not page by {queued.step}."
+        )
+        warnings.warn(Notice(message), stacklevel=1)
+    return PageResult(queued.source, "missing", "It repeats an earlier page.")
+
+
+def _childless(queued: QueuedUrl, is_lost: bool) -> Row:
+    """The row of a record whose inner list gave none."""
+    row, level = queued.series.inherited, queued.series.level
+    is_doubted = is_lost or level.reading.link in row["_suspect"]
+    return row | {"_suspect": row["_suspect"] + (level.all_columns if is_doubted else [])}
+
+
+def _done(value: T) -> Future[T]:
+    future: Future[T] = Future()
+    future.set_result(value)
+    return future

@@ -1,101 +1,105 @@
-"""Add the fields of each record's own page to its row."""
+"""Complete each row from its links: the fields of its own pages, and the paths of its files."""
 
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future
-from functools import lru_cache, partial
-from typing import Literal, TypeAlias
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal
 
 from msgspec.structs import replace
 
-from wrapsmith.errors import WrapsmithError
-from wrapsmith.page import Page
-from wrapsmith.page.kinds import PageKind
-from wrapsmith.page.links import absolute
-from wrapsmith.run.crawl.hooks import Hooks
-from wrapsmith.run.results import PageResult, counted, failure, result_of, with_doubt
+from wrapsmith.run.crawl.frontier import Gaps
+from wrapsmith.run.crawl.plan import Download, Level
+from wrapsmith.run.crawl.visiting import LinkBase, Visit, Visitor
+from wrapsmith.run.results import PageResult, counted, failure, with_doubt
 from wrapsmith.sinks.columns import Row
-from wrapsmith.sources.browser import NoBrowser
-from wrapsmith.sources.client import Submit
-from wrapsmith.sources.http import Fetched, without_credentials
+from wrapsmith.sources.downloads import Folder
+from wrapsmith.sources.http import FetchError
 from wrapsmith.values.currencies import merged_signs
-from wrapsmith.wrapper.wrapper import Wrapper
-
-Keep: TypeAlias = Callable[[str, Fetched, PageKind], None]
 
 _REMEMBERED = 10_000  # linked pages, since many records may share one, such as their author's
 
 
-class Linked:
-    """A linked page, which is read once."""
+@dataclass
+class Followed:
+    """What came of one row's links."""
 
-    def __init__(self, url: str, wrapper: Wrapper, submit: Submit, on_page: Callable[[Page, PageResult], None]) -> None:
-        self.url, self.wrapper, self._on_page = url, wrapper, on_page
-        self._state: Future[Fetched] | PageResult = submit(url, wrapper.spec.render, wrapper.spec.wait_for)
+    place: int
+    visits: list[Visit] = field(default_factory=list)
+    lost_files: list[PageResult] = field(default_factory=list)
+    inner_link: str | None = None
 
     @property
-    def pending(self) -> Future[Fetched] | None:
-        return self._state if isinstance(self._state, Future) and not self._state.done() else None
-
-    def result(self, keep: Keep) -> PageResult:
-        if isinstance(self._state, Future):
-            source = without_credentials(self.url)
-            try:
-                fetched = self._state.result()
-                page = fetched.page(source, self.wrapper.spec.kind)
-            except NoBrowser:
-                raise
-            except WrapsmithError as error:
-                self._state = failure(source, str(error))
-            else:
-                keep(source, fetched, page.kind)
-                self._state = result_of(self.wrapper.check(page), source)
-                self._on_page(page, self._state)
-        return self._state
-
-
-Links: TypeAlias = list[tuple[Row, Wrapper, Linked | None]]
+    def troubles(self) -> list[PageResult]:
+        doubted = (each.result for each in self.visits if each.result.status in ("failed", "suspect", "recovered"))
+        return [*doubted, *self.lost_files]
 
 
 class Follower:
-    def __init__(self, follows: Mapping[str, Wrapper], submit: Submit, hooks: Hooks) -> None:
-        self._follows, self._hooks = follows, hooks
-        self._linked = lru_cache(_REMEMBERED)(
-            lambda name, url: Linked(url, follows[name], submit, partial(hooks.on_page, name))
-        )
+    def __init__(self, visitor: Visitor, folders: Mapping[str, Folder]) -> None:
+        self._fetcher, self._folders = visitor.fetcher, folders
+        self._detail = lru_cache(_REMEMBERED)(lambda reading, url: asyncio.create_task(visitor.detail(reading, url)))
 
-    def start(self, rows: list[Row], base: str | None) -> Links:
-        return [
-            (row, wrapper, self._linked(name, absolute(row[name], base)) if row[name] else None)
-            for row in rows
-            if not self._recalled(row)
-            for name, wrapper in self._follows.items()
-        ]
+    async def complete(self, level: Level, visit: Visit, places: list[int]) -> list[Followed]:
+        """Fills the visit's rows at `places`."""
+        rows = visit.result.rows
+        return await asyncio.gather(*(self._complete(level, rows[place], place, visit.base) for place in places))
 
-    def _recalled(self, row: Row) -> bool:
-        """Complete an unchanged record's row from the history."""
-        if earlier := self._hooks.recall(row):
-            row |= {name: earlier[name] for wrapper in self._follows.values() for name in wrapper.spec.fields}
-        return earlier is not None
+    async def _complete(self, level: Level, row: Row, place: int, base: LinkBase) -> Followed:
+        """A row whose link fails is kept, with what the link would have added doubted."""
+        followed, bases = Followed(place), dict[str, LinkBase]()
+        suspects = row["_suspect"] = [name for name in row["_suspect"] if name not in level.added]
+        for reading in level.details:
+            assert reading.link
+            columns, link = list(reading.columns.values()), row[reading.link]
+            own: Row = {"_suspect": columns if link or reading.link in suspects else []}
+            if link:
+                visit = await self._detail(reading, bases.get(reading.link, base).address(link))
+                followed.visits.append(visit)
+                own = next(iter(visit.result.rows), own)
+                bases |= dict.fromkeys(columns, visit.base)
+            row |= {name: own.get(name) for name in columns}
+            suspects += own["_suspect"]
+        for download in level.downloads:
+            links, lost = row[download.link], len(followed.lost_files)
+            paths = [
+                await self._save(download, bases.get(download.link, base).address(link), followed) if link else None
+                for link in (links if isinstance(links, list) else [links])
+            ]
+            row[download.column] = paths if isinstance(links, list) else paths[0]
+            if len(followed.lost_files) > lost or download.link in suspects:
+                suspects.append(download.column)
+        if level.inner and (name := level.inner.reading.link) and row[name]:
+            followed.inner_link = bases.get(name, base).address(row[name])
+        return followed
+
+    async def _save(self, download: Download, url: str, followed: Followed) -> str | None:
+        try:
+            return await self._folders[download.folder].save(url, self._fetcher)
+        except FetchError as error:
+            followed.lost_files.append(failure(error.url, str(error)))
+            return None
 
 
-def joined(result: PageResult, links: Links, keep: Keep) -> PageResult:
-    """`result` with its rows completed. A row whose linked page failed is kept, with that page's fields doubted."""
-    flagged, troubles = dict(result.flagged), []
-    for row, wrapper, linked in links:
-        found = linked.result(keep) if linked else None
-        own = found.rows[0] if found and found.rows else {"_suspect": list(wrapper.spec.fields) if found else []}
-        source, suspects = row.pop("_source"), row.pop("_suspect")
-        row |= {name: own.get(name) for name in wrapper.spec.fields}
-        row |= {"_source": source, "_suspect": suspects + own["_suspect"]}
-        if found and found.status in ("failed", "suspect", "recovered"):
-            flagged |= found.flagged
-            troubles.append(found)
-    priced = (linked.result(keep).currencies for *_, linked in links if linked)
-    result = replace(result, currencies=merged_signs([result.currencies, *priced]))
-    troubles = [each for each in troubles if each.status != "recovered"] or troubles
+def joined(visit: Visit, followed: list[Followed]) -> tuple[PageResult, Gaps | None]:
+    """The visit's result, with the doubts that its links raised."""
+    result, linked = visit.result, [each.result for row in followed for each in row.visits]
+    if linked:
+        result = replace(result, currencies=merged_signs([result.currencies, *(each.currencies for each in linked)]))
+    troubles = [trouble for row in followed for trouble in row.troubles]
     if not troubles:
-        return result
-    first = troubles[0]
-    reason = f"{counted(len(troubles), 'linked page')} to look at. {first.message}"
-    status: Literal["recovered", "suspect"] = "recovered" if first.status == "recovered" else "suspect"
-    return with_doubt(replace(result, flagged=flagged), status, reason)
+        return result, None
+    gaps = Gaps(
+        [row.place for row in followed if row.troubles],
+        result.status,
+        result.reason,
+        visit.base.url,
+        visit.base.encoding,
+        has_failure=any(each.status == "failed" for each in troubles),
+    )
+    flagged = result.flagged | {name: report for each in troubles for name, report in each.flagged.items()}
+    troubles = [each for each in troubles if each.status != "recovered"] or troubles
+    noun = "link" if any(row.lost_files for row in followed) else "linked page"
+    reason = f"{counted(len(troubles), noun)} to look at. {troubles[0].message}"
+    status: Literal["recovered", "suspect"] = "recovered" if troubles[0].status == "recovered" else "suspect"
+    return with_doubt(replace(result, flagged=flagged), status, reason), gaps

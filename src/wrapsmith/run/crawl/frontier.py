@@ -1,17 +1,26 @@
-"""The pages still to be fetched, first come first served, and what tells a loop."""
+"""The pages still to be fetched, in order, and what tells a loop."""
 
 from collections import deque
-from collections.abc import Iterable
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Any
 
+import msgspec
 from msgspec import Struct
 
-from wrapsmith.sources.hosts import normal
+from wrapsmith.errors import WrapsmithError
+from wrapsmith.page.queries import parameter, query_of, url_with_parameter, with_parameter
+from wrapsmith.run.crawl.plan import Level, Plan
+from wrapsmith.sinks.columns import Row
+from wrapsmith.sources.http import without_credentials
+from wrapsmith.sources.urls import normal
 
+STALE_PAGES = 2
+"""A list ends after this many pages in a row that bring no new record."""
+ROW_DIGEST = 16  # characters
 
-class Stop(Struct, frozen=True):
-    url: str
-    start: int
-    """Which start URL led here."""
+Address = tuple[str, str | None]
+"""A URL, and the form that is posted to it."""
 
 
 class Trace(Struct, frozen=True, omit_defaults=True):
@@ -26,37 +35,166 @@ class Trace(Struct, frozen=True, omit_defaults=True):
     """The length of the WARC file with this page in it."""
     listed: tuple[str, ...] = ()
     """The sitemaps that it lists, if it is an index of them."""
+    step: tuple[str, str] | None = None
+    """In place of `next`: a parameter, and the value of it that asks for the next page."""
+    rows: str = ""
+    """A digest of each record, end to end. There is none if they are too plain to be told apart."""
+    parents: list[tuple[str | None, dict[str, Any]]] = []
+    """The rows that lead to inner lists, each after its link."""
+    is_cut: bool = False
+    """Whether it stopped loading more because the user set a limit."""
+    is_lost: bool = False
+    """Whether it failed, or gave no record and a doubt, as a page that says "Back soon" does."""
+    key: str = ""
+    """The page's `QueuedUrl.key`, if its result is good enough to be kept when failures are tried again."""
+    gaps: "Gaps | None" = None
+
+
+class Gaps(Struct, frozen=True, omit_defaults=True):
+    """What it takes to follow some of a page's links again without fetching the page."""
+
+    places: list[int]
+    status: Any
+    reason: str
+    """These two are the page's own, before its links."""
+    base: str | None
+    encoding: str | None
+    has_failure: bool
+
+
+@dataclass(eq=False)
+class Series:
+    """The pages of one list."""
+
+    level: Level
+    inherited: Row
+    """What each of its rows starts with: the inputs, and the records that led here."""
+    queued: set[Address] = field(default_factory=set)
+    reached: set[Address] = field(default_factory=set)
+    digests: set[str] = field(default_factory=set)
+    records: set[str] = field(default_factory=set)
+    stale: int = 0
+
+    def knows(self, url: str, form: str | None = None) -> bool:
+        address = normal(url), form
+        return address in self.queued or address in self.reached
+
+
+@dataclass(frozen=True, eq=False)
+class QueuedUrl:
+    url: str | None
+    """A record with no link to its inner list has none, and waits here so that its row keeps its place."""
+    form: str | None = field(repr=False)
+    series: Series
+    number: int = 1
+    """Its place in the list."""
+    step: str | None = None
+    """The parameter that was set to ask for it, if it was not linked to."""
+
+    @property
+    def source(self) -> str:
+        return without_credentials(self.url or "")
+
+    @property
+    def key(self) -> str:
+        identity = msgspec.json.encode([self.source, self.form, self.series.inherited], order="sorted")
+        return blake2b(identity, digest_size=12).hexdigest()
+
+    def value_of(self, name: str) -> str | None:
+        in_form = parameter(self.form or "", name)
+        return parameter(query_of(self.url or ""), name) if in_form is None else in_form
+
+    def asking(self, name: str, value: str) -> Address:
+        assert self.url
+        if self.form and parameter(self.form, name) is not None:
+            return self.url, with_parameter(self.form, name, value)
+        return url_with_parameter(self.url, name, value), self.form
 
 
 class Frontier:
-    def __init__(self, starts: Iterable[str]) -> None:
-        self.waiting: deque[Stop] = deque()
-        self.repeats = 0
-        self._queued: set[str] = set()
-        self._reached: set[str] = set()
-        self._digests: set[tuple[int, str]] = set()
-        for number, url in enumerate(starts):
-            self._add(Stop(url, number))
+    """Start URLs take turns, page by page. A row of inputs, or an inner list, is read to its end before the next."""
 
-    def advance(self, stop: Stop, trace: Trace) -> bool:
-        """Take in the page that was found at `stop`. It is false for one that was seen before."""
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.waiting: deque[QueuedUrl] = deque()
+        self.begun = self.repeats = self.repeated_rows = self.stale_lists = 0
+        self.first_repeat = ""
+        """The first page that had a row of an earlier one."""
+        queued: set[Address] = set()
+        reached: set[Address] = set()
+        for start in plan.starts:
+            inherited = {plan.inputs[name]: value for name, value in start.values.items()}
+            # Start URLs that lead into one another are one list, but two rows of inputs may well ask the same.
+            series = Series(plan.top, inherited) if inherited else Series(plan.top, {}, queued, reached)
+            first = self._first(start.url, start.form, series)
+            if name := plan.wrapper.spec.page_param:
+                self._check_number(first, name)
+            self.waiting.extend(self._unknown([first]))
+
+    @property
+    def head(self) -> QueuedUrl | None:
+        """The page whose turn it is, unless the crawl is over."""
+        if not self.waiting or (self.waiting[0].series.level is self._plan.top and self.begun == self._plan.max_pages):
+            return None
+        return self.waiting[0]
+
+    def advance(self, trace: Trace) -> bool:
+        """Take in the page that was found at the head. It is false for one that was seen before."""
+        page = self.waiting.popleft()
+        series, is_top = page.series, page.series.level is self._plan.top
+        self.begun += is_top
         if trace.url is None:
             return True
         # Two lists may well hold the same records, so only the pages of one list are compared.
-        if trace.url in self._reached or (stop.start, trace.digest) in self._digests:
-            self.repeats += 1
+        if (trace.url, page.form) in series.reached or trace.digest in series.digests:
+            self.repeats += page.step is None
             return False
-        self._reached.add(trace.url)
-        self._digests.add((stop.start, trace.digest))
-        for url in filter(None, (trace.next, *trace.listed)):
-            self._add(Stop(url, stop.start))
+        series.reached.add((trace.url, page.form))
+        series.digests.add(trace.digest)
+        addresses: list[Address] = [(url, None) for url in (trace.next, *trace.listed) if url]
+        if trace.step:
+            addresses = [page.asking(*trace.step)]
+        if self._is_stale(page, trace) and addresses:
+            self.stale_lists += 1
+            return True
+        step = trace.step and trace.step[0]
+        following = self._unknown([QueuedUrl(*each, series, page.number + 1, step) for each in addresses])
+        if is_top and not self._plan.inputs:
+            self.waiting.extend(following)
+        else:
+            self.waiting.extendleft(reversed(following))
         return True
 
-    def knows(self, url: str) -> bool:
-        url = normal(url)
-        return url in self._queued or url in self._reached
+    def descend(self, level: Level, parents: list[tuple[str | None, Row]]) -> None:
+        """Put the lists that these rows lead to before all else."""
+        pages = [self._first(link, None, Series(level, row)) for link, row in parents]
+        self.waiting.extendleft(reversed(self._unknown(pages)))
 
-    def _add(self, stop: Stop) -> None:
-        if not self.knows(stop.url):
-            self._queued.add(normal(stop.url))
-            self.waiting.append(stop)
+    def _is_stale(self, page: QueuedUrl, trace: Trace) -> bool:
+        series = page.series
+        records = {trace.rows[place : place + ROW_DIGEST] for place in range(0, len(trace.rows), ROW_DIGEST)}
+        if repeated := len(records & series.records):
+            self.repeated_rows += repeated
+            self.first_repeat = self.first_repeat or page.source
+        series.records |= records
+        series.stale = series.stale + 1 if records and repeated == len(records) else 0
+        return series.stale >= STALE_PAGES
+
+    @staticmethod
+    def _first(url: str | None, form: str | None, series: Series) -> QueuedUrl:
+        page, name = QueuedUrl(url, form, series), series.level.reading.wrapper.spec.page_param
+        return QueuedUrl(*page.asking(name, "1"), series) if url and name and not page.value_of(name) else page
+
+    @staticmethod
+    def _check_number(page: QueuedUrl, name: str) -> None:
+        if not (page.value_of(name) or "").isdecimal():
+            raise WrapsmithError(f"--page-param counts {name} up, and in {page.source} it is not a whole number.")
+
+    @staticmethod
+    def _unknown(pages: list[QueuedUrl]) -> list[QueuedUrl]:
+        new = []
+        for page in pages:
+            if not page.url or not page.series.knows(page.url, page.form):
+                page.series.queued.add((normal(page.url or ""), page.form))
+                new.append(page)
+        return new

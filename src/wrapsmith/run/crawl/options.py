@@ -9,11 +9,27 @@ from wrapsmith.sources.options import MAX_SECONDS, FetchOptions, flag
 
 class CrawlOptions(FetchOptions, frozen=True, kw_only=True):
     follow: Annotated[
-        dict[str, str], flag("FIELD=WRAPPER", "Add the fields of the page that FIELD links to.", is_path=True)
+        dict[str, str],
+        flag(
+            "FIELD=WRAPPER",
+            "Add the fields of the page that FIELD links to, or a row for each record of its list.",
+            is_path=True,
+        ),
     ] = {}
     follow_changed: Annotated[
         bool, flag(None, "With --key, follow the links of only the records that are new or changed in the list.")
     ] = False
+    download: Annotated[
+        dict[str, str], flag("FIELD=FOLDER", "Save the files that FIELD links to, and add FIELD_file.", is_path=True)
+    ] = {}
+    max_file_size: Annotated[int, Meta(ge=1), flag("MB", "Refuse a file that is larger than this.")] = 500
+    inputs: Annotated[
+        str | None,
+        flag("FILE", "Crawl once for each row of this table, which fills {column} in URL and --data.", is_path=True),
+    ] = None
+    page_param: Annotated[str | None, flag("NAME", "Page by counting this parameter up, in place of a next link.")] = (
+        None
+    )
     max_pages: Annotated[
         Annotated[int, Meta(ge=1)] | None, flag("N", "Stop after this many pages, not counting those of --follow.")
     ] = None

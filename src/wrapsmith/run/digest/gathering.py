@@ -8,10 +8,10 @@ from pathlib import Path
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.digest.config import Source
-from wrapsmith.sources.client import Manners, Submit, connect
-from wrapsmith.sources.hosts import Hosts
-from wrapsmith.sources.http import Fetched, without_credentials
+from wrapsmith.sources.http import Fetched, Request, without_credentials
+from wrapsmith.sources.options import FetchOptions
 from wrapsmith.sources.pages import open_page
+from wrapsmith.sources.session import Session, connect
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.report import Record
 from wrapsmith.wrapper.wrapper import Wrapper, load
@@ -36,21 +36,23 @@ class Section:
     """A word for what is wrong, and the reason."""
 
 
-def gather(sources: Sequence[Source], folder: Path) -> list[Section]:
+def gather(sources: Sequence[Source], folder: Path, options: FetchOptions) -> list[Section]:
     """Paths are relative to `folder`. All the URLs are fetched at once."""
-    with connect(Hosts.of_any(source.url for source in sources if source.url), Manners()) as submit:
-        started = [_start(source, folder, submit) for source in sources]
+    with connect((source.url for source in sources if source.url), options) as session:
+        started = [_start(source, folder, session, options) for source in sources]
         return [finish() for finish in started]
 
 
-def _start(source: Source, folder: Path, submit: Submit) -> Callable[[], Section]:
+def _start(source: Source, folder: Path, session: Session, options: FetchOptions) -> Callable[[], Section]:
     try:
-        wrapper = load(folder / source.wrapper)
+        wrapper = options.applied_to(load(folder / source.wrapper))
     except WrapsmithError as error:
         failed = Section(source, datetime.now(), None, ("Failed", str(error)))
         return lambda: failed
     fetching = (
-        submit(source.url, wrapper.spec.render, wrapper.spec.wait_for) if source.url and not source.file else None
+        session.fetch(Request(source.url, render=wrapper.spec.needs_browser, wait_for=wrapper.spec.wait_for))
+        if source.url and not source.file
+        else None
     )
     return lambda: _finish(source, wrapper, folder, fetching)
 

@@ -20,7 +20,6 @@ from wrapsmith.run.results import PageResult, Summary
 from wrapsmith.wrapper.wrapper import Wrapper, load
 
 HOSTS_AT_ONCE = 32
-_WRITE_FILES = ("warc", "download")
 
 
 class _Cancelled(BaseException):
@@ -38,14 +37,10 @@ class SiteRun:
                 raise WrapsmithError(site.secrets.problem)
             options, output = site.options, site.output
             if is_dry:
-                plain = type(options)()
-                options = structs.replace(
-                    options, **{name: getattr(plain, name) for name in _WRITE_FILES if hasattr(plain, name)}
-                )
-                options = structs.replace(options, follow_changed=False)
-            self.crawler = crawler = prepare(load(site.wrapper), site.urls, options, resumable=not is_dry)
-            if not crawler.plan.starts:
+                options = structs.replace(options, warc=None, download={}, follow_changed=False)
+            if not site.urls and not options.inputs:
                 raise WrapsmithError("It has no `urls`.")
+            self.crawler = crawler = prepare(load(site.wrapper), site.urls, options, resumable=not is_dry)
             if site.inherits_ignore:  # a default need not fit every site
                 ignore = (name for name in output.ignore if name in crawler.columns and name not in output.key)
                 output = replace(output, ignore=tuple(ignore) if output.is_compared else ())

@@ -49,12 +49,13 @@ def export(spec: Spec) -> str:
     page = "parse(html)" if spec.kind == "html" else f"parse_{spec.kind}(html)"
     functions = [_function("extract", "list[dict]", f"page = {page}\n{base}{body}")]
     if spec.next_page:
-        functions.append(
-            _function("next_page", "str | None", f"return next_link({page}, {_quote(spec.next_page)}, url)")
-        )
+        call = f"next_link({page}, {_quote(spec.next_page)}, url)"
+        if spec.kind == "json" or spec.cursor_param:
+            call = f"next_by_cursor({page}, {_quote(spec.next_page)}, url, {spec.cursor_param!r})"
+        functions.append(_function("next_page", "str | None", f"return {call}"))
     imports, helpers = borrow("\n".join(functions), "wrapsmith.wrapper.export.helpers")
     standard = "\n".join(line for line in imports if "parsel" not in line)
-    head = [_HEADER.format(_RENDERED if spec.render or spec.wait_for else ""), standard, "from parsel import Selector"]
+    head = [_HEADER.format(_RENDERED if spec.needs_browser else ""), standard, "from parsel import Selector"]
     return "\n\n\n".join(["\n\n".join(head), *functions, *helpers]) + "\n"
 
 

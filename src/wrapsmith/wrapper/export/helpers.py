@@ -15,6 +15,7 @@ from wrapsmith.page.flight import flight_as_xml
 from wrapsmith.page.images import backgrounds_as_xml, srcset_as_xml
 from wrapsmith.page.links import absolute, leads_away
 from wrapsmith.page.literals import script_as_xml
+from wrapsmith.page.queries import cursor_parameter, is_cursor, url_with_parameter
 from wrapsmith.page.strings import html_as_text, in_context
 from wrapsmith.page.text import BLOCKS, NOT_TEXT
 from wrapsmith.page.xml import plain_xml
@@ -119,6 +120,14 @@ def links(nodes: list[Selector], base: str) -> list[str]:
 def next_link(page: Selector, xpath: str, url: str | None) -> str | None:
     found = link(page.xpath(f"string({xpath})" if page.type == "xml" else xpath), base_of(page, url))
     return found if found and leads_away(found, url) else None
+
+
+def next_by_cursor(page: Selector, xpath: str, url: str | None, parameter: str | None) -> str | None:
+    value = page.xpath(f"string({xpath})").get("").strip()
+    if not (name := parameter or cursor_parameter(xpath, value, url or "")):
+        return next_link(page, xpath, url)
+    found = url_with_parameter(url or "", name, value)
+    return found if is_cursor(value) and found != url else None
 
 
 def runs(anchors: list[Selector], outer: list[Any] | None = None) -> Iterator[tuple[Selector, list[Any]]]:
