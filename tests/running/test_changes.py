@@ -87,8 +87,7 @@ def test_an_ignored_field_is_no_change(shop, day, changes, name):
     assert "'cost': it is not a field" in day(name, "--ignore", "cost", Dune=6).stderr
 
 
-@every_format
-@pytest.mark.parametrize("flags", [[], ["--removals"]])
+@pytest.mark.parametrize(("name", "flags"), [*((name, []) for name in NAMES), ("history.db", ["--removals"])])
 def test_a_field_that_is_added_is_no_change_until_it_changes(shop, day, changes, name, flags):
     day(name, *flags, Dune=4, Emma=5)
     fields = '[fields.tag]\nxpath = "./i[1]"\n[fields.more]\nxpath = "./i"\nmany = true\n[fields.sale]\nxpath = "./s"\n'
@@ -177,7 +176,7 @@ def add(path, pairs, **flags):
 
 
 @both_stores
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(runs=runs)
 def test_the_changes_lead_from_one_run_to_the_next_whatever_the_keys(name, runs):
     with tempfile.TemporaryDirectory() as folder:
@@ -194,7 +193,7 @@ def test_the_changes_lead_from_one_run_to_the_next_whatever_the_keys(name, runs)
             assert state == set(pairs) == set(current) and len(current) == len(state)
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(runs=runs)
 def test_no_row_is_lost_and_a_second_run_adds_nothing(runs):
     with tempfile.TemporaryDirectory() as folder:

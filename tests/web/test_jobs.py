@@ -162,6 +162,26 @@ def test_only_a_new_or_changed_records_page_is_fetched(job, cli, shop, listing):
     )
 
 
+def test_only_what_failed_is_fetched_again(job, shop):
+    job.write(DEFAULTS, **job.urls(shop, one="/1"))
+    page = shop.pages.pop("/3")
+    assert tally(job.run()) == {"one": ("failed", 4, 0, 0)}
+    shop.pages["/3"] = page
+    assert tally(job.run("--retry-failed")) == {"one": ("ok", 1, 0, 0)}
+    assert shop.paths().count("/1") == 1 and not list(Path().glob(".*"))
+
+
+def test_a_file_of_urls_and_a_nested_list_work_from_another_folder(job, cli, site, listing, monkeypatch, tmp_path):
+    web = site({"/": listing("tools"), "/tools": listing("saw", "axe")})
+    Path("urls.txt").write_text(web.url)
+    job.write(DEFAULTS, one='urls = "urls.txt"\nfollow.link = "list.toml"\nkey = "link_link"')
+    monkeypatch.chdir(tmp_path.parent)
+    assert "2 rows from 1 site" in cli("run", tmp_path / "job.toml").stderr
+    assert "link_title" in cli("check", tmp_path / "job.toml").stdout
+    assert cli("digest", tmp_path / "job.toml", "-o", tmp_path / "a.html").returncode == 0
+    assert "axe" in (tmp_path / "a.html").read_text()
+
+
 def test_a_linked_page_that_fails_is_no_change(job, shop):
     job.write(DEFAULTS, one=f'urls = "{shop.url}/1"\nfollow.link = "detail.toml"')
     job.run()

@@ -33,7 +33,7 @@ FLAGS = {
     "--follow-changed --format --from-warc --header --ignore --ignore-robots --inputs --key --load-more "
     "--max-file-size --max-page-size --max-pages --output --page-param --removals --render --resume "
     "--retry-failed --strict --timeout --wait-for --warc -H -o",
-    "run": "--json --no-resume --resume --site",
+    "run": "--json --no-resume --resume --retry-failed --site",
     "changes": "--current --format --ignore --key --output --since --site -o",
     "digest": "--cookie --cookies --header --max-page-size --output --render --timeout --wait-for -H -o",
     "export": "",

@@ -55,7 +55,7 @@ def check(extraction: Extraction, as_json: bool, expected: Path | None) -> None:
       wrapsmith check books.toml 'examples/shop/page-*.html'
     """
     started = time.monotonic()
-    health, answers = Health(extraction.wrapper.spec), None
+    health, answers = Health((extraction.wrapper.spec, {})), None
     if expected:
         from wrapsmith.run.answers import Answers
 

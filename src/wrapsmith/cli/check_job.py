@@ -8,7 +8,7 @@ import click
 
 from wrapsmith.cli.delivery import print_json, print_text
 from wrapsmith.cli.health import as_data, as_text
-from wrapsmith.cli.jobs import say_errors, show_page, site_option
+from wrapsmith.cli.jobs import hiding_secrets, say_errors, show_page, site_option
 from wrapsmith.cli.progress import Progress
 from wrapsmith.cli.terminal import say
 from wrapsmith.run.health import Health
@@ -28,13 +28,13 @@ def check_job(path: Path, names: tuple[str, ...], as_json: bool) -> None:
     healths: dict[SiteRun, Health] = {}
 
     def examine(run: SiteRun) -> None:
-        health = Health(*(wrapper.spec for wrapper in run.wrappers.values()))
+        health = Health(*((each.wrapper.spec, each.columns) for each in run.readings.values()))
         for result in run.results():
             show_page(progress, run, result)
             health.add(result)
         healths[run] = health
 
-    with Progress(None, doubts=False) as progress:
+    with Progress(None, doubts=False) as progress, hiding_secrets(runs):
         side_by_side(runs, examine)
     say_errors(runs)
     unwell = [run.site.name for run in runs if run.error or healths[run].needs_a_look]

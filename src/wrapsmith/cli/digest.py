@@ -57,6 +57,7 @@ def _of_list(path: Path, output: Path, options: FetchOptions) -> "tuple[str, lis
 
 
 def _of_job(path: Path, options: FetchOptions) -> "tuple[str, list[Section]]":
+    from wrapsmith.cli.jobs import hiding_secrets
     from wrapsmith.run.digest.from_job import gather_sites
     from wrapsmith.run.jobs.file import read_job
     from wrapsmith.run.jobs.sites import SiteRun
@@ -64,4 +65,6 @@ def _of_job(path: Path, options: FetchOptions) -> "tuple[str, list[Section]]":
     if options != FetchOptions():
         raise WrapsmithError(f"{path} is a job, which says itself how to fetch each site. Put the option in the file.")
     job = read_job(path)
-    return job.title, gather_sites([SiteRun(site, path, is_dry=True) for site in job.sites])
+    runs = [SiteRun(site, path, is_dry=True) for site in job.sites]
+    with hiding_secrets(runs):
+        return job.title, gather_sites(runs)

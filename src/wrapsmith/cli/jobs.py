@@ -1,6 +1,9 @@
 """What the commands that take a job file share."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import reduce
 
 import click
 from msgspec.structs import replace
@@ -19,6 +22,18 @@ def show_page(progress: Progress, run: SiteRun, result: PageResult) -> None:
     """Two sites may well have two currencies."""
     currencies = {f"{run.site.name}: {field}": signs for field, signs in result.currencies.items()}
     progress.add(replace(result, currencies=currencies))
+
+
+@contextmanager
+def hiding_secrets(runs: Sequence[SiteRun]) -> Iterator[None]:
+    """A crawl's warnings name its URLs."""
+
+    def show(message: Warning | str, *_: object, **__: object) -> None:
+        say(f"Warning: {reduce(lambda text, run: run.site.secrets.hidden(text), runs, str(message))}")
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show
+        yield
 
 
 def say_errors(runs: Iterable[SiteRun]) -> None:

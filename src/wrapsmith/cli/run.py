@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from wrapsmith.cli.delivery import print_json, print_text, withheld
-from wrapsmith.cli.jobs import say_errors, say_once, show_page, site_option
+from wrapsmith.cli.jobs import hiding_secrets, say_errors, say_once, show_page, site_option
 from wrapsmith.cli.progress import Progress
 from wrapsmith.cli.table import table
 from wrapsmith.cli.terminal import say
@@ -36,7 +36,8 @@ from wrapsmith.run.results import counted
     default=None,
     help=f"Go on where a run stopped, or start over. Default: go on if it stopped in the last {FRESH_HOURS} hours.",
 )
-def run(path: Path, names: tuple[str, ...], as_json: bool, resume: bool | None) -> None:
+@click.option("--retry-failed", is_flag=True, help="Keep what each site's last run got, and go on from what failed.")
+def run(path: Path, names: tuple[str, ...], as_json: bool, resume: bool | None, retry_failed: bool) -> None:
     """Crawl the sites of a job file into one dataset, and count what changed.
 
     JOB is a TOML file with a [[sites]] table for each site: a name, urls, a wrapper, and any of crawl's flags. It exits
@@ -52,9 +53,9 @@ def run(path: Path, names: tuple[str, ...], as_json: bool, resume: bool | None) 
     sites = job.named(names)
     if any(site.notify for site in sites):
         require("apprise", extra="notify", purpose="`notify`")
-    runs = [SiteRun(site, path) for site in sites]
+    runs = [SiteRun(site, path, retry_failed=retry_failed) for site in sites]
     proposers = {run: Proposer(run) for run in runs if not run.error}
-    with Progress(None) as progress:
+    with Progress(None) as progress, hiding_secrets(runs):
         datasets = run_sites(job, runs, resume=resume, watch=partial(show_page, progress))
     reports = reports_of(runs, datasets)
     say_errors(runs)
@@ -83,7 +84,7 @@ def run(path: Path, names: tuple[str, ...], as_json: bool, resume: bool | None) 
 def _notes(run: SiteRun) -> list[str]:
     resumed = [f"resumed after {counted(run.summary.resumed, 'page')}"] if run.summary.resumed else []
     remarks = [f"{remark[0].upper()}{remark[1:]}." for remark in (*resumed, *run.crawler.remarks())]
-    return [*run.summary.notes, *withheld(run.summary), *remarks]
+    return [*run.crawler.plan.renamed, *run.summary.notes, *withheld(run.summary), *remarks]
 
 
 def _propose(job: JobFile, report: SiteReport, proposer: Proposer) -> None:

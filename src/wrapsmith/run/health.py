@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from wrapsmith.run.results import PageResult
@@ -50,11 +51,11 @@ class FieldHealth:
 class Health:
     """Takes results one by one, and keeps none but the worst."""
 
-    def __init__(self, *specs: Spec) -> None:
-        """Several wrappers share a row when links are followed."""
+    def __init__(self, *readings: tuple[Spec, Mapping[str, str]]) -> None:
+        """Each wrapper comes with the column of each field that has another name in the row."""
         learned = {
-            name: knowledge_of(rule, spec.learned.fields.get(name) if spec.learned else None)
-            for spec in specs
+            columns.get(name, name): knowledge_of(rule, spec.learned.fields.get(name) if spec.learned else None)
+            for spec, columns in readings
             for name, rule in spec.fields.items()
         }
         self.fields = {

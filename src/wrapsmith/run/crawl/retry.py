@@ -19,9 +19,9 @@ from wrapsmith.sinks.columns import Columns
 class FailedRun:
     """`is_wanted` is whether the user asked to retry. With `adds_rows`, the output keeps the rows that it has."""
 
-    def __init__(self, output: Path, *, is_wanted: bool, adds_rows: bool) -> None:
+    def __init__(self, output: Path, *, is_wanted: bool, adds_rows: bool, site: str = "") -> None:
         self._output, self.is_wanted, self._adds_rows = output, is_wanted, adds_rows
-        self._journal = journal_path(output)
+        self._journal = journal_path(output, site)
         self._path = self._journal.with_suffix(".failed")
         self._places: dict[str, int] = {}
         self.archived = 0

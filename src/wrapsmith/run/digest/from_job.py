@@ -83,14 +83,19 @@ def _marked(history: History, run: SiteRun, rows: list[Row], latest: list[Row]) 
 
 def _section(run: SiteRun, rows: list[Row]) -> Section:
     site = run.site
-    url = next((site.secrets.hidden_in_url(url) for url in site.urls if is_url(url)), None)
+    starts = site.urls if run.error else (start.url for start in run.crawler.plan.starts)
+    url = next((site.secrets.hidden_in_url(url) for url in starts if is_url(url)), None)
     source = Source(
         title=site.title, wrapper=str(site.wrapper), url=url, file=None if url else site.wrapper.name, limit=site.limit
     )
     problem = (run.status.capitalize(), run.reason) if run.status in ("failed", "suspect") else None
     if run.error or (run.status == "failed" and not rows):
         return Section(source, datetime.now(), None, problem)
-    known = {name: field for wrapper in run.wrappers.values() for name, field in wrapper.spec.fields.items()}
+    known = {
+        column: each.wrapper.spec.fields[name]
+        for each in run.readings.values()
+        for name, column in each.columns.items()
+    }
     fields = {name: known.get(name) or Field(xpath=".") for name in run.part.columns if not name.startswith("_")}
-    is_list = run.wrappers[""].spec.records is not None or len(rows) > 1
+    is_list = run.crawler.plan.wrapper.spec.records is not None or len(rows) > 1
     return Section(source, datetime.now(), Content(rows, fields, is_list, url), problem)

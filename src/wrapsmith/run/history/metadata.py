@@ -57,7 +57,7 @@ def decoded(content: bytes | str | None, place: Path) -> Metadata:
             raise WrapsmithError(f"A newer wrapsmith wrote {place}. Upgrade.")
         return msgspec.convert(data, Metadata)
     except msgspec.DecodeError as error:
-        raise ValueError(f"the record of its runs in {place} is damaged") from error
+        raise ValueError(f"the record of its runs in {place} is damaged; without it, the rows still read") from error
 
 
 def sidecar(history: Path) -> Path:

@@ -101,6 +101,8 @@ def _with_known_keys(table: dict[str, Any], allowed: Any) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, value in table.items():
         name = key.replace("-", "_")
+        if name == "retry_failed":
+            raise WrapsmithError(f"With `{key}`, no later run would read the other pages again. Give it to `run`.")
         if name not in allowed:
             near = get_close_matches(name.lower(), sorted(allowed), 1)
             hint = f"Did you mean `{near[0]}`?" if near else f"The keys are {', '.join(sorted(allowed))}."
@@ -138,8 +140,10 @@ def _site(table: dict[str, Any], number: int, defaults: dict[str, Any], folder: 
     output = replace(output, path=path, format=output.format and output.format.lower())
     wrapper = folder / os.path.expanduser(entry.wrapper)  # noqa: PTH111
     title = entry.title or entry.name
+    # What is no URL, nor a template of one, is a file that lists some.
+    urls = tuple(url if "://" in url or url[0] == "{" else str(folder / url) for url in entry.urls)
     return Site(
-        entry.name, wrapper, entry.urls, options, output, entry.notify, title, entry.limit, secrets, "ignore" not in own
+        entry.name, wrapper, urls, options, output, entry.notify, title, entry.limit, secrets, "ignore" not in own
     )
 
 

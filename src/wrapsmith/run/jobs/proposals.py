@@ -62,8 +62,11 @@ class Proposer:
         known = self._last_good_rows() if troubled else []
         for field, pages in troubled.items():
             path = Path(site.options.follow[field]) if field else site.wrapper
-            names = {page.name for page in pages} | {page.url for page in pages}
-            rows = [row for row in known if row.get(field or "_source") in names] or known
+            names = {name for page in pages for name in (page.name, page.url) if name}
+            columns = self._run.readings[field].columns
+            good_rows = [{name: row.get(column) for name, column in columns.items()} for row in known]
+            places = ((row["_source"], row.get(field)) for row in known)
+            rows = [row for row, place in zip(good_rows, places, strict=True) if names.intersection(place)] or good_rows
             broken = load(path)
             if (mended := repaired(broken, pages, rows)) == broken:
                 continue
@@ -71,7 +74,7 @@ class Proposer:
             mended.save(proposed := path.with_name(f"{path.stem}{own}.proposed.toml"))
             reports = [mended.check(page) for page in pages]
             records = [record for report in reports for record in report.records]
-            good = {tuple(_values(row, broken)) for row in known}
+            good = {tuple(_values(row, broken)) for row in good_rows}
             confirmed = sum(tuple(_values(record, broken)) in good for record in records)
             status = min((each.status for each in reports), key=["suspect", "missing", "recovered", "ok"].index)
             yield Proposal(path, proposed, site.secrets.hidden_in_url(pages[0].name), len(records), confirmed, status)

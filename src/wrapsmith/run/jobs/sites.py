@@ -13,11 +13,13 @@ from msgspec import structs
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.crawl.api import origin_of, prepare
+from wrapsmith.run.crawl.plan import Level, Reading
+from wrapsmith.run.crawl.retry import FailedRun
 from wrapsmith.run.health import SEVERITY
 from wrapsmith.run.jobs.file import Site
 from wrapsmith.run.output import Part
 from wrapsmith.run.results import PageResult, Summary
-from wrapsmith.wrapper.wrapper import Wrapper, load
+from wrapsmith.wrapper.wrapper import load
 
 HOSTS_AT_ONCE = 32
 
@@ -27,7 +29,7 @@ class _Cancelled(BaseException):
 
 
 class SiteRun:
-    def __init__(self, site: Site, job: Path, *, is_dry: bool = False) -> None:
+    def __init__(self, site: Site, job: Path, *, is_dry: bool = False, retry_failed: bool = False) -> None:
         """A dry run writes nothing."""
         self.site, self.summary, self.error = site, Summary(), ""
         self.cancelled = Event()
@@ -40,7 +42,12 @@ class SiteRun:
                 options = structs.replace(options, warc=None, download={}, follow_changed=False)
             if not site.urls and not options.inputs:
                 raise WrapsmithError("It has no `urls`.")
-            self.crawler = crawler = prepare(load(site.wrapper), site.urls, options, resumable=not is_dry)
+            failed_run = None
+            if output.path and not is_dry:
+                adds_rows = output.append and not output.is_compared
+                failed_run = FailedRun(output.path, is_wanted=retry_failed, adds_rows=adds_rows, site=site.name)
+            crawler = prepare(load(site.wrapper), site.urls, options, resumable=not is_dry, failed_run=failed_run)
+            self.crawler = crawler
             if site.inherits_ignore:  # a default need not fit every site
                 ignore = (name for name in output.ignore if name in crawler.columns and name not in output.key)
                 output = replace(output, ignore=tuple(ignore) if output.is_compared else ())
@@ -80,9 +87,14 @@ class SiteRun:
             self._worst = result
 
     @property
-    def wrappers(self) -> dict[str, Wrapper]:
-        """By the field whose links each is for. That of the start URLs is under ""."""
-        return {"": self.crawler.plan.wrapper, **self.crawler.plan.follows}
+    def readings(self) -> dict[str, Reading]:
+        """The wrappers, by the column whose links each is for. That of the start URLs is under ""."""
+        readings = []
+        level: Level | None = self.crawler.plan.top
+        while level:
+            readings += [level.reading, *level.details]
+            level = level.inner
+        return {reading.link or "": reading for reading in readings}
 
     @property
     def reason(self) -> str:
@@ -132,7 +144,9 @@ def side_by_side(runs: Sequence[SiteRun], work: Callable[[SiteRun], None]) -> No
 def _by_host(runs: Sequence[SiteRun]) -> list[list[SiteRun]]:
     groups: list[tuple[set[str], list[SiteRun]]] = []
     for run in runs:
-        hosts = {_host(each) for each in (*run.site.urls, *run.site.options.allow_host)}
+        hosts = {
+            _host(each) for each in (*(start.url for start in run.crawler.plan.starts), *run.site.options.allow_host)
+        }
         sharing = [group for group in groups if group[0] & hosts]
         groups = [group for group in groups if not group[0] & hosts]
         members = [member for _, each in sharing for member in each]
