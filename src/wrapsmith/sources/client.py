@@ -4,12 +4,13 @@ import asyncio
 import os
 import re
 import ssl
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
-from functools import partial
+from functools import lru_cache, partial
 from http.cookiejar import CookieJar
 from importlib.metadata import version
 from typing import Any, TypeVar
@@ -41,6 +42,7 @@ from wrapsmith.sources.urls import anonymous, as_linked_from, host_of, parse_url
 
 T = TypeVar("T")
 
+_READING_AUTHORITIES = threading.Lock()
 PRODUCT = "wrapsmith"
 MAX_REDIRECTS = 10
 RETRY_PAUSES = (0.5, 1.0, 2.0)
@@ -209,9 +211,17 @@ class Client:
 
 def _trust() -> ssl.SSLContext:
     """The system's authorities, unless the environment names others."""
-    if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
-        return httpx.create_ssl_context()
-    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    places = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
+    if not any(places):
+        return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    with _READING_AUTHORITIES:
+        return _authorities_in(places)
+
+
+@lru_cache(1)
+def _authorities_in(places: tuple[str | None, str | None]) -> ssl.SSLContext:
+    """Reading them is slow, and a job makes a client for each site, all at once."""
+    return httpx.create_ssl_context()
 
 
 def _refresh(fetched: Fetched) -> Redirect | None:
