@@ -39,9 +39,9 @@ def departments(shop, listing):
     return shop
 
 
-@pytest.mark.parametrize("last", [(404, {}, ""), "<p>No more", "", "repeat", (302, {"Location": "/?q=x&p=1"}, "")])
+@pytest.mark.parametrize("last", [(404, {}, ""), "<p>No more", "", "repeat", (302, {"Location": "/?error=1"}, "")])
 def test_a_page_number_is_counted_up_to_the_end(crawl_here, site, listing, last):
-    web = site({"/?q=x&p=1": listing("a"), "/?q=x&p=2": listing("b")})
+    web = site({"/?q=x&p=1": listing("a"), "/?q=x&p=2": listing("b"), "/?error=1": listing("a?from=error")})
     web.pages["/?q=x&p=3"] = listing("b") if last == "repeat" else last
     result = crawl_here(f"{web.url}/?q=x", "--page-param", "p")
     assert (result.returncode, result.titles) == (0, "ab") and "p=4" not in str(web.paths())

@@ -226,7 +226,7 @@ class Crawler:
         if is_bare and queued.number == 1 and queued.series.level.reading.link and not visit.trace.listed:
             result = replace(result, rows=[_childless(queued, is_lost)])
         if self._recording:
-            self._recording.add(visit.held, is_repeat=page.is_repeat)
+            self._recording.add(visit.held, is_repeat=page.is_repeat or visit.is_surplus)
             for linked in (each for row in followed for each in row.visits):
                 self._recording.add(linked.held)
         trace = replace(

@@ -10,6 +10,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Page
 from wrapsmith.page.dom import compiled
 from wrapsmith.page.links import absolute
+from wrapsmith.page.queries import parameter, query_of
 from wrapsmith.paging import next_page_xpath
 from wrapsmith.run.crawl.frontier import ROW_DIGEST, QueuedUrl, Trace
 from wrapsmith.run.crawl.hooks import Hooks
@@ -49,6 +50,8 @@ class Visit:
     trace: Trace = field(default_factory=Trace)
     other_pager: tuple[str, str] | None = None
     """An XPath and an address, if the wrapper finds no next page and the page seems to have one."""
+    is_surplus: bool = False
+    """Whether it is past the end of its list, so that any records on it are another page's."""
     only: list[int] | None = None
     """If the page is kept from an earlier run, the rows whose links are to be followed again."""
 
@@ -84,9 +87,8 @@ class Visitor:
             pages_on = spec.records and (spec.next_page or spec.page_param)
             return Visit(failure(source, f"{error} The rest of the list is missing." if pages_on else str(error)))
         url, rows = fetched.served_at or fetched.url, visit.result.rows
-        # A move to another path, such as the login page's, is no end of the list.
-        if queued.step and not rows and url.partition("?")[0] == normal(queued.url).partition("?")[0]:
-            return Visit(past_the_end, held=visit.held, trace=Trace(url))
+        if _is_past_the_end(queued, url, rows):
+            return Visit(past_the_end, held=visit.held, trace=Trace(url), is_surplus=True)
         listed = _sitemaps_in(page, spec)
         records = [{name: row[column] for name, column in reading.columns.items()} for row in rows]
         digests = [_digest(record, ROW_DIGEST // 2) for record in records] if spec.records else []
@@ -138,6 +140,15 @@ def _renamed(result: PageResult, columns: dict[str, str]) -> PageResult:
     flagged = {columns[name]: each for name, each in result.flagged.items()}
     currencies = {columns.get(name, name): signs for name, signs in result.currencies.items()}
     return replace(result, rows=rows, flagged=flagged, currencies=currencies)
+
+
+def _is_past_the_end(queued: QueuedUrl, url: str, rows: list[Row]) -> bool:
+    """The page that a parameter asked for is empty, or the site sends us back to another of the list's pages."""
+    asked = normal(queued.url or "")
+    # A move to another path, such as the login page's, is no end of the list.
+    if not queued.step or url.partition("?")[0] != asked.partition("?")[0]:
+        return False
+    return not rows or parameter(query_of(url), queued.step) != parameter(query_of(asked), queued.step)
 
 
 def _counted_up(queued: QueuedUrl, name: str, rows: list[Row]) -> tuple[str, str] | None:
