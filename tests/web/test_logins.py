@@ -69,6 +69,12 @@ def test_a_bad_file_of_cookies_is_refused_without_repeating_it(tmp_path, content
     assert "secret" not in str(error.value).replace(str(tmp_path), "")
 
 
+def test_a_cookie_that_cannot_be_sent_is_not_quoted(crawl_here, shop, tmp_path):
+    (tmp_path / "jar").write_text('[{"name": "a", "value": "hush ", "domain": "127.0.0.1"}]')
+    result = crawl_here(f"{shop.url}/1", "--cookies", "jar")
+    assert "cannot be sent" in result.stderr and "hush" not in result.stderr
+
+
 def test_a_login_that_has_run_out_is_named(tmp_path):
     (tmp_path / "cookies").write_text("shop.example\tFALSE\t/\tFALSE\t5\told\t4")
     with pytest.warns(Notice, match="for shop.example have expired"):

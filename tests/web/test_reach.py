@@ -224,6 +224,17 @@ def test_files_are_saved_once_whole_and_inside_the_folder(crawl_here, site, list
     assert result.returncode == 1 and [row["_suspect"] for row in result.rows[4:8]] == [["link_file"]] * 4
 
 
+def test_retrying_fetches_only_the_files_that_failed(crawl_here, shop):
+    Path("many.toml").write_text('format = 1\nfields.links = {xpath = "//li/a/@href", many = true}')
+    arguments = (f"{shop.url}/1", "--download", "links=files", "-o", "rows.jsonl", "--ignore-robots")
+    shop.pages["/b"] = [(403, {}, ""), shop.pages["/b"]]
+    assert crawl_here(*arguments, wrapper="many.toml").returncode == 1
+    shop.log.clear()
+    assert crawl_here(*arguments, "--retry-failed", wrapper="many.toml").returncode == 0 and shop.paths() == ["/b"]
+    row = json.loads(Path("rows.jsonl").read_text())
+    assert [Path(path).read_text("utf-8") for path in row["links_file"]] == ["<b>£1.50</b>", "<b>£2.50</b>"]
+
+
 def test_a_stopped_crawl_s_files_are_kept_and_a_finished_one_s_are_fetched_anew(crawl_here, shop):
     def crawl():
         return wrapsmith.crawl(wrapsmith.load("list.toml"), f"{shop.url}/1", download={"link": Path("files")}, delay=0)

@@ -49,9 +49,13 @@ class Folder:
                 self._begun.touch()
             if keeps_all or began is not None:
                 for file in self._path.iterdir():
-                    mark = _MARK.search(file.name)
-                    if mark and file.name[0] != "." and (keeps_all or file.lstat().st_mtime >= (began or 0)):
-                        self._saved[mark[1]] = str(file)
+                    if file.name[0] != "." and (keeps_all or file.lstat().st_mtime >= (began or 0)):
+                        self.keep(str(file))
+
+    def keep(self, path: str) -> None:
+        """Do not fetch again what was saved at `path`."""
+        if (mark := _MARK.search(path)) and os.path.isfile(path):  # noqa: PTH113
+            self._saved[mark[1]] = path
 
     def close(self) -> None:
         with self._writing():

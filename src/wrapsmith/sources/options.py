@@ -14,8 +14,6 @@ from wrapsmith.wrapper.model import NO_MORE
 from wrapsmith.wrapper.validation import check_xpath
 from wrapsmith.wrapper.wrapper import Wrapper
 
-MAX_SECONDS = 86_400
-
 
 def flag(metavar: str | None, help: str, *, short: str | None = None, is_path: bool = False) -> Meta:
     """Describes a field for the command line. In a mapping, `is_path` speaks of the values."""
@@ -33,7 +31,7 @@ class FetchOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         str | None, flag("FILE", "Send the cookies that `login` saved, or those in a cookies.txt.", is_path=True)
     ] = None
     data: Annotated[tuple[str, ...], flag("NAME=VALUE", "Post this form to the URLs that you name.")] = ()
-    timeout: Annotated[float, Meta(gt=0, le=MAX_SECONDS), flag("SECONDS", "Wait this long for a whole answer.")] = 30
+    timeout: Annotated[float, Meta(gt=0), flag("SECONDS", "Wait this long for a whole answer.")] = 30
     max_page_size: Annotated[int, Meta(ge=1), flag("MB", "Refuse a page that unpacks to more than this.")] = (
         MAX_BYTES >> 20
     )

@@ -119,6 +119,8 @@ async def transfer(
     except (httpx.NetworkError, httpx.RemoteProtocolError, ssl.SSLError) as error:
         cause = f"the answer broke off or made no sense ({str(error) or 'connection lost'})"
         raise TransientError(url, cause) from error
+    except httpx.LocalProtocolError:  # its message quotes the header
+        raise FetchError(url, "a cookie or a header has a character that cannot be sent") from None
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, zlib.error) as error:
         raise FetchError(url, f"the answer cannot be read ({error})") from error
 

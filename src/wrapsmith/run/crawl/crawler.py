@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 from typing import TypeVar
 
 import msgspec
@@ -75,9 +75,8 @@ class Crawler:
             failed_run.open(self.columns, is_resumed=last is not None)
             archived = max(archived, failed_run.archived)
         fetcher = self._fetcher()
-        keeps_files = isinstance(fetcher, Replay) or bool(failed_run and failed_run.exists)
         for folder in self._folders.values():
-            folder.open(is_resumed=last is not None, keeps_all=keeps_files)
+            folder.open(is_resumed=last is not None, keeps_all=isinstance(fetcher, Replay))
         with self._recording.open(archived) if self._recording else nullcontext(), session_of(fetcher) as session:
             yield from map(self._finish, self._in_order(session))
         for folder in self._folders.values():
@@ -160,6 +159,10 @@ class Crawler:
         if self._failed_run and (visit := self._failed_run.visit_to(queued)):
             if visit.trace.parents:
                 visit.result = replace(visit.result, rows=[row for _, row in self._parents(visit.trace)])
+            for download, row in product(queued.series.level.downloads, visit.result.rows):
+                paths = row[download.column]
+                for path in filter(None, paths if isinstance(paths, list) else [paths]):
+                    self._folders[download.folder].keep(path)
             return _done(visit)
         limit = self.plan.max_pages if queued.series.level is self.plan.top else None
         return session.run(visitor.listing(queued, limit and limit - 1))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from wrapsmith.sources.options import MAX_SECONDS, FetchOptions, flag
+from wrapsmith.sources.options import FetchOptions, flag
 
 
 class CrawlOptions(FetchOptions, frozen=True, kw_only=True):
@@ -33,9 +33,7 @@ class CrawlOptions(FetchOptions, frozen=True, kw_only=True):
     max_pages: Annotated[
         Annotated[int, Meta(ge=1)] | None, flag("N", "Stop after this many pages, not counting those of --follow.")
     ] = None
-    delay: Annotated[
-        float, Meta(ge=0, le=MAX_SECONDS), flag("SECONDS", "Wait this long between requests to one host.")
-    ] = 0.5
+    delay: Annotated[float, Meta(ge=0), flag("SECONDS", "Wait this long between requests to one host.")] = 0.5
     connections: Annotated[int, Meta(ge=1, le=64), flag("N", "Requests at once to one host.")] = 4
     ignore_robots: Annotated[
         bool, flag(None, "Do not ask robots.txt. For a site of your own, or with its owner's leave.")

@@ -27,17 +27,13 @@ class FailedRun:
         self.archived = 0
         """The length of its WARC file."""
 
-    @property
-    def exists(self) -> bool:
-        return self._path.exists()
-
     def open(self, columns: Columns, *, is_resumed: bool) -> None:
         """A crawl that starts over forgets the failed one. So one that is resumed and finds it must be a retry."""
         self._decode = result_decoder(columns)
         with self._keeping():
             if not (self.is_wanted or is_resumed):
                 self._path.unlink(missing_ok=True)
-            if not self.exists:
+            if not self._path.exists():
                 return
             with self._path.open("rb") as lines:
                 try:
