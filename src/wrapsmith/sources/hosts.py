@@ -15,6 +15,7 @@ from wrapsmith.sources.urls import host_of, parse_url
 _HEADER = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:\s*([\t -~]*?)\s*", re.ASCII)
 # A request copied from a browser carries these, and they describe only that one request.
 _NOT_THE_USERS = frozenset({"accept-encoding", "connection", "content-length", "host", "transfer-encoding"})
+_ORIGIN = re.compile(r"(://[^/?#]+).*", re.DOTALL)
 _NO_SECRET = frozenset({"user-agent", "accept-language"})
 
 
@@ -51,7 +52,8 @@ class Hosts:
         self.twins: dict[str, str] = {}
         """For each host that was let in because a start URL redirects to it, the start URL's host."""
         secret = {name: value for name, value in (headers or {}).items() if name not in _NO_SECRET}
-        for url in map(parse_url, starts):
+        # One URL for each origin, since a table of inputs may give a million.
+        for url in map(parse_url, {_ORIGIN.sub(r"\1", start): start for start in starts}.values()):
             own = self._headers.setdefault(host_of(url), dict(secret))
             if url.userinfo:
                 own["authorization"] = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()

@@ -9,7 +9,7 @@ import ada_url
 import httpx
 import webencodings
 
-from wrapsmith.sources.http import FetchError
+from wrapsmith.sources.http import FetchError, without_credentials
 
 _QUERY = re.compile(r"([^?#]*\?)([^#]*)(.*)", re.DOTALL)
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
@@ -17,11 +17,9 @@ _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 
 def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
     try:
-        address = ada_url.URL(text, str(base) if base else None)
+        address = _parsed(text, str(base) if base else None)
         if address.protocol not in ("http:", "https:"):
             raise FetchError(text, "only links that start with http:// or https:// are followed")
-        if "|" in address.pathname:  # the one mark that Chromium escapes and the standard does not
-            address.pathname = address.pathname.replace("|", "%7C")
         address.hostname.encode("idna")  # the resolver would raise on an empty or overlong label
         url = httpx.URL(address.href)
         url.host  # noqa: B018 (it raises on a label that is no Punycode)
@@ -30,15 +28,22 @@ def parse_url(text: str, base: httpx.URL | None = None) -> httpx.URL:
     return url
 
 
+def _parsed(text: str, base: str | None = None) -> ada_url.URL:
+    address = ada_url.URL(text, base)
+    if "|" in address.pathname:  # the one mark that Chromium escapes and the standard does not
+        address.pathname = address.pathname.replace("|", "%7C")
+    return address
+
+
 def anonymous(url: httpx.URL) -> httpx.URL:
     return url.copy_with(username=None, password=None) if url.userinfo else url
 
 
 def normal(url: str) -> str:
     """`url` as it is spelled once it is fetched."""
-    with suppress(FetchError):
-        return str(anonymous(parse_url(url)))
-    return url
+    with suppress(ValueError):
+        url = _parsed(url).href
+    return without_credentials(url)
 
 
 def host_of(url: httpx.URL) -> str:
