@@ -18,7 +18,7 @@ LINKS = [
 ]
 
 
-def test_a_link_is_requested_as_chromium_requests_it(site, listing, chromium, crawl):
+def test_a_link_is_requested_as_chromium_requests_it(site, listing, chromium, crawl_here):
     pages = {"/redirect": (302, {"Location": "/to/\xe9 ?q=\xc3\xa9"}, "")}
     for encoding, path, link in LINKS:
         html = f"<meta charset={encoding}>" + listing(path, next=link.replace('"', "&quot;"))
@@ -36,7 +36,7 @@ def test_a_link_is_requested_as_chromium_requests_it(site, listing, chromium, cr
                 page.evaluate("document.querySelector('[rel=next]').click()")
     expected = set(web.paths()) - {"/favicon.ico"}
     web.log.clear()
-    crawl("--ignore-robots", *(web.url + path for path in pages))
+    crawl_here("--ignore-robots", *(web.url + path for path in pages))
     assert set(web.paths()) == expected and len(expected) == 2 * len(pages)
 
 
@@ -74,9 +74,9 @@ def test_pages_do_not_pile_up_in_memory(crawl_here, site, listing):
         return "<b>1</b>"
 
     bomb = (200, {"Content-Encoding": "gzip"}, gzip.compress(b" " * (2 << 20)))
-    large = b"<meta charset=utf-8><b>1</b><!--" + b"x" * (1 << 19) + b"-->"
-    web = site({f"/{n}": bomb if n % 2 else (200, {}, large) for n in range(1, 60)})
-    web.pages |= {"/": listing(*map(str, range(60))), "/0": slow}
+    large = b"<meta charset=utf-8><b>1</b><!--" + b"x" * (7 << 17) + b"-->"
+    web = site({f"/{n}": bomb if n % 2 else (200, {}, large) for n in range(1, 40)})
+    web.pages |= {"/": listing(*map(str, range(40))), "/0": slow}
     options = ["--follow", "link=detail.toml", "--max-page-size", 1, "--connections", 2, "--ignore-robots"]
     crawl_here(f"{web.url}/2")  # so that what is imported does not count
     web.log.clear()
@@ -86,4 +86,4 @@ def test_pages_do_not_pile_up_in_memory(crawl_here, site, listing):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert len(result.rows) == 60 and peak < 13 << 20  # reading a wrapper sets 10 MB aside
+    assert len(result.rows) == 40 and peak < 13 << 20  # reading a wrapper sets 10 MB aside

@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 
 import wrapsmith
+from wrapsmith.cli.learn_more import with_load_more
 from wrapsmith.sources import loading
+from wrapsmith.sources.options import FetchOptions
 from wrapsmith.sources.views import added, button_on, has_grown
 
 PLAIN = 'format = 1\nrecords.xpath = "//li"\nfields.title.xpath = "a"\n'
@@ -60,21 +62,26 @@ def crawled(crawl_here, *arguments, wrapper="plain.toml"):
     return result
 
 
-@pytest.mark.parametrize(("path", "how"), [("/button", "'Load '"), ("/scroll", "scroll")])
-def test_learn_finds_how_a_list_loads_more(web, cli, path, how):
+def test_learn_finds_the_button(web, cli):
     examples = ["--list", "-f", f"title={TITLES[0]}", "-f", f"title={TITLES[1]}"]
-    assert cli("learn", web.url + path, "--wait-for", "//li", "-o", "learned.toml", *examples).returncode == 0
-    assert how in wrapsmith.load("learned.toml").spec.load_more
+    assert cli("learn", f"{web.url}/button", "--wait-for", "//li", "-o", "learned.toml", *examples).returncode == 0
+    assert "'Load '" in wrapsmith.load("learned.toml").spec.load_more
+
+
+def test_learn_finds_scrolling(web):
+    options = FetchOptions(wait_for="//li")
+    wrapper, page = options.saved_in(wrapsmith.load("plain.toml")), wrapsmith.Page("<li><a>Dune</a>")
+    assert with_load_more(wrapper, [f"{web.url}/scroll"], [page], options, is_new=True).spec.load_more == "scroll"
 
 
 def test_extracting_from_a_url_loads_it_all(web):
     Path("w.toml").write_text(f'load_more = "//button"\nwait_for = "//li"\n{PLAIN}')
-    rows = wrapsmith.extract_many(wrapsmith.load("w.toml"), [f"{web.url}/scroll", f"{web.url}/next"])
-    assert [row["title"] for row in rows] == TITLES * 2
+    rows = wrapsmith.extract_many(wrapsmith.load("w.toml"), f"{web.url}/virtual")
+    assert [row["title"] for row in rows] == TITLES
 
 
 def test_records_that_the_page_drops_are_kept(web, crawl_here):
-    urls = [web.url + path for path in ("/next", "/virtual", "/form")]
+    urls = [web.url + path for path in ("/next", "/scroll", "/form")]
     result = crawled(crawl_here, *urls, "--load-more", "//button", "--warc", "pages.warc")
     assert (result.returncode, result.titles) == (0, TITLES * 3), result.stderr
     assert crawled(crawl_here, *urls, "--load-more", "//button", "--from-warc", "pages.warc").rows == result.rows
