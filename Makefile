@@ -4,7 +4,7 @@ BIN := .venv/bin
 # Without bytecode, each of the hundreds of commands that the tests start would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint chromium demo wheel bench clean
+.PHONY: test lint chromium demo wheel bench train clean
 
 test: .venv/.dev
 	$(MAKE) --no-print-directory -j 2 lint chromium
@@ -27,6 +27,9 @@ wheel: .venv/.plain
 
 bench: .venv/.dev
 	$(BIN)/python -m bench $(if $(CORPUS),--corpus "$(CORPUS)") $(ONLY)
+
+train: .venv/.dev
+	$(BIN)/python -m training $(if $(CORPUS),--corpus "$(CORPUS)") $(ARGS)
 
 clean:
 	rm -rf .venv dist build

@@ -1,94 +1,135 @@
-"""Does `learn` ask when it is wrong, and keep quiet when it is right? And does it owe its answers to a lucky lesson?
+"""Does `learn` know when it is wrong, and do answers and corrections put it right? On the sealed sites.
 
-A site is perfect if every record of every page is right. Besides the usual lesson (the first two records of the first
-page), each list is taught by two other records, drawn with a fixed seed, and by another page where it has one. A detail
-site is taught by one page, with five samples. A site that cannot be learned gets an error, and is counted apart.
+Confidence: a site's is the product of its rules', and is compared with the share of sites that have no fault.
+Questions: the right answers reply to up to three. One that asks for more pages gets five samples.
+Corrections: each site with a fault has its first one put right, as in the scorer's `-corrected` tasks.
 """
 
-import random
+from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from math import prod
 from pathlib import Path
+from statistics import fmean
 
 import wrapsmith
-from bench.corpus import Case, attempt, load, on_all_cores, paths, wrappers
-from bench.corpus_answers import comparable, percent, right_fields
+from bench.corpus import on_all_cores
+from bench.corpus_answers import percent
 from bench.report import print_table
+from training.scorer import scorer_module
+from training.sites import is_sealed
 
 NEEDS_CORPUS = True
-SAMPLES = 5
-USUAL, OTHER_RECORDS, OTHER_PAGE = "list", "list, other records", "list, another page"
-DETAIL = f"detail, {SAMPLES} samples"
+TASKS = ("list", "detail-1", "detail-1s")
+MOST_QUESTIONS = 3
+BINS = ((0.9, 1.01), (0.75, 0.9), (0.5, 0.75), (0, 0.5))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outcome:
-    site: str
-    lesson: str
-    fault: str | None
-    """The first thing that is wrong."""
-    questions: tuple[str, ...] = ()
-    refused: bool = False
+    confidence: float
+    is_perfect: bool
+    questions: int
+    ends_perfect: bool
+    is_harmed: bool | None
+    """Whether a correction made a right cell wrong, if there was a fault to correct."""
 
 
 def run(corpus):
-    outcomes = outcomes_of(corpus)
-    rows = []
-    for lesson in (USUAL, OTHER_RECORDS, OTHER_PAGE, DETAIL):
-        own = [each for each in outcomes if each.lesson == lesson]
-        wrong = [bool(each.questions) for each in own if each.fault and not each.refused]
-        perfect = [bool(each.questions) for each in own if not each.fault]
-        counts = [f"{sum(asked)} of {len(asked)}" for asked in (wrong, perfect)]
-        rows.append([lesson, len(own), percent(not e.fault for e in own), sum(e.refused for e in own), *counts])
-    print_table(["lesson", "sites", "perfect, %", "not learned", "wrong, and asked", "perfect, and asked"], rows)
+    if not (corpus.resolve().parent / "bench" / "score.py").is_file():
+        print("Skipped: the corpus's scorer is not beside it.\n")
+        return
+    rows, everything = [], []
+    for name in TASKS:
+        suite = corpus / scorer_module(corpus, "score").TASKS[name].suite
+        own = list(filter(None, on_all_cores(partial(_site, name), list(filter(is_sealed, sorted(suite.glob("*")))))))
+        harmed = [each.is_harmed for each in own if each.is_harmed is not None]
+        answered = [percent(each.ends_perfect for each in own), f"{fmean(each.questions for each in own):.2f}"]
+        rows.append([name, len(own), percent(e.is_perfect for e in own), *answered, f"{sum(harmed)} of {len(harmed)}"])
+        everything += own
+    print_table(["task", "sites", "perfect, %", "after answers, %", "mean questions", "harmed by a correction"], rows)
+    bins = [[each for each in everything if low <= each.confidence < high] for low, high in BINS]
+    rows = [
+        [len(own), f"{100 * fmean(e.confidence for e in own):.1f}", percent(e.is_perfect for e in own)]
+        for own in bins
+        if own
+    ]
+    print_table(["sites", "predicted, %", "observed, %"], rows)
 
 
-def outcomes_of(corpus: Path) -> list[Outcome]:
-    learned = wrappers(corpus / "list") | wrappers(corpus / "detail", SAMPLES)
-    sites = paths(corpus / "list") + paths(corpus / "detail")
-    return [outcome for site in on_all_cores(_site, sites, map(learned.get, sites)) for outcome in site]
+class _Scraper:
+    """A wrapper, as the scorer's judges want one."""
+
+    asked = False
+
+    def __init__(self, wrapper):
+        self.wrapper = wrapper
+
+    def extract(self, page):
+        return self.wrapper.check(_page(page)).records
+
+    def warns(self, page):
+        return False
 
 
-def _site(path: Path, learned: tuple | None) -> list[Outcome]:
-    case = load(path)
-    usual = USUAL if case.is_list else DETAIL
-    refusal = Outcome(case.name, usual, "It cannot be learned.", refused=True)
-    outcomes = [_judged(case, usual, wrapsmith.Wrapper(*learned)) if learned else refusal]
-    if case.is_list:
-        if (count := len(case.answers[0])) >= 4:
-            outcomes.append(_taught_anew(case, OTHER_RECORDS, 0, random.Random(case.name).sample(range(2, count), 2)))
-        if later := [number for number, records in enumerate(case.answers) if number and _shows_all(case, records)]:
-            outcomes.append(_taught_anew(case, OTHER_PAGE, later[-1], [0, 1]))
-    return outcomes
+def _page(page):
+    return wrapsmith.Page(page.content, url=page.url)
 
 
-def _shows_all(case: Case, records: list[dict]) -> bool:
-    """Whether a page could teach the list: it has two records, and every field that the site has."""
-    shown = {name for record in records for name, value in record.items() if value}
-    return len(records) > 1 and all(n in shown for page in case.answers for r in page for n, v in r.items() if v)
+def _site(name: str, path: Path) -> Outcome | None:
+    score, cases, teaching = (scorer_module(path.parents[1], each) for each in ("score", "cases", "lessons"))
+    task, case = score.TASKS[name], cases.load(path)
+    if case.kind == "detail" and len(case.pages) < 2:
+        return None
+    lessons, samples = teaching.first_lessons(case, 1, False), case.pages[1 : 1 + task.samples]
 
+    def faults(wrapper):
+        return score.JUDGES[case.kind](_Scraper(wrapper), case, 1)[1]
 
-def _taught_anew(case: Case, lesson: str, page: int, chosen: list[int]) -> Outcome:
     try:
-        return _judged(case, lesson, wrapsmith.learn(case.pages[page], case.examples(page, chosen)))
-    except wrapsmith.WrapsmithError as error:
-        return Outcome(case.name, lesson, str(error), refused=True)
+        wrapper = wrapsmith.learn(_page(case.pages[0]), lessons[0].data, samples=map(_page, samples))
+    except wrapsmith.WrapsmithError:
+        return Outcome(0, False, 0, False, None)
+    found, is_harmed = faults(wrapper), None
+    answered, questions = _answered(wrapper, case, lessons[0].data, samples)
+    ends_perfect = not (faults(answered) if questions else found)
+    if found:
+        lessons = teaching.corrected(lessons, _Scraper(wrapper), case, case.pages[min(fault.page for fault in found)])
+        with suppress(wrapsmith.WrapsmithError):
+            corrected = scorer_module(path.parents[1], "tools").Wrapsmith(lessons, samples).wrapper
+            is_harmed = bool(_right_cells(wrapper, case) - _right_cells(corrected, case))
+    return Outcome(prod(wrapper.confidence.values()), not found, questions, ends_perfect, is_harmed)
 
 
-def _judged(case: Case, lesson: str, wrapper: wrapsmith.Wrapper) -> Outcome:
-    return Outcome(case.name, lesson, _first_fault(case, wrapper), tuple(map(str, wrapper.questions)))
+def _answered(wrapper, case, data, samples):
+    """The wrapper after the right answers, and how many questions that took."""
+    taught, samples, asked = case.pages[:1], list(samples), []
+    while len(asked) < MOST_QUESTIONS and (question := next((q for q in wrapper.questions if q not in asked), None)):
+        asked.append(question)
+        with suppress(wrapsmith.WrapsmithError, LookupError):
+            if question.needs_pages and len(taught) == 1 and not samples:
+                samples = case.pages[1:6]
+                wrapper = wrapsmith.learn(_page(taught[0]), data, samples=map(_page, samples))
+            elif not question.needs_pages:
+                page = [*taught, *samples][question.page_number]
+                wrapper = question.answer(_right_answer(question, page, case.kind == "list"))
+                taught, samples = [*taught, *(s for s in samples if s is page)], [s for s in samples if s is not page]
+    return wrapper, len(asked)
 
 
-def _first_fault(case: Case, wrapper: wrapsmith.Wrapper) -> str | None:
-    for number, (page, answers) in enumerate(zip(case.pages, case.answers, strict=True)):
-        if (report := attempt(case.name, wrapper.check, page)) is None:
-            return f"Page {number} raises an error."
-        records = report.records
-        if case.is_list:
-            records = [record for record in records if comparable(record, page)]
-        if len(records) != len(answers):
-            return f"Page {number} gives {len(records)} records of {len(answers)}."
-        for record, answer in zip(records, answers, strict=True):
-            right = right_fields(record, answer, page)
-            for name in (name for name in answer if name not in right):
-                return f"Page {number} gives {name} as {record.get(name)!r:.90}, not {answer[name]!r:.90}."
-    return None
+def _right_answer(question, page, is_list: bool):
+    known = list(question.record.items())[: 2 if question.field is None else is_list]
+    own = [r for r in page.records if all(page.canonical(n, r.get(n)) == page.canonical(n, v) for n, v in known)]
+    return bool(own) if question.field is None else own[0][question.field]
+
+
+def _right_cells(wrapper, case) -> Counter:
+    right = Counter()
+    for number, page in enumerate(case.pages):
+        ours, theirs = (
+            Counter((number, name, page.canonical(name, value)) for record in records for name, value in record.items())
+            for records in (_Scraper(wrapper).extract(page), page.records)
+        )
+        right += ours & theirs
+    return right

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from wrapsmith.errors import SuspectWarning, WrapsmithError
 from wrapsmith.page import Page
+from wrapsmith.values.negation import Not
 from wrapsmith.wrapper.question import Question
 from wrapsmith.wrapper.report import Report
 from wrapsmith.wrapper.wrapper import Wrapper, load
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from wrapsmith.xpath.merge import merge
 
 __all__ = [
+    "Not",
     "Page",
     "Question",
     "Report",

@@ -46,7 +46,8 @@ def learned(seed):
 @pytest.mark.parametrize("seed", range(40))
 def test_two_records_teach_a_list(seed):
     row, frame, fields = site(seed)
-    assert_gives(learned(seed), listing(row, UNSEEN, frame), values(fields, UNSEEN), row)
+    for books in (UNSEEN, SEEN):
+        assert_gives(learned(seed), listing(row, books, frame), values(fields, books), row)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -258,7 +258,9 @@ def test_a_kicker_that_is_built_just_like_the_title_raises_a_question():
 
 
 def test_a_record_of_a_new_kind_is_returned_and_flagged():
-    wrapper = wrapsmith.learn(listing(CARD, SEEN, '<div id="hits">@</div>'), values("title author price", SEEN[:2]))
+    frame = '<div id="hits">@<div class="gap"></div></div>'
+    wrapper = wrapsmith.learn(listing(CARD, SEEN, frame), values("title author price", SEEN[:2]))
+    assert "card" in wrapper.spec.records.xpath
 
     def row(book):
         return fill(CARD.replace("card", "tile") if book is UNSEEN[2] else CARD, book)

@@ -173,7 +173,7 @@ def test_a_title_without_a_badge_before_it():
 
 
 def test_a_title_without_a_badge_that_neither_example_has():
-    row = '<div><h3>{title}[[ <span class="badge">{note}</span>]]</h3><p>{price}</p></div>'
+    row = '<div><h3>{title}[[ <span class="badge" title="{note}">Rare</span>]]</h3><p>{price}</p></div>'
     assert_learns_list(row, "title price", examples=[(1, 4)])
 
 

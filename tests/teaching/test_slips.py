@@ -35,7 +35,7 @@ def test_a_slip_is_named_and_nothing_is_written(command, here, line, advice):
     result = command(line)
     assert result.returncode == 2
     assert advice in result.stderr
-    assert not list(here.glob("*.toml"))
+    assert [path.name for path in here.glob("*.toml")] == ["job.toml"]  # one of the examples
 
 
 def test_a_glob_in_quotes_names_pages_to_learn_and_to_repair_from(command):

@@ -16,9 +16,9 @@ from wrapsmith.wrapper import model
 
 FORMATS = Path(__file__).parent.parent / "formats"
 FLAGS = {
-    "learn": "--base-url --cookie --cookies --cursor-param --data --examples --field --header --list --load-more "
+    "learn": "--ask --base-url --cookie --cookies --cursor-param --data --examples --field --header --list --load-more "
     "--max-page-size --method --min-records --next-page --no-next-page --output --page-param --render "
-    "--required --timeout --type --update --wait-for -H -f -o",
+    "--required --skip-slip --timeout --type --update --wait-for -H -f -o",
     "extract": "--append --base-url --cookie --cookies --data --format --header --ignore --jobs --key --load-more "
     "--max-page-size --output --page-timeout --removals --render --resume --scheduler --strict --timeout "
     "--wait-for -H -o",
@@ -49,7 +49,7 @@ KEYS = {
     model.Records: f"{LOCATOR} alternatives min",
     model.Field: f"{LOCATOR} alternatives many type decimal units currency date_format language required fields",
     model.Learned: "site closed frame content records fields templates",
-    model.Knowledge: "xpath checksum evidence weight label fill seen shapes length count backups fields",
+    model.Knowledge: "xpath checksum evidence weight label fill seen shapes length count backups rivals fields",
     model.Backup: f"{LOCATOR} evidence weight",
 }
 
@@ -62,7 +62,7 @@ def keys_in(value):
 
 
 def test_the_names_in_python():
-    names = "Page Question Report SuspectWarning Wrapper WrapsmithError crawl extract_frame extract_many learn load"
+    names = "Not Page Question Report SuspectWarning Wrapper WrapsmithError crawl extract_frame extract_many learn load"
     names += " merge repair"
     assert [getattr(wrapsmith, name).__name__ for name in wrapsmith.__all__] == names.split()
 

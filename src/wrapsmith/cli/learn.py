@@ -8,17 +8,19 @@ import click
 
 from wrapsmith.cli.learn_examples import Teaching, assignments, from_file, from_flags
 from wrapsmith.cli.learn_more import with_load_more
+from wrapsmith.cli.learn_questions import answered
 from wrapsmith.cli.learn_settings import Settings
 from wrapsmith.cli.learn_summary import summarize
 from wrapsmith.cli.options import expand_globs, page_options
 from wrapsmith.cli.terminal import say
 from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner import METHODS, Learner, Lesson, NoRule, ValueNotFound
+from wrapsmith.learner import METHODS, Learner, Lesson, NoRule, Slip, ValueNotFound
 from wrapsmith.page import Page
 from wrapsmith.sources.options import FetchOptions
 from wrapsmith.sources.pages import open_pages
 from wrapsmith.values.dates import DATE_TYPES
+from wrapsmith.values.negation import with_marks
 from wrapsmith.wrapper.wrapper import Wrapper, load
 
 _EVERY_CELL = "Every value in the examples must be on its page. To leave a column out, start its name with _."
@@ -36,7 +38,8 @@ _FILE = click.Path(path_type=Path)
     metavar="NAME=VALUE",
     multiple=True,
     callback=assignments,
-    help="A value on the first page. Repeat a name for several values. NAME= says that there is none.",
+    help="A value on the first page. Repeat a name for several values. NAME= says that there is none, "
+    "and NAME!=VALUE that a value, or in a list its record, is wrong.",
 )
 @click.option("--examples", metavar="FILE", type=_FILE, help="Values from a CSV, XLSX, JSON or JSON Lines file.")
 @click.option("--list", "as_list", is_flag=True, help="The page is a list: each name's nth value is the nth record's.")
@@ -52,6 +55,8 @@ _FILE = click.Path(path_type=Path)
     "--method", type=click.Choice(METHODS), default="robust", help="All but robust, the default, are for comparison."
 )
 @click.option("--update", metavar="WRAPPER", type=_FILE, help="Change this wrapper, in place unless -o is given.")
+@click.option("--ask", is_flag=True, help="Put the questions one at a time, and learn again from each answer.")
+@click.option("--skip-slip", is_flag=True, help="Skip one example that does not fit all the others.")
 @click.option("--required", metavar="NAME", multiple=True, help="A record without this field is suspect.")
 @click.option("--min-records", metavar="N", type=click.IntRange(0), help="A page with fewer records is suspect.")
 @click.option("--next-page", metavar="XPATH", help="The link to the list's next page, if the one found is wrong.")
@@ -68,6 +73,8 @@ def learn(
     types: list[tuple[str, str]],
     method: str,
     update: Path | None,
+    ask: bool,
+    skip_slip: bool,
     required: tuple[str, ...],
     min_records: int | None,
     next_page: str | None,
@@ -91,6 +98,8 @@ def learn(
     settings = Settings(required, min_records, next_page, no_next_page, page_param, cursor_param, options)
     if not (output := output or update):
         raise click.UsageError("Name the wrapper file to write, as in -o books.toml.")
+    if ask and "-" in locations:
+        raise click.UsageError("--ask reads your answers from standard input, so the page cannot come from there.")
     if values and examples:
         raise click.UsageError("Give the values either with -f or with --examples.")
     if not locations and (values or examples or not update):
@@ -116,10 +125,12 @@ def learn(
     pages = open_pages(locations, base_url=base_url, options=options.suited_to(earlier), kind=kind)
     pages = [page.read_as(pages[0].kind) for page in pages]
 
-    wrapper = _taught(pages, teaching, method, dict(types), earlier)
+    wrapper = _taught(pages, teaching, method, dict(types), earlier, skip_slip=skip_slip)
+    wrapper = learned = answered(wrapper) if ask else wrapper
     wrapper = with_load_more(settings.applied(wrapper, pages), locations, pages, options, is_new=not earlier)
     lost = [] if update else [name for name in _fields_in(output) if name not in wrapper.spec.fields]
     wrapper.save(output)
+    wrapper.confidence, wrapper.notes = learned.confidence, learned.notes
     summarize(wrapper, earlier, pages, teaching, output)
     if lost:
         say(f"Warning: this replaced a wrapper that had {', '.join(lost)}. To add to one, use --update in place of -o.")
@@ -137,10 +148,16 @@ def _is_a_word(location: str) -> bool:
 
 
 def _taught(
-    pages: list[Page], teaching: Teaching, method: str, types: dict[str, str], earlier: Wrapper | None
+    pages: list[Page],
+    teaching: Teaching,
+    method: str,
+    types: dict[str, str],
+    earlier: Wrapper | None,
+    *,
+    skip_slip: bool,
 ) -> Wrapper:
     lessons = [
-        Lesson(page, rows if teaching.is_list else rows[0])
+        Lesson(page, with_marks(rows if teaching.is_list else rows[0]))
         for page, rows in zip(pages, teaching.rows, strict=True)
         if rows
     ]
@@ -148,7 +165,9 @@ def _taught(
     if earlier and not lessons and not types:
         return earlier
     try:
-        return Learner().learn(lessons, samples, method=method, types=types, update=earlier)
+        return Learner().learn(lessons, samples, method=method, types=types, update=earlier, skip_slip=skip_slip)
+    except Slip as error:
+        raise WrapsmithError(f"{error} Correct it, or take that wrapper with --skip-slip.") from error
     except (ValueNotFound, NoRule) as error:
         hint = teaching.hint or (_not_found_hint(teaching) if isinstance(error, ValueNotFound) else "")
         raise WrapsmithError(f"{error}\n{hint}".rstrip()) from error

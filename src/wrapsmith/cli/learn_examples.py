@@ -10,6 +10,7 @@ import click
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sources.examples import gathered, read_examples
+from wrapsmith.values.negation import NOT_KEY
 from wrapsmith.values.nesting import nested
 from wrapsmith.wrapper.report import Record
 from wrapsmith.wrapper.wrapper import Wrapper
@@ -42,7 +43,12 @@ def from_flags(
     earlier: Wrapper | None,
     tables: Sequence[str],
 ) -> Teaching:
-    pairs = [(name, value or None) for name, value in values]
+    pairs = [(name, value or None) for name, value in values if not name.endswith("!")]
+    wrong = [(name[:-1].strip(), value) for name, value in values if name.endswith("!")]
+    if name := next((name for name, value in wrong if not value), None):
+        raise WrapsmithError(
+            f"-f '{name}!=' needs the value that is wrong. To say that there is none, write '{name}='."
+        )
     counts = Counter(name for name, _ in pairs)
     equally_often = len(set(counts.values())) == 1
     if as_list and pairs and not equally_often:
@@ -60,12 +66,28 @@ def from_flags(
         rows = [gathered(pairs)] if pairs else []
     rows = [nested(row, tables) for row in rows]
     is_list = as_list or on_a_list
+    rows = _with_rejections(rows, wrong, is_list, earlier)
     hint = ""
     if equally_often and len(pairs) > len(counts) and not is_list:
         hint = "The repeated names were read as several values of one record. If they are records, add --list."
     elif len(counts) == 1 and len(rows) > 1 and not as_list:
         hint = "Each value was read as another record's. If they are one record's, give one of its other fields too."
     return Teaching([rows, *([] for _ in locations[1:])][: len(locations)], is_list, True, hint)
+
+
+def _with_rejections(
+    rows: list[Record], wrong: Sequence[tuple[str, str]], is_list: bool, earlier: Wrapper | None
+) -> list[Record]:
+    """In a list, `NAME!=VALUE` says that no record has that value, unless the field has several."""
+    several = [name for name, field in earlier.spec.fields.items() if field.many] if earlier else []
+    for name, value in wrong:
+        if is_list and name not in several:
+            rows = [*rows, {name: value, NOT_KEY: "yes"}]
+            continue
+        first = rows[0] if rows else {}
+        given = first.get(name) or []
+        rows = [first | {name: [*(given if isinstance(given, list) else [given]), {NOT_KEY: value}]}, *rows[1:]]
+    return rows
 
 
 def from_file(

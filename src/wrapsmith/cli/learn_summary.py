@@ -16,6 +16,7 @@ from wrapsmith.values.currencies import merged_signs, mixtures
 from wrapsmith.values.suggest import suggest_type
 from wrapsmith.wrapper.file import other_keys
 from wrapsmith.wrapper.model import NO_MORE, SCROLL, Field, Locator, Rule, Spec
+from wrapsmith.wrapper.question import SURE
 from wrapsmith.wrapper.report import Record
 from wrapsmith.wrapper.wrapper import Wrapper
 
@@ -31,7 +32,14 @@ def summarize(
     found = f": {counted(len(records), 'record')} on {counted(len(pages), 'page')}" if pages else ""
     rules = [{"field": "(records)", "XPath": line} for line in (_lines(spec.records) if spec.records else ())]
     rules += _rule_rows(spec.fields, records)
-    columns = [name for name in ("field", "type", "filled", "XPath") if any(rule.get(name) for rule in rules)]
+    for rule in rules:
+        share = wrapper.confidence.get(rule.get("field", "").replace("(records)", "_records"))
+        rule["confidence"] = (
+            "" if share is None else "sure" if share >= 0.95 else "likely" if share >= SURE else "unsure"
+        )
+    columns = [
+        name for name in ("field", "type", "filled", "confidence", "XPath") if any(rule.get(name) for rule in rules)
+    ]
     parts = [
         f"Wrote {output}{found}.{_changes(earlier.spec, spec) if earlier else ''}",
         table(columns, rules, width=sys.maxsize),
@@ -47,8 +55,10 @@ def summarize(
         say(f"Warning: no record here has {', '.join(empty)}. Check that the wrapper is for this kind of page.")
     for mixture in mixtures(merged_signs(report.currencies for report in reports)):
         say(f"Warning: {mixture}")
-    for question in wrapper.questions:
+    for question in (each for each in wrapper.questions if not each.needs_pages):
         say(f"\n{asked(question, spec.fields, [page.name for page in pages], teaching)}")
+    if unchecked := [str(each.field) for each in wrapper.questions if each.needs_pages]:
+        say(f"\nUnsure of {', '.join(unchecked)}: several places fit. A few more pages like this would settle it.")
     if teaching.hint and teaching.by_flags:
         say(f"Note: {teaching.hint}")
 
@@ -110,6 +120,7 @@ def _some_rows(fields: Mapping[str, Field], records: Sequence[Record]) -> str:
 
 def _notes(wrapper: Wrapper, pages: Sequence[Page], records: Sequence[Record]) -> Iterator[str]:
     spec = wrapper.spec
+    yield from wrapper.notes
     for template in spec.templates:
         yield f"Pages with {template.when} have rules of their own, which are in the file."
     if spec.next_page:

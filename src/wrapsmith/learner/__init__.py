@@ -1,15 +1,14 @@
 """Learn and repair wrappers. Other packages import only what this module names."""
 
-from wrapsmith.learner.choice import NoRule
-from wrapsmith.learner.diagnosis import ValueNotFound
+from wrapsmith.learner.api import Learner, learn
+from wrapsmith.learner.choose.learned import RECORDS
+from wrapsmith.learner.errors import NoRule, Slip, ValueNotFound
 from wrapsmith.learner.garbage import collecting_rarely
-from wrapsmith.learner.kit import METHODS
-from wrapsmith.learner.learning import Learner, learn
+from wrapsmith.learner.index.names import STRUCK_TAGS, is_meaningful
 from wrapsmith.learner.lesson import Lesson, Pick
-from wrapsmith.learner.likeness import STRUCK_TAGS
-from wrapsmith.learner.mending import RECORDS
-from wrapsmith.learner.names import worth
-from wrapsmith.learner.repairing import NEXT_PAGE, Change, Repair, repair
+from wrapsmith.learner.pipeline.context import METHODS
+from wrapsmith.learner.repairing.rules import Change
+from wrapsmith.learner.repairing.wrappers import NEXT_PAGE, Repair, repair
 
 __all__ = [
     "METHODS",
@@ -22,9 +21,10 @@ __all__ = [
     "NoRule",
     "Pick",
     "Repair",
+    "Slip",
     "ValueNotFound",
     "collecting_rarely",
+    "is_meaningful",
     "learn",
     "repair",
-    "worth",
 ]

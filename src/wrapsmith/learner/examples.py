@@ -11,9 +11,11 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner.index import Index, Spot
+from wrapsmith.learner.index.labels import shown_text
+from wrapsmith.learner.index.nodes import IndexedNode
+from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.lesson import Pick
-from wrapsmith.page.text import BREAK, text_of
+from wrapsmith.values.negation import Not
 from wrapsmith.values.spellings import spellings
 from wrapsmith.values.text import collapse, fold
 from wrapsmith.wrapper.validation import MAX_NESTING, check_name
@@ -22,34 +24,44 @@ MAX_FIELDS = 200
 
 
 @dataclass(eq=False)
-class Wanted:
+class ExampleValue:
     """One value of an example."""
 
     name: str
     text: str
-    index: Index
+    index: PageIndex
     type: str = "text"
-    picked: Spot | None = None
+    picked: IndexedNode | None = None
     attribute: str | None = None
     is_one_of_many: bool = False
 
     @cached_property
-    def form(self) -> str:
+    def folded(self) -> str:
         return fold(self.text)
 
     def matches(self, text: str) -> bool:
-        if fold(text) == self.form:
+        if fold(text) == self.folded:
             return True
-        if self.may_be_link and self.index.link_key(text) == self.index.link_key(self.text):
+        if self.may_be_link and self.index.link_key(text) == self.link_key:
             return True
         return any(is_alone(text, span) for span in spellings(self.type, self.text, text))
+
+    @cached_property
+    def link_key(self) -> str:
+        return self.index.link_key(self.text)
 
     @cached_property
     def may_be_link(self) -> bool:
         if len(self.text) >= 2000 or self.text.count(" ") >= 8:
             return False
         # A relative link may be a bare name, such as `dune-1965`.
-        return bool(re.search(r"[/?#]|\.[a-zA-Z]", self.text)) or self.form in self.index.written_links
+        return bool(re.search(r"[/?#]|\.[a-zA-Z]", self.text)) or self.folded in self.index.written_links
+
+
+def first_missing(values: Sequence[ExampleValue], texts: Sequence[str]) -> ExampleValue | None:
+    """The first of `values` that is none of `texts`."""
+    folded = set(map(fold, texts))
+    return next((value for value in values if value.folded not in folded and not any(map(value.matches, texts))), None)
 
 
 def is_alone(text: str, span: tuple[int, int]) -> bool:
@@ -57,12 +69,17 @@ def is_alone(text: str, span: tuple[int, int]) -> bool:
     return not re.search(r"\d", text[: span[0]] + text[span[1] :])
 
 
-Example: TypeAlias = dict[str, "list[Wanted] | list[Example]"]
-"""By field, some of its values or sub-records. An empty list says that there is none."""
+Example: TypeAlias = dict[str, "list[ExampleValue] | list[Example]"]
+"""By field, some of its values or sub-records. An empty list says that there is none.
+
+Under `REJECTED` are the values that were marked as wrong, of any field.
+"""
+
+REJECTED = "_not"
 
 
-@dataclass
-class Form:
+@dataclass(eq=False)
+class FieldSchema:
     """What kind of field the examples show."""
 
     name: str
@@ -71,19 +88,23 @@ class Form:
     has_values: bool = False
     is_whole: bool = False
     """The examples give all of a record's values, not just some."""
-    fields: dict[str, "Form"] = field(default_factory=dict)
+    fields: dict[str, "FieldSchema"] = field(default_factory=dict)
 
 
-def values_of(example: Example, name: str) -> list[Wanted]:
-    return [item for item in example.get(name, ()) if isinstance(item, Wanted)]
+def values_of(example: Example, name: str) -> list[ExampleValue]:
+    return [item for item in example.get(name, ()) if isinstance(item, ExampleValue)]
 
 
 def records_of(example: Example, name: str) -> list[Example]:
-    return [item for item in example.get(name, ()) if not isinstance(item, Wanted)]
+    return [item for item in example.get(name, ()) if not isinstance(item, ExampleValue)]
 
 
-def all_values(example: Example) -> Iterator[Wanted]:
-    for name in example:
+def rejected_in(example: Example, path: str) -> list[ExampleValue]:
+    return [value for value in values_of(example, REJECTED) if value.name == path]
+
+
+def all_values(example: Example) -> Iterator[ExampleValue]:
+    for name in (name for name in example if name != REJECTED):
         yield from values_of(example, name)
         for inner in records_of(example, name):
             yield from all_values(inner)
@@ -94,9 +115,9 @@ def describe(example: Example) -> str:
 
 
 def read_example(
-    record: object, forms: dict[str, Form], index: Index, types: Mapping[str, str], prefix: str = ""
+    record: object, schemas: dict[str, FieldSchema], index: PageIndex, types: Mapping[str, str], prefix: str = ""
 ) -> Example:
-    """One record of `data`. What it shows of its fields is added to `forms`."""
+    """One record of `data`. What it shows of its fields is added to `schemas`."""
     if not isinstance(record, Mapping):
         raise WrapsmithError(
             f"An example is a dict of field names and values, or a list of such dicts, not {type(record).__name__}."
@@ -104,42 +125,54 @@ def read_example(
     if len(record) > MAX_FIELDS or prefix.count(".") >= MAX_NESTING:
         raise WrapsmithError(f"An example may have {MAX_FIELDS} fields, nested {MAX_NESTING} deep, and no more.")
     example: Example = {}
-    is_first_to_name_all = forms.keys() < record.keys()
+    is_first_to_name_all = schemas.keys() < record.keys()
     for name, given in record.items():
         check_name(name)
-        form = forms.setdefault(name, Form(name, prefix + name))
+        schema = schemas.setdefault(name, FieldSchema(name, prefix + name))
         several = isinstance(given, Sequence) and not isinstance(given, str | bytes)
         items = [item for item in (given if several else [given]) if item is not None]
+        if wrong := [item.value for item in items if isinstance(item, Not)]:
+            items = [item for item in items if not isinstance(item, Not)]
+            rejected = [value for each in wrong for value in _rejected(each, schema.path, index, types)]
+            example[REJECTED] = [*values_of(example, REJECTED), *rejected]
+            if not items:
+                continue
         if items and all(isinstance(item, Mapping) for item in items):
-            example[name] = [read_example(item, form.fields, index, types, f"{form.path}.") for item in items]
+            example[name] = [read_example(item, schema.fields, index, types, f"{schema.path}.") for item in items]
         else:
-            values = [_wanted(item, form.path, index, types.get(form.path, "text")) for item in items]
-            example[name] = [replace(value, is_one_of_many=several) for value in values if value.form]
-            form.many |= several
-            form.has_values |= bool(example[name])
-        if form.has_values and form.fields:
-            raise WrapsmithError(f"{form.path} has values in one example and sub-records in another. Choose one.")
+            values = [_example_value(item, schema.path, index, types.get(schema.path, "text")) for item in items]
+            example[name] = [replace(value, is_one_of_many=several) for value in values if value.folded]
+            schema.many |= several
+            schema.has_values |= bool(example[name])
+        if schema.has_values and schema.fields:
+            raise WrapsmithError(f"{schema.path} has values in one example and sub-records in another. Choose one.")
     if is_first_to_name_all:  # it gives their order, which an earlier record with a blank cell could not
-        forms.update({name: forms.pop(name) for name in record})
+        schemas.update({name: schemas.pop(name) for name in record})
     return example
 
 
-def require_values(forms: dict[str, Form]) -> None:
-    if not forms:
+def _rejected(given: object, path: str, index: PageIndex, types: Mapping[str, str]) -> list[ExampleValue]:
+    if isinstance(given, Mapping):
+        return list(all_values(read_example(given, {}, index, types, f"{path}.")))
+    return [_example_value(given, path, index, types.get(path, "text"))]
+
+
+def require_values(schemas: dict[str, FieldSchema]) -> None:
+    if not schemas:
         raise WrapsmithError("There is nothing to learn from. Give at least one field with a value from the page.")
-    for form in forms.values():
-        if form.fields:
-            require_values(form.fields)
-        elif not form.has_values:
-            raise WrapsmithError(f"{form.path} has no value in any example. Add a record or a page that has one.")
+    for schema in schemas.values():
+        if schema.fields:
+            require_values(schema.fields)
+        elif not schema.has_values:
+            raise WrapsmithError(f"{schema.path} has no value in any example. Add a record or a page that has one.")
 
 
-def _wanted(given: Any, name: str, index: Index, type_: str) -> Wanted:
+def _example_value(given: Any, name: str, index: PageIndex, type_: str) -> ExampleValue:
     if isinstance(given, Pick):
-        spot = spot_numbered(given.node, index)
-        whole = spot.attributes.get(given.attribute, "") if given.attribute else text_of(spot.node).replace(BREAK, " ")
+        node = node_numbered(given.node, index)
+        whole = node.attributes.get(given.attribute, "") if given.attribute else shown_text(node)
         text = collapse(whole if given.text is None else given.text)
-        return Wanted(name, text, index, type_, spot, given.attribute)
+        return ExampleValue(name, text, index, type_, node, given.attribute)
     if isinstance(given, date):
         given = given.isoformat()
     if not isinstance(given, str | int | float | Decimal):
@@ -148,25 +181,25 @@ def _wanted(given: Any, name: str, index: Index, type_: str) -> Wanted:
     if "&" in text and fold(text) not in index.text and fold(html.unescape(text)) in index.text:
         text = collapse(html.unescape(text))  # it was copied from the page's source
     if type_ in ("html", "lines") and fold(text) not in index.text and (block := _block(text, index)):
-        return Wanted(name, collapse(text_of(block.node).replace(BREAK, " ")), index, type_, block)
-    return Wanted(name, text, index, type_)
+        return ExampleValue(name, shown_text(block), index, type_, block)
+    return ExampleValue(name, text, index, type_)
 
 
-def _block(text: str, index: Index) -> Spot | None:
+def _block(text: str, index: PageIndex) -> IndexedNode | None:
     """The smallest element with the words before an ellipsis, and then those after it."""
     opening, *rest = (fold(part) for part in re.split(r"\.{3}|…", text))
     blocks = []
     for start in islice(re.finditer(re.escape(opening), index.text), 50) if opening and rest and rest[-1] else ():
         for end in islice(re.compile(re.escape(rest[-1])).finditer(index.text, start.end()), 20):
-            first, last = (index.segments[index.segment_number(at)].spot for at in (start.start(), end.end() - 1))
-            block = first.meets(last)
+            first, last = (index.span_at(at).node for at in (start.start(), end.end() - 1))
+            block = first.common_ancestor(last)
             blocks.append((block.size - (end.end() - start.start()), block.size, block.order, block))
     return min(blocks, key=lambda entry: entry[:3])[3] if blocks else None
 
 
-def spot_numbered(number: int, index: Index) -> Spot:
+def node_numbered(number: int, index: PageIndex) -> IndexedNode:
     elements = index.page.elements
-    spot = index.spot_of.get(elements[number]) if 0 <= number < len(elements) else None
-    if spot is None:
+    node = index.find(elements[number]) if 0 <= number < len(elements) else None
+    if node is None:
         raise WrapsmithError(f"{index.page.name} has no element number {number}.")
-    return spot
+    return node

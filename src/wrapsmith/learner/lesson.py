@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from wrapsmith.page import Page
+from wrapsmith.values.negation import Not
 
-Data: TypeAlias = Mapping[str, Any] | Sequence[Mapping[str, Any]]
+Data: TypeAlias = Mapping[str, Any] | Sequence[Mapping[str, Any] | Not]
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from wrapsmith.learner.taught import Taught, TaughtList
+from wrapsmith.learner.choose.learned import LearnedField, LearnedList
 from wrapsmith.wrapper.model import Field, Learned, Records, Spec
 
 
 def revised(
-    spec: Spec, template: int, fields: Mapping[str, Taught], listed: TaughtList | None, landmarks: Learned | None
+    spec: Spec, template: int, fields: Mapping[str, LearnedField], listed: LearnedList | None, landmarks: Learned | None
 ) -> Spec:
     """`spec` with new rules for one template, where 0 is the main one. Types and demands stay as they were."""
     if not fields and not listed and not landmarks:

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from wrapsmith.learner.choice import NoRule
-from wrapsmith.learner.context import Context
-from wrapsmith.learner.examples import Example, Form, all_values
-from wrapsmith.learner.index import Index
-from wrapsmith.learner.kit import Kit
-from wrapsmith.learner.landmarks import content_landmarks, frame_landmarks
-from wrapsmith.learner.structure import learn_fields, learn_list
-from wrapsmith.learner.taught import Doubt, Taught, TaughtList
+from wrapsmith.learner.choose.landmarks import content_landmarks, frame_landmarks
+from wrapsmith.learner.choose.learned import Findings, LearnedField, LearnedList
+from wrapsmith.learner.errors import NoRule
+from wrapsmith.learner.examples import Example, FieldSchema, all_values
+from wrapsmith.learner.index.pages import PageIndex
+from wrapsmith.learner.locate.records import IndexedRecord
+from wrapsmith.learner.pipeline.context import LearnContext
+from wrapsmith.learner.pipeline.lists import learn_fields, learn_list
 from wrapsmith.wrapper.model import Field, Learned, Records
 from wrapsmith.wrapper.recognition import site_names
 from wrapsmith.wrapper.selection import select
@@ -18,9 +18,11 @@ from wrapsmith.wrapper.selection import select
 
 @dataclass(frozen=True)
 class TaughtPage:
-    index: Index
+    index: PageIndex
     examples: list[Example]
     """One, for a detail page."""
+    rejected: Sequence[Example] = ()
+    """Those that are marked as no records."""
 
 
 @dataclass
@@ -29,22 +31,26 @@ class TaughtTemplate:
     records: Records | None
     fields: dict[str, Field]
     learned: Learned
-    doubts: list[Doubt]
+    findings: Findings
     when: str = ""
 
 
 def learn_templates(
-    kit: Kit, forms: Mapping[str, Form], pages: Sequence[TaughtPage], samples: Sequence[Index], is_list: bool
+    context: LearnContext,
+    schemas: Mapping[str, FieldSchema],
+    pages: Sequence[TaughtPage],
+    samples: Sequence[PageIndex],
+    is_list: bool,
 ) -> list[TaughtTemplate]:
     """The first is the main one, and each of the others has its `when`."""
     joint, failure = None, None
     try:
-        joint = _template(kit, forms, pages, samples, is_list)
+        joint = _template(context, schemas, pages, samples, is_list)
         if len(pages) == 1 or not _is_patchwork(joint):
             return [joint]
     except NoRule as error:
         failure = error
-    if len(pages) > 1 and (apart := _apart(kit, forms, pages, samples, is_list)):
+    if len(pages) > 1 and (apart := _apart(context, schemas, pages, samples, is_list)):
         return apart
     if joint is None:
         raise failure or NoRule()
@@ -56,20 +62,24 @@ def _is_patchwork(template: TaughtTemplate) -> bool:
 
 
 def _apart(
-    kit: Kit, forms: Mapping[str, Form], pages: Sequence[TaughtPage], samples: Sequence[Index], is_list: bool
+    context: LearnContext,
+    schemas: Mapping[str, FieldSchema],
+    pages: Sequence[TaughtPage],
+    samples: Sequence[PageIndex],
+    is_list: bool,
 ) -> list[TaughtTemplate] | None:
     groups: list[TaughtTemplate] = []
     for page in pages:
         for number, group in enumerate(groups):
             try:
-                joined = _template(kit, forms, [*group.pages, page], (), is_list)
+                joined = _template(context, schemas, [*group.pages, page], (), is_list)
             except NoRule:
                 continue
             if not _is_patchwork(joined):
                 groups[number] = joined
                 break
         else:
-            groups.append(_template(kit, forms, [page], (), is_list))
+            groups.append(_template(context, schemas, [page], (), is_list))
     remaining = list(samples)
     for number, group in enumerate(groups[1:], 1):
         when = _telling(group, [page for page in pages if page not in group.pages])
@@ -77,10 +87,10 @@ def _apart(
             return None
         own = [sample for sample in remaining if select(when, sample.scope)]
         remaining = [sample for sample in remaining if sample not in own]
-        groups[number] = _template(kit, forms, group.pages, own, is_list) if own else group
+        groups[number] = _template(context, schemas, group.pages, own, is_list) if own else group
         groups[number].when = when
     if remaining:
-        groups[0] = _template(kit, forms, groups[0].pages, remaining, is_list)
+        groups[0] = _template(context, schemas, groups[0].pages, remaining, is_list)
     return groups
 
 
@@ -96,7 +106,11 @@ def _telling(group: TaughtTemplate, others: Sequence[TaughtPage]) -> str | None:
 
 
 def _template(
-    kit: Kit, forms: Mapping[str, Form], pages: Sequence[TaughtPage], samples: Sequence[Index], is_list: bool
+    context: LearnContext,
+    schemas: Mapping[str, FieldSchema],
+    pages: Sequence[TaughtPage],
+    samples: Sequence[PageIndex],
+    is_list: bool,
 ) -> TaughtTemplate:
     shown = {
         name
@@ -105,32 +119,32 @@ def _template(
         for name in example
         if any(all_values({name: example[name]}))
     }
-    forms = {name: form for name, form in forms.items() if name in shown}
-    contexts = [Context.of_page(page.index, {} if is_list else page.examples[0]) for page in pages]
-    contexts += [Context.of_page(sample, {}) for sample in samples]
-    listed: TaughtList | None = None
+    schemas = {name: schema for name, schema in schemas.items() if name in shown}
+    records = [IndexedRecord.of_page(page.index, {} if is_list else page.examples[0]) for page in pages]
+    records += [IndexedRecord.of_page(sample, {}) for sample in samples]
+    listed: LearnedList | None = None
     if is_list:
-        examples = [(e, context) for page, context in zip(pages, contexts, strict=False) for e in page.examples]
-        listed = learn_list(kit, forms, examples, contexts)
-    fields = listed.fields if listed else learn_fields(kit, forms, contexts)
-    doubts = [*(listed.doubts if listed else ()), *(doubt for taught in fields.values() for doubt in taught.doubts)]
-    indexes = [context.index for context in contexts]
-    learned = what_was_learned(kit, indexes, fields, listed)
-    records = Records(**listed.keys) if listed else None
-    return TaughtTemplate(pages, records, {name: taught.rule for name, taught in fields.items()}, learned, doubts)
+        examples = [(e, record) for page, record in zip(pages, records, strict=False) for e in page.examples]
+        listed = learn_list(context, FieldSchema("", "", fields=dict(schemas)), examples, records).learned_list()
+    fields = listed.fields if listed else learn_fields(context, schemas, records)
+    findings = Findings.of(each.findings for each in (listed, *fields.values()) if each)
+    indexes = [record.index for record in records]
+    learned = what_was_learned(context, indexes, fields, listed)
+    rule = Records(**listed.keys) if listed else None
+    return TaughtTemplate(pages, rule, {name: taught.rule for name, taught in fields.items()}, learned, findings)
 
 
 def what_was_learned(
-    kit: Kit, indexes: Sequence[Index], fields: Mapping[str, Taught], listed: TaughtList | None
+    context: LearnContext, indexes: Sequence[PageIndex], fields: Mapping[str, LearnedField], listed: LearnedList | None
 ) -> Learned:
     places = [place for taught in fields.values() if taught.knowledge.fill >= 0.8 for place in taught.places]
-    anchors = [context.anchor for context in listed.contexts] if listed else []
+    anchors = [record.anchor for record in listed.records] if listed else []
     filled = [index for index in indexes if not listed or any(anchor.index.page is index.page for anchor in anchors)]
     return Learned(
         site=tuple(sorted({name for index in indexes for name in site_names(index.page)})),
         closed=all(index.page.is_closed for index in indexes),
-        frame=frame_landmarks(anchors or places, indexes, kit.hooks),
-        content=content_landmarks(places, filled, kit.hooks),
+        frame=frame_landmarks(anchors or places, indexes, context.tests),
+        content=content_landmarks(places, filled, context.tests),
         records=listed.knowledge if listed else None,
         fields={name: taught.knowledge for name, taught in fields.items()},
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner.examples import Wanted
+from wrapsmith.learner.examples import ExampleValue
 from wrapsmith.values.formats import learn_format, parse_type
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.verdict import Row
@@ -26,7 +26,7 @@ def value_paths(fields: Mapping[str, Field], prefix: str = "") -> Iterator[tuple
 
 
 def with_types(
-    fields: Mapping[str, Field], types: Types, rows: Sequence[Row], examples: Sequence[Wanted], prefix: str = ""
+    fields: Mapping[str, Field], types: Types, rows: Sequence[Row], examples: Sequence[ExampleValue], prefix: str = ""
 ) -> dict[str, Field]:
     typed = dict(fields)
     for name, field in fields.items():

@@ -14,6 +14,7 @@ from wrapsmith.sources.examples_csv import Line, csv_lines, entries
 from wrapsmith.sources.examples_pairing import page_numbers
 from wrapsmith.sources.examples_xlsx import sheet_lines
 from wrapsmith.values.formulas import unguarded
+from wrapsmith.values.negation import NOT_KEY
 from wrapsmith.values.nesting import nested
 from wrapsmith.wrapper.model import Field
 from wrapsmith.wrapper.report import Record
@@ -101,7 +102,7 @@ def read_examples(path: str | Path, fields: Mapping[str, Field] | None = None, t
             rows, is_array = _json_rows(text, fields)
         else:
             rows = _table_rows([_unguarded(line) for line in csv_lines(text)], fields)
-        rows = [replace(row, values=nested(row.values, tables)) for row in rows if row.values]
+        rows = [replace(row, values=nested(row.values, tables)) for row in rows if row.values.keys() - {NOT_KEY}]
         if not rows:
             raise WrapsmithError("it has no values. Name the fields in the first row, and put a record in each other.")
     return Examples(path, rows, is_array and len(rows) == 1 and not rows[0].source)
@@ -176,7 +177,7 @@ def _table_rows(lines: list[Line], fields: Mapping[str, Field]) -> list[Example]
         values = gathered(
             (name, _cell(text, fields.get(name), f"{place}, {name}"))
             for name, text in named
-            if text and (name == "_source" or not name.startswith("_"))
+            if text and (name in ("_source", NOT_KEY) or not name.startswith("_"))
         )
         # A field whose column is repeated has several values, also in a row that fills only one.
         names = [name for name, _ in named]
@@ -239,7 +240,7 @@ def _flat(values: list[Any]) -> list[Any]:
 
 
 def _spelt(name: str, fields: Mapping[str, Field]) -> str:
-    alike = (known for known in ("_source", *fields) if known.casefold() == name.casefold())
+    alike = (known for known in ("_source", NOT_KEY, *fields) if known.casefold() == name.casefold())
     return name if name in fields else next(alike, name)
 
 
@@ -247,7 +248,9 @@ def _example(place: str, values: Record) -> Example:
     source = values.get("_source")
     if not isinstance(source, str | None):
         raise WrapsmithError(f"{place}: _source must be one path or URL.")
-    return Example(place, source, {name: value for name, value in values.items() if not name.startswith("_")})
+    return Example(
+        place, source, {name: value for name, value in values.items() if name == NOT_KEY or not name.startswith("_")}
+    )
 
 
 # Numbers stay as they are written, so that 4.50 keeps its zero. A data frame writes NaN for a blank.

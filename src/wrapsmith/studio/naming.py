@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 from itertools import count
 
-from wrapsmith.learner import STRUCK_TAGS, Pick, worth
+from wrapsmith.learner import STRUCK_TAGS, Pick, is_meaningful
 from wrapsmith.page import Element
 from wrapsmith.page.display import image_attribute
 from wrapsmith.page.grid import Grid, enclosing
@@ -66,7 +66,7 @@ def _hints(element: Element, pick: Pick) -> Iterator[str | None]:
         yield _telling_word(lineage(chain[-1])[-2::-1][:2])
         if enclosing(element, "a") is not None:
             yield "title"
-        yield from (_last_word(name) for node in chain for name in classes(node) if worth(name) == 1)
+        yield from (_last_word(name) for node in chain for name in classes(node) if is_meaningful(name))
     yield "text"
 
 

@@ -53,7 +53,11 @@ class Tutor:
         spec = specs.ordered(wrapper.spec if state.is_kept else _typed_as_before(wrapper.spec, state), [*state.fields])
         paths = {dotted(path): path for path, _ in walk(spec.fields)}
         sheets = [*lessons, *samples]
-        asked = (Asked(sheets[each.page_number], paths.get(each.field or "", ()), each) for each in wrapper.questions)
+        asked = (
+            Asked(sheets[each.page_number], paths.get(each.field or "", ()), each)
+            for each in wrapper.questions
+            if not each.needs_pages
+        )
         questions = tuple(each for each in asked if each.subject not in state.answered)
         return replace(state, wrapper=wrapper.revised(spec), questions=questions)
 

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 
 LINE_BREAK = "\n"
+ANY_CURRENCY = "¤"
+CURRENCY_SIGN = re.compile("[$¢-¥֏؋৳฿₠-⃀﷼＄￠￡￥￦]")
 
 _NUMBER = r"(?<!\d)(?:(?<![\w.,)-])[-−])?\d++(?:[.,]\d++)*+"
 _WORD = r"(?<![^\W\d_])[^\W\d_]++"
@@ -69,5 +71,5 @@ def _context(text: str) -> re.Pattern[str]:
 
 @lru_cache(maxsize=1024)
 def _shaped(shape: str) -> re.Pattern[str]:
-    tokens = {"9": _NUMBER, "a": _WORD, " ": r"\s"}
+    tokens = {"9": _NUMBER, "a": _WORD, " ": r"\s", ANY_CURRENCY: CURRENCY_SIGN.pattern}
     return re.compile("".join(tokens.get(char, re.escape(char)) for char in shape))

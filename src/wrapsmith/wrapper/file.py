@@ -15,7 +15,7 @@ from wrapsmith.wrapper.validation import InvalidKey, validate
 from wrapsmith.wrapper.versions import lowest_format
 
 _LEARNED_NOTE = "Backups and statistics. A rule that you edit above is obeyed as it stands."
-_ONE_A_LINE = ("alternatives", "backups", "frame", "content")
+_ONE_A_LINE = ("alternatives", "backups", "rivals", "frame", "content")
 
 
 def parse(text: str, name: str) -> Spec:

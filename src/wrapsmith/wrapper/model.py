@@ -135,6 +135,7 @@ class Knowledge(Entry, frozen=True, kw_only=True):
     length: int = 0
     count: int = 0
     backups: tuple[Backup, ...] = ()
+    rivals: tuple[Locator, ...] = ()
     fields: dict[str, "Knowledge"] = {}
 
 

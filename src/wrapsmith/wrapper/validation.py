@@ -137,4 +137,6 @@ def _check_knowledge(prefix: str, entries: dict[str, Knowledge]) -> None:
     for name, knowledge in entries.items():
         for backup in knowledge.backups:
             _check_locator(f"{prefix}.{name}.backups", backup)
+        for rival in knowledge.rivals:
+            _check_locator(f"{prefix}.{name}.rivals", rival)
         _check_knowledge(f"{prefix}.{name}.fields", knowledge.fields)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from wrapsmith.values.patterns import ANY_CURRENCY
+
 # Whatever is not named here came with format 2.
 _KEYS_OF_1 = frozenset(
     """format render wait_for next_page records fields templates learned when xpath column row json without after before
@@ -28,6 +30,7 @@ def _is_of_1(value: object) -> bool:
     return (
         value.keys() <= _KEYS_OF_1
         and all(value[key] in known for key, known in _VALUES_OF_1.items() if key in value)
+        and ANY_CURRENCY not in value.get("shape", "")
         and "%y" in date_format.lower()
         and all(_is_of_1(list(inner.values()) if key == "fields" else inner) for key, inner in value.items())
     )

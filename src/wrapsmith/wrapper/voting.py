@@ -26,6 +26,7 @@ from wrapsmith.wrapper.verdict import Verdict
 
 _STRONG = 0.6  # the weight from which a locator is believed without a second
 _SECOND_SPELLING = 0.65  # and that from which a backup with the rule's own evidence stands in for it
+_EVERY_COUNT = {POSITIONAL, f"{POSITIONAL} from the end", f"{POSITIONAL} from a label"}
 
 
 class Election:
@@ -82,6 +83,11 @@ class Election:
     def replace(self, ballots: Sequence[Ballot], scope: Scope) -> Verdict:
         """The rule gave nothing. Is the value absent, or has it moved?"""
         believed = [candidate for candidate in self._ranked(ballots) if self._is_believable(candidate, scope)]
+        if not believed and (reworded := self._under_a_new_label(ballots)):
+            reason = (
+                f"The label {quoted(self.knowledge.label or '')} is gone, and {quoted(reworded.value)} is in its place."
+            )
+            return Verdict(reworded.value, "suspect", reason, reworded.locator)
         if not believed:
             if self.works_here or self.page.is_as_learned or self.knowledge.fill < 0.5:
                 return Verdict(None, "missing", self.absence)
@@ -100,6 +106,16 @@ class Election:
         if (best.is_confirmed and best.fit > 0.65) or self._kept_its_place(best) or self._is_corroborated(best, scope):
             return Verdict(best.value, "recovered", f"{loss}; its backups agree on {shown}.", best.locator)
         return Verdict(best.value, "suspect", f"{loss}, and only one backup gives {shown}.", best.locator)
+
+    @cached_property
+    def may_be_reworded(self) -> bool:
+        return self.knowledge.label is not None and not self.works_here and self.page.is_as_learned
+
+    def _under_a_new_label(self, ballots: Sequence[Ballot]) -> Candidate | None:
+        """A value that stands where it did, from both ends and from another label, while no count gives another."""
+        ranked = self._ranked(ballots) if self.may_be_reworded else []
+        is_unmoved = len(ranked) == 1 and ranked[0].counted.keys() >= _EVERY_COUNT and ranked[0].fit == 1
+        return ranked[0] if is_unmoved else None
 
     def _ranked(self, ballots: Sequence[Ballot]) -> list[Candidate]:
         candidates = tally(ballots, self.knowledge)

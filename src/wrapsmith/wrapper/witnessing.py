@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from wrapsmith.values.shapes import oddness_test
+from wrapsmith.values.text import fold, quoted
 from wrapsmith.wrapper.ballots import Ballot, Found, is_last_resort, is_named, looks_odd
 from wrapsmith.wrapper.columns import Column
 from wrapsmith.wrapper.model import Backup, Field, Knowledge, Locator
@@ -23,6 +24,18 @@ def by_rule(rule: Field, scope: Scope) -> Verdict:
 
 
 def decide(rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], page: Familiarity) -> list[Verdict]:
+    verdicts = _voted(rule, knowledge, scopes, page)
+    for rival in knowledge.rivals if knowledge and page.is_as_learned else ():
+        for verdict, other in zip(verdicts, Column(rival, scopes, rule.many).values(), strict=True):
+            if verdict.status == "ok" and other and fold("".join(other)) != fold("".join(verdict.value)):
+                verdict.status = "suspect"
+                verdict.reason = (
+                    f"It is {quoted(verdict.value)}, but a rule that fits the examples as well gives {quoted(other)}."
+                )
+    return verdicts
+
+
+def _voted(rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], page: Familiarity) -> list[Verdict]:
     column = Column(rule, scopes, rule.many)
     verdicts = [
         Verdict(value, "ok", "", rule) if value is not None else _by(rule.alternatives, rule, scope)
@@ -48,7 +61,7 @@ def decide(rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], pa
     box.collect([*doubted, *empty], [each for each in openers if not _is_costly(each)])
     unsettled = [number for number in (*doubted, *empty) if not box.is_unanimous(number, verdicts[number].value)]
     box.collect(unsettled, [each for each in openers if _is_costly(each)])
-    if not election.counting_may_fill:
+    if not election.counting_may_fill and not election.may_be_reworded:
         absent = election.absence
         for number in (number for number in empty if not box.ballots[number]):
             verdicts[number].reason = absent

@@ -34,6 +34,9 @@ class Wrapper:
         self.spec = replace(spec, format=lowest_format(to_builtins(spec)))
         self.questions = list(questions)
         """Where the examples left `learn` unsure. They are not saved."""
+        self.confidence: dict[str, float] = {}
+        """From `learn`, by field or `_records`: the probability that its rule is right on every page."""
+        self.notes: list[str] = []
         self._text = text
         self._inspector = Inspector(spec)
 

@@ -1,0 +1,1 @@
+"""From a ranking to what a wrapper saves: the rule, its backups, the questions and the landmarks."""

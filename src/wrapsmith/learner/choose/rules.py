@@ -1,0 +1,123 @@
+"""The rule of a ranking, and what a wrapper knows about it."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from statistics import fmean, median
+from typing import Any
+
+from wrapsmith.learner.choose.backups import Voter, backups_of
+from wrapsmith.learner.choose.learned import RECORDS, Findings, LearnedField, LearnedList
+from wrapsmith.learner.choose.questions import doubts_about_field, doubts_about_records, rivals_of
+from wrapsmith.learner.features import BIAS
+from wrapsmith.learner.locate.records import IndexedRecord, evenly
+from wrapsmith.learner.propose.candidates import Candidate
+from wrapsmith.learner.propose.evidence import Evidence
+from wrapsmith.learner.propose.guards import BY_ITS_TEXT
+from wrapsmith.learner.propose.records import with_several_cells
+from wrapsmith.learner.propose.variants import or_plain_text
+from wrapsmith.learner.rank import laws
+from wrapsmith.learner.rank.confidence import field_confidence, records_confidence
+from wrapsmith.learner.rank.model import Kind, Model, Models
+from wrapsmith.learner.rank.priors import Prior
+from wrapsmith.learner.rank.ranking import Ranking
+from wrapsmith.learner.rank.records import Membership
+from wrapsmith.learner.rank.values import Targets
+from wrapsmith.values.shapes import shape_of
+from wrapsmith.wrapper.model import Field, Knowledge, Rule
+
+_COUNTED_ON = 400  # records, for a field's statistics
+
+
+def field_from(
+    ranking: Ranking,
+    spares: Sequence[Candidate],
+    targets: Targets,
+    records: Sequence[IndexedRecord],
+    prior: Prior,
+    models: Models,
+    kind: Kind,
+) -> LearnedField:
+    best, schema = ranking.best, targets.field.schema
+    outputs = {**ranking.outputs, **{each: tuple(each.on(r).value for r in ranking.records) for each in spares}}
+    candidates = list(dict.fromkeys([*ranking.candidates, *outputs]))
+    voter, *others = _voters(candidates, targets, prior, models.strength[kind])
+    confidence = round(models.confidence[kind].probability(field_confidence(ranking, targets)), 2)
+    plain, absent = or_plain_text(best), [record for record in records if record.example.get(schema.name) == []]
+    rule = Field(
+        **_keys(plain if plain is not best and all(plain.on(r).value is None for r in absent) else best),
+        many=schema.many,
+    )
+    values = [best.on(record).value for record in dict.fromkeys([*ranking.records, *evenly(records, _COUNTED_ON)])]
+    texts = [text for value in values for text in ([value] if isinstance(value, str) else value or ())]
+    knowledge = Knowledge(
+        **_identity(rule, voter),
+        fill=round(fmean(value is not None for value in values), 2),
+        seen=len(values),
+        shapes=tuple(sorted(set(map(shape_of, texts)))),
+        count=round(median(len(value) for value in values if value)) if schema.many else 0,
+        length=round(median(map(len, texts))),
+        backups=backups_of(voter, others, outputs),
+        rivals=rivals_of(ranking, targets, confidence),
+    )
+    doubts = list(doubts_about_field(ranking, targets, confidence))
+    findings = Findings(doubts, {schema.path: confidence}, _notes(best, f"a value of {schema.path}"))
+    return LearnedField(rule, knowledge, [targets.of(best)[0].node], findings)
+
+
+def _voters(candidates: Sequence[Candidate], targets: Targets, prior: Prior, strength: Model) -> Iterator[Voter]:
+    copies: dict[Hashable, int] = {}
+    first = targets.shown[0]
+    for candidate in candidates:
+        evidence, copy = candidate.evidence, 1
+        if candidate.on(first).hits and evidence not in (Evidence.JSON, Evidence.META):
+            copy = copies.setdefault(targets.place(candidate), len(copies) + 1)
+            if not candidate.many and not evidence.is_positional and laws.counts(candidate, targets):
+                evidence = Evidence.POSITION
+        yield Voter(candidate, evidence, round(strength.probability(prior.features(candidate) | BIAS), 2), copy)
+
+
+def list_from(
+    ranking: Ranking,
+    membership: Membership,
+    fields: dict[str, LearnedField],
+    records: list[IndexedRecord],
+    prior: Prior,
+    models: Models,
+) -> LearnedList:
+    strength, anchors = models.strength[Kind.RECORDS], [record.anchor for record in records]
+    safe = {each: with_several_cells(each, anchors) for each in dict.fromkeys([*ranking.candidates, *ranking.outputs])}
+    voter, *others = (
+        Voter(own, own.evidence, round(strength.probability(prior.features(c) | BIAS), 2)) for c, own in safe.items()
+    )
+    keys = _keys(voter.candidate)
+    knowledge = Knowledge(
+        **_identity(Rule(**keys), voter),
+        fill=round(fmean(map(bool, ranking.outputs[ranking.best])), 2),
+        seen=len(ranking.records),
+        backups=backups_of(voter, others, {own: ranking.outputs[each] for each, own in safe.items()}),
+    )
+    confidence = round(models.confidence[Kind.RECORDS].probability(records_confidence(ranking, membership)), 2)
+    path = prior.field.schema.path
+    doubts = [] if path else list(doubts_about_records(ranking, membership, confidence))
+    findings = Findings(doubts, {path or RECORDS: confidence}, _notes(ranking.best, "a record"))
+    return LearnedList(keys, knowledge, fields, records, findings)
+
+
+def _notes(candidate: Candidate, what: str) -> list[str]:
+    tests = [guard.predicate for guard in candidate.path.guards if guard.kind == BY_ITS_TEXT]
+    return [
+        f"Only its text tells what is not {what} from what is, so it is left out by that text: {test}" for test in tests
+    ]
+
+
+def _keys(candidate: Candidate) -> dict[str, Any]:
+    return {**candidate.locator.keys(), "alternatives": candidate.locators[1:]}
+
+
+def _identity(rule: Rule, voter: Voter) -> dict[str, Any]:
+    return {
+        "xpath": rule.xpath,
+        "checksum": rule.checksum,
+        "evidence": voter.saved_evidence,
+        "weight": voter.weight,
+        "label": voter.candidate.label,
+    }

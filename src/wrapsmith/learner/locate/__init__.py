@@ -1,0 +1,1 @@
+"""Where the examples' values and records are."""

@@ -1,0 +1,46 @@
+"""What every part of one learning run shares."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from wrapsmith.learner.examples import Example, ExampleValue
+from wrapsmith.learner.index.nodes import IndexedNode
+from wrapsmith.learner.locate.matches import MatchFinder
+from wrapsmith.learner.propose.candidates import Candidate
+from wrapsmith.learner.propose.node_tests import NodeTests
+from wrapsmith.learner.rank.model import Models
+from wrapsmith.wrapper.model import Field
+
+METHODS = ("robust", "align", "absolute", "anchored")
+
+
+@dataclass(frozen=True)
+class LearnContext:
+    models: Models
+    tests: NodeTests
+    taught: Sequence[str]
+    """The folded values of all the examples."""
+    method: str = "robust"
+    not_values: Mapping[str, Sequence[IndexedNode]] = field(default_factory=dict)
+    not_records: Sequence[IndexedNode] = ()
+    rejected: Sequence[Example] = ()
+    """Records that were typed, and marked as no records."""
+    earlier: Mapping[str, Field] = field(default_factory=dict)
+    """The rules that are being retaught."""
+    _finders: dict[ExampleValue, MatchFinder] = field(default_factory=dict, init=False)
+
+    @property
+    def is_robust(self) -> bool:
+        return self.method == "robust"
+
+    def finder(self, value: ExampleValue) -> MatchFinder:
+        if value not in self._finders:
+            self._finders[value] = MatchFinder(value)
+        return self._finders[value]
+
+    def by_method(self, candidates: Sequence[Candidate]) -> list[Sequence[Candidate]]:
+        """Those that the method could have made, and then what has to do where it has no anchor, or no merge."""
+        if self.is_robust:
+            return [candidates]
+        methods = dict.fromkeys((self.method, "absolute", "align"))
+        return [[each for each in candidates if each.method == method and not each.path.is_loose] for method in methods]

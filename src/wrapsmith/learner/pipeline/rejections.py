@@ -1,0 +1,45 @@
+"""Find the elements that a typed record, marked as no record, speaks of."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from wrapsmith.learner.errors import NoRule, ValueNotFound
+from wrapsmith.learner.examples import Example, all_values, describe
+from wrapsmith.learner.features.membership import Contents
+from wrapsmith.learner.index.nodes import IndexedNode
+from wrapsmith.learner.locate.records import IndexedRecord
+from wrapsmith.learner.pipeline.context import LearnContext
+
+
+def rejected_nodes(
+    context: LearnContext,
+    rejected: Example,
+    nodes: Sequence[IndexedNode],
+    examples: Sequence[IndexedNode],
+    read: Callable[[IndexedNode], Contents | None],
+) -> list[IndexedNode]:
+    """Those of `nodes` that give most of its values. If it is a copy of a record, then the copy."""
+    values, held = list(all_values(rejected)), Counter[IndexedNode]()
+    for value in values:
+        matches = context.finder(value).inside(IndexedRecord.of_page(value.index, {}))
+        if not matches and len(values) == 1:
+            raise ValueNotFound(value)
+        held.update({above for match in matches for above in match.node.ancestors_or_self()})
+
+    def merit(node: IndexedNode) -> tuple[int, int]:
+        contents = read(node)
+        texts = [text for text in contents.values if isinstance(text, str)] if contents else []
+        return sum(any(map(value.matches, texts)) for value in values), held[node]
+
+    merits = {
+        node: merit(node)
+        for node in nodes
+        if held[node] and not any(node is not e and node.contains(e) for e in examples)
+    }
+    most = max(merits.values(), default=None)
+    best = [node for node in merits if merits[node] == most and not any(example.contains(node) for example in examples)]
+    if merits and not best and most and most[0] == len(values):
+        raise NoRule(f"The examples contradict each other: {describe(rejected)} is given as a record, and as none.")
+    innermost = [node for node in best if not any(other is not node and node.contains(other) for other in best[:200])]
+    lists = {example.parent for example in examples}
+    return [node for node in innermost if lists.isdisjoint(node.ancestors_or_self())] or innermost

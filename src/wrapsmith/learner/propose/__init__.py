@@ -1,0 +1,1 @@
+"""Generators of candidates. They keep to quotas, and give no weights."""

@@ -1,0 +1,1 @@
+"""Decide among candidates: by the laws first, and then by the trained model."""

@@ -1,0 +1,1 @@
+"""Mend a wrapper from the changed pages alone."""

@@ -1,0 +1,195 @@
+"""Add fields to a wrapper or reteach some, and leave the rest as it is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from wrapsmith.learner.choose.learned import Findings, LearnedField, LearnedList
+from wrapsmith.learner.errors import NoRule, ValueNotFound
+from wrapsmith.learner.examples import (
+    REJECTED,
+    Example,
+    FieldSchema,
+    all_values,
+    describe,
+    read_example,
+    rejected_in,
+    require_values,
+    values_of,
+)
+from wrapsmith.learner.index.pages import PageIndex
+from wrapsmith.learner.locate.records import IndexedRecord
+from wrapsmith.learner.pipeline.context import LearnContext
+from wrapsmith.learner.pipeline.lists import learn_fields, learn_list
+from wrapsmith.learner.revision import revised
+from wrapsmith.learner.templates import TaughtPage, what_was_learned
+from wrapsmith.learner.typed import value_paths
+from wrapsmith.learner.verification import agrees, find_rows, gives
+from wrapsmith.wrapper.ballots import several
+from wrapsmith.wrapper.inspection import Inspection, Inspector
+from wrapsmith.wrapper.model import Field, Spec
+from wrapsmith.wrapper.verdict import Row
+
+
+def updated(
+    context: LearnContext,
+    spec: Spec,
+    schemas: Mapping[str, FieldSchema],
+    pages: Sequence[TaughtPage],
+    samples: Sequence[PageIndex],
+) -> tuple[Spec, list[Findings], list[str]]:
+    """The new wrapper, what was found about it, and the paths of the fields that were taught."""
+    inspector = Inspector(spec)
+    everything = [*pages, *(TaughtPage(sample, []) for sample in samples)]
+    seen = [(page, inspector.inspect_scope(page.index.scope)) for page in everything]
+    findings, retaught = [], []
+    for number in dict.fromkeys(inspection.template for _, inspection in seen[: len(pages)]):
+        own = [(page, inspection) for page, inspection in seen if inspection.template == number]
+        rules = inspector.layouts[number].fields
+        shaped = {name: _as_before(schema, rules.get(name)) for name, schema in schemas.items()}
+        fields, listed = _reteach(
+            replace(context, earlier=rules), shaped, own, rules, inspector.layouts[number].records is not None
+        )
+        landmarks = None
+        if any(inspection.doubt for page, inspection in own if page.examples) and fields:
+            landmarks = what_was_learned(context, [page.index for page, _ in own], fields, listed)
+        spec = revised(spec, number, fields, listed, landmarks)
+        findings.append(Findings.of(each.findings for each in (listed, *fields.values()) if each))
+        retaught += [path for path, _ in value_paths({name: taught.rule for name, taught in fields.items()})]
+    return spec, findings, retaught
+
+
+def _as_before(schema: FieldSchema, rule: Field | None) -> FieldSchema:
+    """One value is enough to reteach a field that has several."""
+    schema.many |= rule is not None and rule.many and not schema.fields
+    return schema
+
+
+def _reteach(
+    context: LearnContext,
+    schemas: Mapping[str, FieldSchema],
+    pages: Sequence[tuple[TaughtPage, Inspection]],
+    rules: Mapping[str, Field],
+    is_list: bool,
+) -> tuple[dict[str, LearnedField], LearnedList | None]:
+    records, differing, strays = [], set(context.not_values), False
+    for page, inspection in pages:
+        if not is_list and len(page.examples) > 1:
+            raise NoRule(f"The wrapper takes a page as one record, but {page.index.page.name} is given several.")
+        rows = inspection.rows
+        own = IndexedRecord.of_page(page.index, {}).inner([row.scope for row in rows])
+        taken = -1
+        for example in page.examples:
+            number = _row_of(context, example, rows, own, taken + 1) if is_list else 0
+            if number is None:
+                strays = True
+                continue
+            taken, own[number].example = number, example
+            differing |= {name for name in example if not _is_given(rows[number], example, name, rules)}
+            differing |= {
+                value.name.partition(".")[0]
+                for value in values_of(example, REJECTED)
+                if gives(rows[number], value) or "." in value.name
+            }
+        records += own
+        strays |= any(number is not None for number in find_rows(rows, page.rejected))
+        strays |= any(record.anchor.contains(node) for record in own for node in context.not_records)
+    changed = {name: schema for name, schema in schemas.items() if name in differing}
+    if strays and not records and rules.keys().isdisjoint(schemas):
+        raise NoRule(
+            f"The wrapper finds no record in {pages[0][0].index.page.name}, so there is none to add a field to. "
+            "Give a page of its list. If the site has changed, repair the wrapper first."
+        )
+    if strays:
+        return _with_new_records(context, *_with_witnesses(schemas, pages), changed, records)
+    _confirm_others(changed, pages, records, rules)
+    if changed:
+        require_values(changed)
+    return learn_fields(context, changed, records), None
+
+
+def _with_witnesses(
+    schemas: Mapping[str, FieldSchema], pages: Sequence[tuple[TaughtPage, Inspection]]
+) -> tuple[dict[str, FieldSchema], list[TaughtPage]]:
+    """A rejection alone does not say what the records are, so the wrapper's first other rows serve as examples."""
+    schemas, taught = dict(schemas), [page for page, _ in pages]
+    if not any(page.examples for page in taught):
+        page, rows = taught[0], pages[0][1].rows
+        kept = [row for row in rows if all(next(find_rows([row], [each])) is None for each in page.rejected)]
+        records = [{name: c.value for name, c in row.cells.items() if isinstance(c.value, str)} for row in kept[:2]]
+        taught[0] = replace(page, examples=[read_example(record, schemas, page.index, {}) for record in records])
+    return schemas, taught
+
+
+def _confirm_others(
+    schemas: Mapping[str, FieldSchema],
+    pages: Sequence[tuple[TaughtPage, Inspection]],
+    records: Sequence[IndexedRecord],
+    rules: Mapping[str, Field],
+) -> None:
+    """Nor does it say where a field is, so there too the wrapper's first other values serve."""
+    rows = [row for _, inspection in pages for row in inspection.rows]
+    for name, schema in schemas.items():
+        if schema.has_values or schema.fields or name not in rules:
+            continue
+        wrong = [value for record in records for value in rejected_in(record.example, name)]
+        given = (
+            (r, [t for t in several(row.cells[name].value or ()) if not any(v.matches(t) for v in wrong)])
+            for r, row in zip(records, rows, strict=True)
+        )
+        for record, texts in islice((each for each in given if each[1]), 2 * bool(wrong)):
+            record.example = record.example | read_example(
+                {name: texts if schema.many else texts[0]}, {name: schema}, record.index, {}
+            )
+
+
+def _is_given(row: Row, example: Example, name: str, rules: Mapping[str, Field]) -> bool:
+    return name in rules and agrees(row, example, name) and row.cells[name].status != "suspect"
+
+
+def _row_of(
+    context: LearnContext, example: Example, rows: Sequence[Row], records: Sequence[IndexedRecord], start: int
+) -> int | None:
+    """The record that an example is about: the one that gives most of it already, or else that holds most of it."""
+    free: list[int] = [n for n in (*range(start, len(rows)), *range(start)) if not records[n].example]
+    same = next(find_rows([rows[n] for n in free], [example]))
+    if same is not None:
+        return free[same]
+    values = list(all_values(example))
+    page = IndexedRecord.of_page(values[0].index, {}) if values else None
+    places = [[each for each in context.finder(value).inside(page) if each.is_picked] for value in values[:12] if page]
+    for value, found in zip(values, places, strict=False):
+        if not found:
+            raise ValueNotFound(value)
+
+    def merit(number: int) -> float:
+        given = sum(agrees(rows[number], example, name) for name in example if example[name])
+        held = (
+            max((1 / (1 + each.oddities) for each in found if records[number].contains(each.node)), default=0)
+            for found in places
+        )
+        return given + sum(held)
+
+    best = max(free, key=merit, default=None)
+    return best if best is not None and merit(best) > 0.3 * len(places) else None
+
+
+def _with_new_records(
+    context: LearnContext,
+    schemas: Mapping[str, FieldSchema],
+    pages: Sequence[TaughtPage],
+    changed: Mapping[str, FieldSchema],
+    known: Sequence[IndexedRecord],
+) -> tuple[dict[str, LearnedField], LearnedList]:
+    """An example is in none of the wrapper's records, so the records are learned again too."""
+    parents = [IndexedRecord.of_page(page.index, {}) for page in pages]
+    examples = [(example, parent) for page, parent in zip(pages, parents, strict=True) for example in page.examples]
+    shown = {name: schema for name, schema in schemas.items() if schema.has_values or schema.fields}
+    listed = learn_list(context, FieldSchema("", "", fields=shown), examples, parents).learned_list()
+    before = {record.anchor for record in known}
+    if before and before.isdisjoint(record.anchor for record in listed.records):
+        raise NoRule(
+            f"The example {describe(examples[0][0])} is not in the wrapper's list. "
+            "Give a value of one of its records, or learn a new wrapper."
+        )
+    return {name: taught for name, taught in listed.fields.items() if name in changed or not before}, listed

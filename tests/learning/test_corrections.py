@@ -1,0 +1,175 @@
+"""Marks on what is wrong, answers to questions, slips, and the laws of corrections."""
+
+import pickle
+import random
+from pathlib import Path
+
+import pytest
+from plain_pages import names, page, plain_list, table
+
+import wrapsmith
+from wrapsmith import Not
+
+SEEDS = range(6)
+
+
+def cards(records, row='<li class="item{extra}"><h2>{name}</h2><b>{price}</b></li>'):
+    return page("<ul>" + "".join(row.format(**{"extra": ""} | record) for record in records) + "</ul>")
+
+
+def priced(chance, count=8):
+    return [{"name": name, "price": f"£{chance.randint(10, 99)}"} for name in names(chance, count)]
+
+
+def plain(records):
+    return [{"name": record["name"], "price": record["price"]} for record in records]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_rejecting_a_record_that_only_its_text_tells_removes_it_alone(seed):
+    chance = random.Random(seed)
+    records = priced(chance)
+    wrong = records[chance.randrange(2, 8)]
+    wrapper = wrapsmith.learn(cards(records), [*records[:2], Not({"name": wrong["name"]})])
+    assert wrapper.extract(cards(records)) == [record for record in records if record is not wrong]
+    others = priced(random.Random(50 + seed))
+    assert wrapper.extract(cards(others)) == [each for each in others if each["name"] != wrong["name"]]
+    assert wrong["name"] in wrapper.notes[0]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_rejecting_a_record_removes_those_that_differ_in_the_same_way(seed):
+    chance = random.Random(seed)
+    seen, unseen = priced(chance), priced(chance)
+    for record in (*chance.sample(seen[2:], 2), *chance.sample(unseen, 2)):
+        record["extra"] = " paid"
+    wrong = next(record for record in seen if "extra" in record)
+    wrapper = wrapsmith.learn(cards(seen), [*seen[:2], Not(plain([wrong])[0])])
+    for records in (seen, unseen):
+        assert wrapper.extract(cards(records)) == [record for record in records if "extra" not in record]
+    assert wrapper.notes == []
+
+
+def test_a_mark_alone_updates_a_wrapper():
+    records = priced(random.Random(1))
+    wrapper = wrapsmith.learn(cards(records), records[:2])
+    wrapper = wrapsmith.learn(cards(records), [Not({"name": records[4]["name"]})], update=wrapper)
+    assert wrapper.extract(cards(records)) == records[:4] + records[5:]
+
+
+def test_a_mark_on_another_page():
+    seen, other = priced(random.Random(1)), priced(random.Random(2))
+    other[3]["extra"] = " paid"
+    wrapper = wrapsmith.learn(cards(seen), seen[:2], more=[(cards(other), [Not({"name": other[3]["name"]})])])
+    assert wrapper.extract(cards(other)) == other[:3] + other[4:]
+
+
+def book(*authors):
+    links = "".join(f'<a href="/x/{number}">{text}</a>' for number, text in enumerate([*authors, "Write a review"]))
+    return page(f'<p class="by">{links}</p>')
+
+
+@pytest.mark.parametrize("updating", [False, True])
+def test_a_rejected_value_is_left_out_on_every_page(updating):
+    taught, data = book("Ann Leckie", "Bo Lund"), {"authors": ["Ann Leckie", Not("Write a review")]}
+    earlier = wrapsmith.learn(taught, {"authors": ["Ann Leckie", "Write a review"]}) if updating else None
+    wrapper = wrapsmith.learn(taught, {"authors": Not("Write a review")} if updating else data, update=earlier)
+    assert wrapper.extract(taught) == [{"authors": ["Ann Leckie", "Bo Lund"]}]
+    assert wrapper.extract(book("Cy Young")) == [{"authors": ["Cy Young"]}]
+
+
+def test_rejecting_one_price_leaves_the_others():
+    records = priced(random.Random(3), 6)
+    records[4]["price"] = "Ask us"
+    wrapper = wrapsmith.learn(cards(records), [*records[:2], {"name": records[4]["name"], "price": Not("Ask us")}])
+    assert wrapper.extract(cards(records)) == [*records[:4], records[4] | {"price": None}, records[5]]
+
+
+@pytest.mark.parametrize(
+    ("mark", "message"),
+    [({"name": "Nowhere to be seen"}, "is not in"), ("Dune", "An example is a dict"), (None, "contradict each other")],
+)
+def test_a_mark_that_cannot_be_obeyed_is_refused(mark, message):
+    records = priced(random.Random(1))
+    with pytest.raises(wrapsmith.WrapsmithError, match=message):
+        wrapsmith.learn(cards(records), [*records[:2], Not(mark or records[0])])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_further_right_example_leaves_every_cell_right(seed):
+    chance = random.Random(seed)
+    listing, records = plain_list(chance)
+    wrapper = wrapsmith.learn(listing, [*records[1:3], chance.choice([records[0], *records[3:]])])
+    assert wrapper.extract(listing) == records
+    assert not any(record["name"] in wrapper.to_toml() for record in records[1:3] if " " in record["name"])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_adding_a_field_does_not_change_the_records(seed):
+    listing, records = plain_list(random.Random(seed))
+    wrapper = wrapsmith.learn(listing, [{"name": record["name"]} for record in records[1:3]])
+    more = wrapsmith.learn(listing, [records[3]], update=wrapper)
+    assert (more.spec.records, more.extract(listing)) == (wrapper.spec.records, records)
+
+
+def two_prices():
+    records = priced(random.Random(4), 6)
+    shown = [
+        record | {"price": f"{record['price']}</b> <b>£{n}"} if n in (3, 5) else record
+        for n, record in enumerate(records)
+    ]
+    return cards(shown, "<li><h2>{name}</h2><p><b>{price}</b></p></li>"), records
+
+
+def test_an_answer_gives_a_new_wrapper():
+    listing, records = two_prices()
+    (question,) = wrapsmith.learn(listing, records[:2]).questions
+    assert (question.field, next(iter(question.record))) == ("price", "name")
+    assert question.answers[0] == question.chosen
+    assert len(set(question.answers)) == len(question.answers) > 1
+    wrapper = question.answer(f"£{[r['name'] for r in records].index(question.record['name'])}")
+    assert [record["price"] for record in wrapper.extract(listing)][3:] == ["£3", records[4]["price"], "£5"]
+    assert wrapper.questions == []
+
+
+def test_a_pickled_question_says_why_it_cannot_be_answered():
+    listing, records = two_prices()
+    (question,) = wrapsmith.learn(listing, records[:2]).questions
+    copy = pickle.loads(pickle.dumps(question))
+    assert copy == question
+    with pytest.raises(wrapsmith.WrapsmithError, match="without its pages"):
+        copy.answer(None)
+
+
+def test_a_plain_table_is_sure_and_asks_nothing():
+    rows = [[name, str(100 + number)] for number, name in enumerate(names(random.Random(0), 12))]
+    wrapper = wrapsmith.learn(table(["Team", "Points"], rows), [{"team": team, "points": n} for team, n in rows[:2]])
+    assert list(wrapper.confidence) == ["_records", "team", "points"]
+    assert min(wrapper.confidence.values()) > 0.85
+    assert wrapper.questions == []
+
+
+def test_a_value_on_which_a_saved_rival_differs_is_suspect():
+    saved = wrapsmith.load(Path(__file__).parents[1] / "formats" / "wrapper-2-rivals.toml")
+    assert saved.check("<b>£8</b><i>£8</i>").status == "ok"
+    assert saved.check("<b>£7</b><i>£9</i>").suspects == [["price"]]
+
+
+def test_two_places_that_fit_alike_raise_a_flag_where_they_differ():
+    def product(one, other):
+        return page(f'<p><span class="one">{one}</span></p><p><span class="other">{other}</span></p>')
+
+    wrapper = wrapsmith.learn(product("£10", "£10"), {"figure": "£10"})
+    assert wrapper.check(product("£8", "£8")).status == "ok"
+    assert wrapper.check(product("£7", "£9")).status == "suspect"
+
+
+@pytest.mark.parametrize("slip", ["£1234", "next"])
+def test_a_slip_is_named_and_may_be_skipped(slip):
+    records = [{"name": name, "price": f"£{10 + n}"} for n, name in enumerate(names(random.Random(5), 6))]
+    examples = [*records[:2], records[2] | {"price": records[3]["price"] if slip == "next" else slip}, records[4]]
+    with pytest.raises(wrapsmith.WrapsmithError, match=f"{records[2]['name']}.*gives price as '£12', not.*skip_slip"):
+        wrapsmith.learn(cards(records), examples)
+    wrapper = wrapsmith.learn(cards(records), examples, skip_slip=True)
+    assert wrapper.extract(cards(records)) == records
+    assert "It was skipped" in wrapper.notes[0]
