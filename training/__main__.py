@@ -19,7 +19,7 @@ from wrapsmith.learner.rank import model
 WEIGHTS = Path(model.__file__).with_name("weights.toml")
 
 # What is proposed depends on the weights, so they are fitted in passes: on every nth site, and on so many lessons.
-PASSES = ((8, 1), (5, 1), (3, 1), (1, 3))
+PASSES = ((9, 1), (5, 1), (2, 1), (1, 3))
 
 
 def main() -> None:

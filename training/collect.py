@@ -16,7 +16,7 @@ from training.samples import Samples, Table, utilities
 from training.sites import fold_of
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.examples import FieldSchema, all_values, read_example
-from wrapsmith.learner.features import Features
+from wrapsmith.learner.features import BIAS, Features
 from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index.names import NameKind
 from wrapsmith.learner.index.nodes import IndexedNode
@@ -150,13 +150,13 @@ class _Collector:
                     lesson.weight,
                     [ranking.scores[c] - self._context.models.output[kind].score(ranking.features[c]) for c in lawful],
                 )
-        # A vote matters only where the voters do not all agree.
-        places = range(len(marks[best]))
-        contested = [n for n in places if any(given[each][n] and marks[each][n] < 1 for each in given)]
+        # A backup never contradicts the rule on the pages at hand, and its vote matters where it later differs.
+        rule, output = given[ranking.best], ranking.outputs[ranking.best]
         for candidate, own in given.items():
-            if votes := [marks[candidate][n] == 1 for n in contested if own[n]]:
-                share = lesson.weight * len(votes) / len(contested) / 20
-                self._samples["strength", kind].add_answer(features[candidate] | {"bias": 1}, fmean(votes), share)
+            pairs = zip(ranking.outputs.get(candidate, output), output, strict=True)
+            votes = [marks[candidate][n] == 1 for n, value in enumerate(own) if value and value != rule[n]]
+            if votes and all(ours is None or ours == theirs for ours, theirs in pairs):
+                self._samples["strength", kind].add_answer(features[candidate] | BIAS, fmean(votes), 1 / 8)
         outcome = RIGHT if accuracy[ranking.best] == 1 else LOST if accuracy[best] == 1 else NEVER_PROPOSED
         outcome = WRONG_RECORDS if kind is Kind.RECORDS and outcome != RIGHT else outcome
         rules = "".join(f"\n      {accuracy[c]:.2f} {_shown(c)}" for c in dict.fromkeys((ranking.best, best)))
@@ -268,6 +268,7 @@ def _legibility(candidate: Candidate) -> float:
         candidate.path.is_loose,
         is_last_resort(candidate.locator),
         candidate.holder is not None,
+        candidate.holder is not None or candidate.evidence is Evidence.META,
         candidate.locator.cuts,
         any(test.name_kind not in (None, NameKind.MEANINGFUL) for test in candidate.path.tests),
     )

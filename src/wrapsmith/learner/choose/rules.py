@@ -40,6 +40,7 @@ def field_from(
     outputs = {**ranking.outputs, **{each: tuple(each.on(r).value for r in ranking.records) for each in spares}}
     candidates = list(dict.fromkeys([*ranking.candidates, *outputs]))
     voter, *others = _voters(candidates, targets, prior, models.strength[kind])
+    voter = _as_the_rule(voter, others)
     confidence = round(models.confidence[kind].probability(field_confidence(ranking, targets)), 2)
     plain, absent = or_plain_text(best), [record for record in records if record.example.get(schema.name) == []]
     rule = Field(
@@ -61,6 +62,11 @@ def field_from(
     doubts = list(doubts_about_field(ranking, targets, confidence))
     findings = Findings(doubts, {schema.path: confidence}, _notes(best, f"a value of {schema.path}"))
     return LearnedField(rule, knowledge, [targets.of(best)[0].node], findings)
+
+
+def _as_the_rule(voter: Voter, others: Sequence[Voter]) -> Voter:
+    """The rule won the ranking, so no backup's vote counts for more."""
+    return voter._replace(weight=max(each.weight for each in (voter, *others)))
 
 
 def _voters(candidates: Sequence[Candidate], targets: Targets, prior: Prior, strength: Model) -> Iterator[Voter]:
@@ -88,7 +94,7 @@ def list_from(
     voter, *others = (
         Voter(own, own.evidence, round(strength.probability(prior.features(c) | BIAS), 2)) for c, own in safe.items()
     )
-    keys = _keys(voter.candidate)
+    voter, keys = _as_the_rule(voter, others), _keys(voter.candidate)
     knowledge = Knowledge(
         **_identity(Rule(**keys), voter),
         fill=round(fmean(map(bool, ranking.outputs[ranking.best])), 2),

@@ -5,7 +5,7 @@ from itertools import islice
 from math import log1p
 
 from wrapsmith.learner.features import Features
-from wrapsmith.learner.index.labels import is_heading, is_label_like
+from wrapsmith.learner.index.labels import is_header_cell, is_heading, is_label_like
 from wrapsmith.learner.index.names import is_aside, names_of, surroundings
 from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.index.similarity import jaccard
@@ -36,6 +36,10 @@ class Extent:
             "is in another container": 1,
             "is in a parallel container": is_parallel,
             "is in a container with the same names": is_parallel and classes[0] == classes[1],
+            "its container is beside the examples', and alike": len(ours) == len(theirs) == 1
+            and classes[0] == classes[1],
+            "is in a table with the same headers": bool(pairs) and _headers(ours[0]) == _headers(theirs[0]) != "",
+            "is in a table with other headers": bool(pairs) and _headers(ours[0]) != _headers(theirs[0]),
             "is boxed among the examples": not theirs,
             "is outside the examples' box": not ours,
             "containers' names differ": 1 - jaccard(*classes),
@@ -68,6 +72,15 @@ def _lines(node: IndexedNode, known: IndexedNode) -> tuple[list[IndexedNode], li
 
 def _tags(line: Sequence[IndexedNode]) -> list[str]:
     return [node.tag for node in line]
+
+
+def _headers(container: IndexedNode) -> str:
+    table = container.parent if container.tag == "tbody" else None
+    return (
+        "\0".join(cell.text for cell in table.descendants(40) if cell.tag == "th" and is_header_cell(cell))
+        if table
+        else ""
+    )
 
 
 def _share_a_name(one: IndexedNode, other: IndexedNode) -> bool:

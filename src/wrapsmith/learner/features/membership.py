@@ -16,6 +16,8 @@ from wrapsmith.learner.index.rows import may_be_header, opens_with_total
 from wrapsmith.learner.index.similarity import build_of, jaccard, same_kind, similarity, tag_path
 from wrapsmith.learner.locate.hypotheses import RecordHypothesis
 
+_SHORT = 6  # records
+
 
 class Contents(NamedTuple):
     """What the fields' rules find in an element. The shares are of the fields that all the examples have."""
@@ -100,7 +102,18 @@ class MembershipFeatures:
             "holds something like an example": any(map(self._is_like_an_example, node.descendants(60))),
             "has the examples' path": any(tag_path(node) == tag_path(model) for model in models),
         }
-        return features | self._of_build(node) | self._extent(node)
+        features |= self._of_build(node) | self._extent(node)
+        is_whole = contents.found == 1 and not features["is a copy from another container"] and not is_sibling
+        is_alike = is_whole and features["is of an example's kind"] and not features["has a name that no example has"]
+        features["is a whole record, elsewhere"] = is_alike
+        features["is a whole record, in a like container"] = is_whole and features.get(
+            "is in a container with the same names", 0
+        )
+        features["is a whole record, in a later container"] = is_alike and not is_early
+        features["is a whole record, and the examples' list is short"] = (
+            is_alike and self._siblings[first.parent] < _SHORT
+        )
+        return features
 
     def _is_an_excerpt(self, node: IndexedNode) -> bool:
         """Whether it is in a shorter list than the examples, which has a heading of its own."""
