@@ -25,6 +25,17 @@ def test_the_choice_of_examples_does_not_change_the_result(seed):
         assert wrapsmith.learn(listing, chance.sample(records, 2)).extract(listing) == records
 
 
+@pytest.mark.parametrize("head", ["", "<tr><th>User</th><th>Mail</th></tr>"])
+def test_one_column_of_a_table_is_not_a_grid_of_records(head):
+    users = ["admin", *(f"user{number}" for number in range(1, 7))]
+    listing = page(
+        f"<table>{head}{''.join(f'<tr><td>{user}</td><td>{user}@example.org</td></tr>' for user in users)}</table>"
+    )
+    assert wrapsmith.learn(listing, [{"u": "user1"}, {"u": "user3"}]).extract(listing) == [
+        {"u": user} for user in users
+    ]
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_a_header_settles_which_of_equal_values_was_meant(seed):
     chance = random.Random(seed)

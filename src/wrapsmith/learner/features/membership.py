@@ -105,15 +105,13 @@ class MembershipFeatures:
         features |= self._of_build(node) | self._extent(node)
         is_whole = contents.found == 1 and not features["is a copy from another container"] and not is_sibling
         is_alike = is_whole and features["is of an example's kind"] and not features["has a name that no example has"]
-        features["is a whole record, elsewhere"] = is_alike
-        features["is a whole record, in a like container"] = is_whole and features.get(
-            "is in a container with the same names", 0
-        )
-        features["is a whole record, in a later container"] = is_alike and not is_early
-        features["is a whole record, and the examples' list is short"] = (
-            is_alike and self._siblings[first.parent] < _SHORT
-        )
-        return features
+        is_in_the_like = features.get("is in a container with the same names", 0)
+        return features | {
+            "is a whole record, elsewhere": is_alike,
+            "is a whole record, in a like container": is_whole and is_in_the_like,
+            "is a whole record, in a later container": is_alike and not is_early,
+            "is a whole record, and the examples' list is short": is_alike and self._siblings[first.parent] < _SHORT,
+        }
 
     def _is_an_excerpt(self, node: IndexedNode) -> bool:
         """Whether it is in a shorter list than the examples, which has a heading of its own."""

@@ -6,13 +6,14 @@ from functools import cached_property, reduce
 from itertools import combinations, islice, product
 
 from wrapsmith.learner.examples import Example, ExampleValue
-from wrapsmith.learner.index.labels import cells_above, is_header_cell
+from wrapsmith.learner.index.labels import cells_above, is_header_cell, shown_text
 from wrapsmith.learner.index.names import names_of
 from wrapsmith.learner.index.nodes import CELLS, IndexedNode
 from wrapsmith.learner.index.similarity import cousins, has_its_own, peers, same_kind, similarity, tag_path
 from wrapsmith.learner.locate.matches import Match
 from wrapsmith.learner.locate.placements import LONGEST_RUN, LocatedExample, Placement, Relation, is_single
 from wrapsmith.learner.locate.records import IndexedRecord
+from wrapsmith.values.patterns import token_shape
 
 _MATCHES = 4  # of each value, that are paired
 _PAIRS = 3
@@ -111,7 +112,14 @@ def _fills_rows(hypothesis: RecordHypothesis) -> bool:
     used = {each.match.node.at_depth(anchor.depth) for each in hypothesis.placements[0] if each.match}
     used &= set(anchor.parent.children)
     is_full = len(set(headers)) == len(headers) if headers else 2 * len(used) > len(anchor.parent.children)
-    return len(used) > 1 and is_full
+    if len(used) > 1:
+        return is_full
+    # In a grid of records every cell is like the rest. In a table, the columns have headers or differ.
+    is_one_column = len({node.place for node in hypothesis.nodes}) == 1 and not hypothesis.is_spread
+    others = [cell for node in hypothesis.nodes[:3] for cell in node.same_tag if cell.size and cell is not node]
+    ours, theirs = ({token_shape(shown_text(cell)) for cell in cells} for cells in (hypothesis.nodes[:3], others))
+    is_unlike = not all(same_kind(cell, anchor) for cell in others) or (not anchor.children and ours.isdisjoint(theirs))
+    return is_one_column and len(used) == 1 and ((len(headers) > 1 and is_full) or is_unlike)
 
 
 def _from_pairs(group: Sequence[LocatedExample]) -> Iterator[tuple[LocatedExample, IndexedNode]]:
