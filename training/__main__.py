@@ -14,6 +14,7 @@ from training.lessons import SUITES
 from training.own_sites import own_sites
 from training.scorer import scorer_module
 from training.sites import FOLDS, is_sealed
+from training.suggestions import train_suggestions
 from wrapsmith.learner.rank import model
 
 WEIGHTS = Path(model.__file__).with_name("weights.toml")
@@ -38,11 +39,14 @@ def main() -> None:
                 *error_report(list(pool.map(partial(collect, model.saved_tables(), 2), paths)), in_full=True), sep="\n"
             )
             return
+        print(*train_suggestions(pool, paths), sep="\n", flush=True)
+        if options.tasks == ["suggest"]:
+            return
         sites = train(pool, options.corpus, paths)
         print(*error_report(sites), sep="\n", flush=True)
         others = [[site.samples for site in sites if site.fold != fold] for fold in range(FOLDS)]
         by_fold = dict(enumerate(map(fit, others)))
-        for task in options.tasks:
+        for task in (each for each in options.tasks if each != "suggest"):
             own = [path for path in paths if path.parent.name == score.TASKS[task].suite]
             found = folds.outcomes(pool, task, own, by_fold)
             print(*folds.summary(task, found), sep="\n", flush=True)

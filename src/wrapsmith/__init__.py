@@ -14,7 +14,7 @@ from wrapsmith.wrapper.report import Report
 from wrapsmith.wrapper.wrapper import Wrapper, load
 
 if TYPE_CHECKING:
-    from wrapsmith.learner import learn, repair
+    from wrapsmith.learner import learn, repair, suggest
     from wrapsmith.run.crawl.api import crawl
     from wrapsmith.run.extraction import extract_many
     from wrapsmith.run.frames import extract_frame
@@ -35,6 +35,7 @@ __all__ = [
     "load",
     "merge",
     "repair",
+    "suggest",
 ]
 
 # Extracting must not wait for the learner to load.
@@ -45,6 +46,7 @@ _LAZY = {
     "learn": "learner",
     "merge": "xpath.merge",
     "repair": "learner",
+    "suggest": "learner",
 }
 
 

@@ -19,7 +19,7 @@ def command(run):
 @pytest.mark.parametrize(
     ("line", "advice"),
     [
-        ("lern shop/page-1.html", "The commands are learn, extract"),
+        ("lern shop/page-1.html", "The commands are suggest, learn, extract"),
         ("extract shop/page-1.html w.toml", "Name the WRAPPER first"),
         ("check shop w.toml", "Name the WRAPPER first"),
         ("crawl http://127.0.0.1/ w.toml", "Name the WRAPPER first"),

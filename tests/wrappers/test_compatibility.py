@@ -16,9 +16,11 @@ from wrapsmith.wrapper import model
 
 FORMATS = Path(__file__).parent.parent / "formats"
 FLAGS = {
-    "learn": "--ask --base-url --cookie --cookies --cursor-param --data --examples --field --header --list --load-more "
-    "--max-page-size --method --min-records --next-page --no-next-page --output --page-param --render "
+    "learn": "--ask --base-url --cookie --cookies --cursor-param --data --examples --field --header --json --list "
+    "--load-more --max-page-size --method --min-records --next-page --no-next-page --output --page-param --render "
     "--required --skip-slip --timeout --type --update --wait-for -H -f -o",
+    "suggest": "--base-url --columns --cookie --cookies --data --header --json --load-more --max-page-size --output "
+    "--pick --rename --render --timeout --wait-for -H -c -o",
     "extract": "--append --base-url --cookie --cookies --data --format --header --ignore --jobs --key --load-more "
     "--max-page-size --output --page-timeout --removals --render --resume --scheduler --strict --timeout "
     "--wait-for -H -o",
@@ -63,7 +65,7 @@ def keys_in(value):
 
 def test_the_names_in_python():
     names = "Not Page Question Report SuspectWarning Wrapper WrapsmithError crawl extract_frame extract_many learn load"
-    names += " merge repair"
+    names += " merge repair suggest"
     assert [getattr(wrapsmith, name).__name__ for name in wrapsmith.__all__] == names.split()
 
 

@@ -13,6 +13,7 @@ from wrapsmith.cli.terminal import say
 from wrapsmith.errors import Notice, WrapsmithError
 
 COMMANDS = (
+    "suggest",
     "learn",
     "extract",
     "check",
@@ -79,8 +80,9 @@ def _warn_of_two_outputs(command: click.Command, arguments: list[str]) -> None:
 def main() -> None:
     """Learn a web scraper from examples, and run it.
 
-    Start with learn, or with studio if you would rather click. Either writes a wrapper: a file of rules that the other
-    commands run. The examples in each command's help run in a clone of wrapsmith.
+    Start with suggest, which needs only a page. To choose the values yourself, use learn, or studio if you would rather
+    click. Each writes a wrapper: a file of rules that the other commands run.
+    The examples in each command's help run in a clone of wrapsmith.
 
     \b
     Example:

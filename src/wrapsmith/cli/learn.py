@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from pathlib import Path
 
 import click
@@ -13,10 +14,11 @@ from wrapsmith.cli.learn_settings import Settings
 from wrapsmith.cli.learn_summary import summarize
 from wrapsmith.cli.options import expand_globs, page_options
 from wrapsmith.cli.terminal import say
-from wrapsmith.cli.wrapper_output import check_output
+from wrapsmith.cli.wrapper_output import check_output, lost_fields
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner import METHODS, Learner, Lesson, NoRule, Slip, ValueNotFound
 from wrapsmith.page import Page
+from wrapsmith.sources.http import without_credentials
 from wrapsmith.sources.options import FetchOptions
 from wrapsmith.sources.pages import open_pages
 from wrapsmith.values.dates import DATE_TYPES
@@ -63,6 +65,7 @@ _FILE = click.Path(path_type=Path)
 @click.option("--no-next-page", is_flag=True, help="Keep no link to a next page.")
 @click.option("--page-param", metavar="NAME", help="The list pages by counting this parameter up.")
 @click.option("--cursor-param", metavar="NAME", help="The parameter that takes the cursor that --next-page selects.")
+@click.option("--json", "as_json", is_flag=True, help="Print the rules, the rows and the questions as JSON.")
 @page_options
 def learn(
     locations: tuple[str, ...],
@@ -81,6 +84,7 @@ def learn(
     no_next_page: bool,
     page_param: str | None,
     cursor_param: str | None,
+    as_json: bool,
     base_url: str | None,
     options: FetchOptions,
 ) -> None:
@@ -96,6 +100,11 @@ def learn(
       wrapsmith learn examples/shop/page-1.html --update books.toml -f 'author=Frank Herbert'
     """
     settings = Settings(required, min_records, next_page, no_next_page, page_param, cursor_param, options)
+    if locations and not (values or examples or update):
+        raise click.UsageError(
+            "Give some values from the page, with -f NAME=VALUE or --examples FILE. "
+            f"Or let wrapsmith find its tables: wrapsmith suggest {shlex.quote(without_credentials(locations[0]))}"
+        )
     if not (output := output or update):
         raise click.UsageError("Name the wrapper file to write, as in -o books.toml.")
     if ask and "-" in locations:
@@ -128,19 +137,12 @@ def learn(
     wrapper = _taught(pages, teaching, method, dict(types), earlier, skip_slip=skip_slip)
     wrapper = learned = answered(wrapper) if ask else wrapper
     wrapper = with_load_more(settings.applied(wrapper, pages), locations, pages, options, is_new=not earlier)
-    lost = [] if update else [name for name in _fields_in(output) if name not in wrapper.spec.fields]
+    lost = [] if update else lost_fields(output, wrapper)
     wrapper.save(output)
     wrapper.confidence, wrapper.notes = learned.confidence, learned.notes
-    summarize(wrapper, earlier, pages, teaching, output)
+    summarize(wrapper, earlier, pages, teaching, output, as_json=as_json)
     if lost:
         say(f"Warning: this replaced a wrapper that had {', '.join(lost)}. To add to one, use --update in place of -o.")
-
-
-def _fields_in(path: Path) -> list[str]:
-    try:
-        return list(load(path).spec.fields)
-    except WrapsmithError:
-        return []
 
 
 def _is_a_word(location: str) -> bool:

@@ -4,7 +4,9 @@ import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from wrapsmith.cli.delivery import print_json
 from wrapsmith.cli.learn_examples import Teaching
 from wrapsmith.cli.learn_questions import asked
 from wrapsmith.cli.table import table
@@ -16,15 +18,16 @@ from wrapsmith.values.currencies import merged_signs, mixtures
 from wrapsmith.values.suggest import suggest_type
 from wrapsmith.wrapper.file import other_keys
 from wrapsmith.wrapper.model import NO_MORE, SCROLL, Field, Locator, Rule, Spec
-from wrapsmith.wrapper.question import SURE
+from wrapsmith.wrapper.question import SURE, Question
 from wrapsmith.wrapper.report import Record
 from wrapsmith.wrapper.wrapper import Wrapper
 
 _ROWS_SHOWN = 8
+_WIDEST = 7  # columns
 
 
 def summarize(
-    wrapper: Wrapper, earlier: Wrapper | None, pages: Sequence[Page], teaching: Teaching, output: Path
+    wrapper: Wrapper, earlier: Wrapper | None, pages: Sequence[Page], teaching: Teaching, output: Path, *, as_json: bool
 ) -> None:
     spec = wrapper.spec
     reports = [wrapper.check(page) for page in pages]
@@ -43,10 +46,13 @@ def summarize(
     parts = [
         f"Wrote {output}{found}.{_changes(earlier.spec, spec) if earlier else ''}",
         table(columns, rules, width=sys.maxsize),
-        _some_rows(spec.fields, records),
-        "\n".join(_notes(wrapper, pages, records)),
+        some_rows(spec.fields, records),
+        "\n".join(notes_on(wrapper, pages, records)),
     ]
-    show("\n\n".join(filter(None, parts)))
+    if as_json:
+        print_json(as_data(wrapper, pages) | {"questions": list(map(_question_data, wrapper.questions))})
+    else:
+        show("\n\n".join(filter(None, parts)))
 
     for page, report in zip(pages, reports, strict=True):
         if report.status == "suspect":
@@ -61,6 +67,35 @@ def summarize(
         say(f"\nUnsure of {', '.join(unchecked)}: several places fit. A few more pages like this would settle it.")
     if teaching.hint and teaching.by_flags:
         say(f"Note: {teaching.hint}")
+
+
+def as_data(wrapper: Wrapper, pages: Sequence[Page]) -> dict[str, Any]:
+    """What `--json` prints of a wrapper. docs/suggesting.md names the keys."""
+    spec, records = wrapper.spec, [record for page in pages for record in wrapper.check(page).records]
+    fields = [
+        {
+            "name": name,
+            "xpath": field.xpath,
+            "type": field.type,
+            "suggested_type": _suggested_type(field, values),
+            "many": field.many,
+            "filled": sum(value is not None for value in values),
+            "confidence": wrapper.confidence.get(name),
+        }
+        for name, field, values in _columns(spec.fields, records)
+    ]
+    return {
+        "records": spec.records and {"xpath": spec.records.xpath, "confidence": wrapper.confidence.get("_records")},
+        "fields": fields,
+        "next_page": next(filter(None, map(wrapper.next_page, pages)), None),
+        "rows": records,
+        "notes": wrapper.notes,
+        "wrapper": wrapper.to_toml(),
+    }
+
+
+def _question_data(question: Question) -> dict[str, Any]:
+    return {name: getattr(question, name) for name in ("wording", "field", "page", "record", "answers")}
 
 
 def _changes(earlier: Spec, later: Spec) -> str:
@@ -107,18 +142,27 @@ def _described(locator: Locator) -> str:
     return f"{locator.xpath} ({extras})" if extras else locator.xpath
 
 
-def _some_rows(fields: Mapping[str, Field], records: Sequence[Record]) -> str:
-    """The first rows and the last, since a list that goes wrong mostly does so at its ends."""
+def some_rows(
+    fields: Mapping[str, Field], records: Sequence[Record], most: int = _ROWS_SHOWN, *, may_turn: bool = False
+) -> str:
+    """The first rows and the last, since a list that goes wrong mostly does so at its ends.
+
+    With `may_turn`, columns that are too many to read side by side stand one under another.
+    """
     if len(records) == 1:
         return table(["field", "value"], [{"field": name, "value": value} for name, value in records[0].items()])
-    if len(records) <= _ROWS_SHOWN:
+    if may_turn and len(fields) > _WIDEST:
+        ends = {f"row {number + 1}": records[number] for number in (0, 1, len(records) - 1)} if records else {}
+        turned = [{"column": name} | {key: record[name] for key, record in ends.items()} for name in fields]
+        return table(["column", *ends], turned)
+    if len(records) <= most:
         return table(list(fields), records) if records else ""
-    shown = [*records[: _ROWS_SHOWN - 2], records[-1]]
+    shown = [*records[: most - 2], records[-1]]
     *first, last = table(list(fields), shown).split("\n")
     return "\n".join([*first, f"({len(records) - len(shown):,} more)", last])
 
 
-def _notes(wrapper: Wrapper, pages: Sequence[Page], records: Sequence[Record]) -> Iterator[str]:
+def notes_on(wrapper: Wrapper, pages: Sequence[Page], records: Sequence[Record]) -> Iterator[str]:
     spec = wrapper.spec
     yield from wrapper.notes
     for template in spec.templates:
@@ -136,7 +180,7 @@ def _notes(wrapper: Wrapper, pages: Sequence[Page], records: Sequence[Record]) -
         yield f"A page with fewer than {counted(spec.records.min, 'record')} is suspect."
     if spec.render:
         yield f"URLs are loaded in a browser{f', which waits for {spec.wait_for}' if spec.wait_for else ''}."
-    if flags := list(_suggested_types(spec.fields, records)):
+    if flags := list(suggested_types(spec.fields, records)):
         yield f"Values are text. To convert them, add {' '.join(flags)}"
     if any(page.base is None for page in pages) and _has_relative_links(spec.fields, records):
         yield "Links are as the page writes them. To make them absolute, add --base-url URL, here and to extract."
@@ -158,8 +202,12 @@ def _texts(values: Sequence[object]) -> list[str]:
     return [str(text) for value in values if value for text in (value if isinstance(value, list) else [value])]
 
 
-def _suggested_types(fields: Mapping[str, Field], records: Sequence[Record]) -> Iterator[str]:
+def suggested_types(fields: Mapping[str, Field], records: Sequence[Record]) -> Iterator[str]:
     for name, field, values in _columns(fields, records):
-        # Links are absolute with or without the type.
-        if field.type == "text" and not field.fields and (type := suggest_type(_texts(values))) not in (None, "url"):
+        if type := _suggested_type(field, values):
             yield f"--type {shlex.quote(f'{name}={type}')}"
+
+
+def _suggested_type(field: Field, values: Sequence[object]) -> str | None:
+    type = suggest_type(_texts(values)) if field.type == "text" and not field.fields else None
+    return None if type == "url" else type  # links are absolute with or without the type

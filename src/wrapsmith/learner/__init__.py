@@ -4,11 +4,13 @@ from wrapsmith.learner.api import Learner, learn
 from wrapsmith.learner.choose.learned import RECORDS
 from wrapsmith.learner.errors import NoRule, Slip, ValueNotFound
 from wrapsmith.learner.garbage import collecting_rarely
-from wrapsmith.learner.index.names import STRUCK_TAGS, is_meaningful
+from wrapsmith.learner.index.names import STRUCK_TAGS
 from wrapsmith.learner.lesson import Lesson, Pick
 from wrapsmith.learner.pipeline.context import METHODS
 from wrapsmith.learner.repairing.rules import Change
 from wrapsmith.learner.repairing.wrappers import NEXT_PAGE, Repair, repair
+from wrapsmith.learner.suggesting.naming import names_for, unused_name
+from wrapsmith.learner.suggesting.wrappers import suggest
 
 __all__ = [
     "METHODS",
@@ -24,7 +26,9 @@ __all__ = [
     "Slip",
     "ValueNotFound",
     "collecting_rarely",
-    "is_meaningful",
     "learn",
+    "names_for",
     "repair",
+    "suggest",
+    "unused_name",
 ]

@@ -7,12 +7,11 @@ from functools import partial
 from itertools import islice
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner import Pick
+from wrapsmith.learner import Pick, names_for, unused_name
 from wrapsmith.page import Element
 from wrapsmith.studio.editing import grouped, with_many
 from wrapsmith.studio.likeness import aliases, lineage, meant_part, resembles, same_kind, text_in, wrappers
 from wrapsmith.studio.marking import as_list, marked, marks_in
-from wrapsmith.studio.naming import free_name, names_for, suggest_name
 from wrapsmith.studio.placing import find_text
 from wrapsmith.studio.readings import value_of
 from wrapsmith.studio.series import are_apart, is_in_series, repeats, twin_before
@@ -75,8 +74,8 @@ class Showing:
         if path is None:
             parent = self._sub_record_around()
             taken = {each[-1] for each in self.state.fields if each[:-1] == parent}
-            name = free_name("text", taken) if self.node is None else suggest_name(self.element, self.pick, taken)
-            path = (*parent, name)
+            names = ["text"] if self.node is None else names_for(self.sheet.page, self.pick)
+            path = (*parent, unused_name(names, taken))
         check_name(path[-1])
         state = marked(self.state, self.placing, self.placing.row_for(self.node), path, self.value, self.node)
         return self._learned(state, path, f"Added the field {dotted(path)}.")
@@ -152,7 +151,7 @@ class Showing:
     def _lost_fields(self) -> Iterator[FieldPath]:
         """The fields of an opened wrapper that find nothing on this page, and are called what this value would be."""
         if self.state.is_kept:
-            for name in names_for(self.element, self.pick)[:-1]:
+            for name in names_for(self.sheet.page, self.pick)[:-1]:
                 if (path := (name,)) in self.cells and not any(line.cells[path].texts for line in self.placing.lines):
                     yield path
 
@@ -199,7 +198,7 @@ class Showing:
             count = len(self.tutor.lines(state, self.sheet))
             return Outcome(state, f"Found a list of {count:,} records.", path, self.node)
         if beside and not state.is_kept:
-            parent = (free_name("items", state.spec.fields),)
+            parent = (unused_name(["items"], state.spec.fields),)
             for field in [each for each in state.fields if each in beside or each == path]:
                 state = grouped(state, field, parent)
             return self._learned(state, (*parent, *path), f"These repeat, so they are now sub-records, {parent[0]}.")

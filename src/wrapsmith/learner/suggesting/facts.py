@@ -1,0 +1,217 @@
+"""A page that is one record: its heading, its labelled facts and its structured data."""
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
+from math import log2
+
+from wrapsmith.learner.features import Features
+from wrapsmith.learner.index import lexicon
+from wrapsmith.learner.index.labels import Label, Side, is_header_cell, is_label_like
+from wrapsmith.learner.index.names import is_boilerplate
+from wrapsmith.learner.index.nodes import IndexedNode, TextSpan
+from wrapsmith.learner.index.pages import PageIndex
+from wrapsmith.learner.locate.records import IndexedRecord
+from wrapsmith.learner.suggesting.alignment import LABELLED
+from wrapsmith.learner.suggesting.columns import Column, Place, Reading, columns_of
+from wrapsmith.learner.suggesting.lists import is_markup
+from wrapsmith.values.text import collapse, fold
+
+Fact = tuple[Hashable, list[Place], Label | None]
+"""What it is known by on every page, its values, and its label."""
+
+_MOST_FACTS = 30
+_LONGEST_FACT = 400
+_OPEN_GRAPH = ("og:title", "og:description", "og:image")
+_KINDS_OF_PAGE = ("article", "product", "website", "video", "book", "recipe", "posting", "list", "collection", "search")
+
+
+def record_features(index: PageIndex) -> Features:
+    """Of the guess that the page is one record, to stand beside those of its lists."""
+    heading, title = index.heading, next((node.text for node in index.nodes[:200] if node.tag == "title"), "")
+    said = [
+        node.attributes.get("content", "") for node in index.nodes[:300] if node.attributes.get("property") == "og:type"
+    ]
+    said += [thing.attributes["type"] for thing in _things(index)]
+    features: Features = {
+        "one record": 1,
+        "one record: has a heading": heading is not None,
+        "one record: the title has its heading": heading is not None and heading.text in title,
+        "one record: length of its heading": min(heading.size, 60) / 30 if heading else 0,
+        "one record: labels": log2(1 + len({key for key, _, _ in islice(_labelled(index), 200)})) / 3,
+        "one record: text": log2(1 + len(index.text)) / 10,
+        "one record: the address has a query": "?" in (index.page.url or ""),
+    }
+    return features | {f"one record: says {kind}": 1 for kind in _KINDS_OF_PAGE if kind in " ".join(said).lower()}
+
+
+def fact_columns(pages: Sequence[IndexedRecord]) -> list[Column]:
+    """Those of the first page. With more pages, those that vary, and whatever else does."""
+    columns: dict[Hashable, Column] = {}
+    for page in pages if is_markup(pages[0].index) else ():
+        found: dict[Hashable, list[Fact]] = {}
+        for fact in (*_heading(page.index), *_labelled(page.index), *_structured(page.index)):
+            found.setdefault(fact[0], []).append(fact)
+        for key, ((_, places, label), *others) in found.items():
+            if all(other[1][0].folded == places[0].folded for other in others):  # or else it is a list's
+                column = columns.setdefault(key, Column({}, Reading.ELEMENT, label=label))
+                column.cells[page], column.many = places, column.many or len(places) > 1
+    kept = [each for each in columns.values() if len(pages) == 1 or _varies(each, pages)]
+    if len(pages) > 1 or not is_markup(pages[0].index):
+        kept += _aligned(pages, kept)
+    distinct: list[Column] = []
+    for column in kept:
+        is_stated = column.label is not None and column.label.side is not Side.KEY
+        if is_stated or not any(column.values.items() <= other.values.items() for other in distinct):
+            distinct.append(column)
+    return distinct[:_MOST_FACTS]
+
+
+def _varies(column: Column, pages: Sequence[IndexedRecord]) -> bool:
+    return column.variety > 1 or len(column.cells) < len(pages)
+
+
+def _aligned(pages: Sequence[IndexedRecord], known: Sequence[Column]) -> Iterator[Column]:
+    """The texts and images that stand in one place on every page. In JSON or XML, every value."""
+    taken = [place for each in known for place in each.cells.get(pages[0], ()) if place.node.index is pages[0].index]
+    for column in columns_of(pages):
+        if not is_markup(pages[0].index):
+            is_item = not column.many and len(column.first.node.same_tag) > 1 and column.first.node.tag != "item"
+            is_in_array = any(
+                len(n.same_tag) > 1 and n.tag != "item" for n in list(column.first.node.ancestors_or_self())[1:]
+            )
+            yield from (
+                [column] if not is_item and not is_in_array and (len(pages) == 1 or _varies(column, pages)) else ()
+            )
+            continue
+        place = column.first
+        node = place.node
+        if (
+            len(column.cells) < len(pages)
+            or column.variety == 1
+            or is_boilerplate(node)
+            or not column.slot
+            or column.slot.is_shaky
+        ):
+            continue
+        if place.attribute:
+            yield from [column] if node.tag == "img" and place.attribute.endswith("src") else ()
+        elif _is_one_value(column) and not any(
+            p.start < place.end and place.start < p.end for p in taken if not p.attribute
+        ):
+            taken += column.cells[pages[0]]
+            yield column
+
+
+def _is_one_value(column: Column) -> bool:
+    node = column.first.node
+    if column.many:
+        return len(set(map(len, column.cells.values()))) > 1 and all(
+            len(p.node.spans) == 1 or p.node.tag == "p" for p in next(iter(column.cells.values()))
+        )
+    return column.reading is not Reading.ELEMENT or len(node.spans) == 1 or node.tag == "p"
+
+
+def _heading(index: PageIndex) -> Iterator[Fact]:
+    if index.heading:
+        yield "heading", [Place.of(index.heading)], None
+
+
+def _labelled(index: PageIndex) -> Iterator[Fact]:
+    for span in index.spans:
+        if ":" in span.text[:32] or span.node.tag in ("dt", "th", "td") or index.text[span.end : span.end + 1] == ":":
+            fact = _after(span) if is_label_like(span) and not LABELLED.fullmatch(span.raw) else _inline(span)
+            if fact and not is_boilerplate(span.node) and span.node.tag != "title" and span.node is not index.heading:
+                yield fact
+
+
+def _inline(span: TextSpan) -> Fact | None:
+    found = LABELLED.fullmatch(span.raw)
+    if found is None or len(found[1].split()) > 3 or len(span.text) > 80 or span.node.tag == "a":
+        return None
+    place = Place(span.node, fold(found[2]), span.start + len(fold(found[1])), None, collapse(found[2]))
+    return (label := Label(collapse(found[1]), Side.INLINE)).key, [place], label
+
+
+def _after(span: TextSpan) -> Fact | None:
+    """The value of a label: the element beside it, or else the rest of the element that it starts."""
+    label, index = Label(collapse(span.raw), Side.BEFORE, span), span.node.index
+    holder, has_colon = next(reversed(span.holders), None), ":" in index.text[span.end - 1 : span.end + 1]
+    is_term = holder is not None and (
+        holder.tag == "dt"
+        or (
+            holder.tag in ("th", "td")
+            and not holder.place
+            and holder.parent is not None
+            and len(holder.parent.children) == 2
+            and not is_header_cell(holder)
+        )
+    )
+    start = span.end + (index.text[span.end : span.end + 1] == ":")
+    if not (has_colon or is_term) or start >= len(index.text) or len(label.text.split()) > 5:
+        return None
+    around, following = holder.parent if holder else span.node, index.span_at(start)
+    if around is None or following.start >= around.end:
+        return None
+    if following.node is around:
+        text = collapse(following.raw).lstrip(": ")
+        place = Place(around, fold(text), start, None, text)
+    else:
+        place = Place.of(following.node.path_from(around)[0])
+    is_a_value = re.search(r"\w", place.folded) and len(place.folded) < _LONGEST_FACT and not place.folded.endswith(":")
+    return (label.key, _with_its_run(place), label) if is_a_value else None
+
+
+def _with_its_run(place: Place) -> list[Place]:
+    """As in `Genres: <a>Epic</a>, <a>Space</a>`, or several `dd` after one `dt`."""
+    run = [place]
+    while place.part is None and place.node.tag in ("a", "dd") and (later := run[-1].node.sibling(1)):
+        if later.tag != place.node.tag or not later.size or later.start - run[-1].node.end > 1:
+            break
+        run.append(Place.of(later))
+    return run
+
+
+def _things(index: PageIndex) -> Iterator[IndexedNode]:
+    """What the page's JSON-LD describes, other than the site and its parts."""
+    for inner in (each for each in index.inner if each.is_linked_data):
+        typed = [node for node in inner.index.nodes if "type" in node.attributes]
+        for node in typed:
+            is_outermost = not any("type" in above.attributes for above in list(node.ancestors_or_self())[1:])
+            if is_outermost and node.attributes["type"] not in lexicon.PAGE_PART_TYPES:
+                yield node
+
+
+def _structured(index: PageIndex) -> Iterator[Fact]:
+    for thing in islice(_things(index), 1):
+        yield from _terms(thing, ())
+    for node in index.nodes:
+        attributes = node.attributes
+        if (term := attributes.get("itemprop")) and "itemscope" not in attributes and not is_boilerplate(node):
+            name = next((each for each in ("content", "datetime", "src") if attributes.get(each, "").strip()), None)
+            if name or node.size:
+                yield ("itemprop", term), [Place.of(node, name)], None
+    for node in index.nodes:
+        term = node.attributes.get("property")
+        is_wanted = term in _OPEN_GRAPH and (term != "og:title" or index.heading is None)
+        if is_wanted and node.attributes.get("content", "").strip():
+            yield term, [Place.of(node, "content")], None
+
+
+def _terms(thing: IndexedNode, path: tuple[str, ...]) -> Iterator[Fact]:
+    for key, nodes in thing.by_tag.items():
+        texts = [next((n.by_tag[k][0] for k in lexicon.JSON_TEXTS if k in n.by_tag), n) for n in nodes]
+        if key == "item" or key in (
+            "context",
+            "type",
+            "id",
+            "mainEntityOfPage",
+            "publisher",
+            "isPartOf",
+            "potentialAction",
+        ):
+            continue
+        if all(each.size and not each.children for each in texts):
+            yield (*path, key), [Place.of(each) for each in texts], Label(key, Side.KEY)
+        elif len(nodes) == 1 and not path:
+            yield from _terms(nodes[0], (key,))

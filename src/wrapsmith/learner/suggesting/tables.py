@@ -1,0 +1,121 @@
+"""Rank a page's repeated sets, and choose the columns of one. Nothing here makes a rule."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+
+from wrapsmith.learner.features import Features
+from wrapsmith.learner.index.pages import PageIndex
+from wrapsmith.learner.locate.records import IndexedRecord
+from wrapsmith.learner.rank.model import Model, Tables, softmax
+from wrapsmith.learner.suggesting.columns import Column, columns_of
+from wrapsmith.learner.suggesting.facts import record_features
+from wrapsmith.learner.suggesting.features import column_features, set_features
+from wrapsmith.learner.suggesting.lists import RepeatedSet, is_markup, repeated_sets
+
+WEIGHTS = "suggestion_weights.toml"
+
+_MOST_COLUMNS = 12  # besides a table's own
+_MOST_KEYS = 60
+_LEAST_LIKELY = 0.04
+_LIKELY = 0.3
+_MOSTLY = 0.8
+
+
+@cache
+def saved_tables() -> Tables:
+    return tomllib.loads(files("wrapsmith.learner.rank").joinpath(WEIGHTS).read_text("utf-8"))
+
+
+def options_of(index: PageIndex) -> tuple[list[RepeatedSet | None], list[Features]]:
+    """What the page may be about, with the features of each. `None` stands for the page as one record."""
+    sets = repeated_sets(index)
+    return [*sets, None], [*set_features(sets), record_features(index)]
+
+
+def ranked_options(index: PageIndex) -> list[tuple[RepeatedSet | None, float]]:
+    """Each with its probability, the likeliest first."""
+    options, features = options_of(index)
+    if is_markup(index):
+        scores = list(map(Model(saved_tables()["suggestion"]).score, features))
+    else:  # no page of data was trained on, and it has no menus to tell its list from
+        scores = [4 * each.get("log of worth beside the best", -0.5) for each in features]
+    return sorted(zip(options, softmax(scores), strict=True), key=lambda entry: -entry[1])
+
+
+def chosen_columns(records: Sequence[IndexedRecord]) -> list[Column]:
+    """Those that a person would want, in the order of the page. None repeats another."""
+    columns = columns_of(records)
+    if not is_markup(records[0].index):
+        return _of_data(columns)
+    model = Model(saved_tables()["column"])
+    likelihood = dict(zip(columns, map(model.probability, column_features(columns, records)), strict=True))
+    cells = [each for each in columns if each.is_whole_cell and each.has_header]
+    values = [each for each in columns if each not in cells and not _is_a_label(each, len(records))]
+    values.sort(key=lambda each: -likelihood[each])
+    likely = [each for each in values if likelihood[each] >= _LEAST_LIKELY or each.is_whole_cell] or values[:1]
+    distinct = list(cells)
+    for column in likely[: 3 * _MOST_COLUMNS]:
+        distinct += [] if any(_repeats(column, other) for other in distinct) else [column]
+    apart = _without_overlaps(distinct, likelihood | dict.fromkeys(cells, 1.0))
+    others = [each for each in distinct if each in apart and not each.is_whole_cell]
+    return [each for each in columns if each in apart and each not in others[_MOST_COLUMNS:]]
+
+
+def _without_overlaps(columns: Sequence[Column], likelihood: Mapping[Column, float]) -> set[Column]:
+    """A text or its parts, whichever are likelier. Both stay if both are likely, and the parts are not all of it."""
+    kept: list[Column] = []
+    for whole in sorted(columns, key=lambda each: each.length / len(each.cells)):
+        parts = [each for each in kept if _is_inside(each, whole)]
+        labels = sum(len(each.label.key) * len(each.cells) for each in parts if each.label and not each.has_header)
+        is_covered = labels + sum(each.length for each in parts) >= _MOSTLY * whole.length
+        if sum(likelihood[each] for each in parts) <= likelihood[whole]:
+            kept = [each for each in kept if each not in parts or (likelihood[each] >= _LIKELY and not is_covered)]
+            kept.append(whole)
+        elif likelihood[whole] == 1 or (likelihood[whole] >= _LIKELY and not is_covered):
+            kept.append(whole)
+    return set(kept)
+
+
+def _is_a_label(column: Column, count: int) -> bool:
+    """Text that never varies is a value only as a mark on some records, such as `Sold out`."""
+    place = column.first
+    is_no_mark = place.attribute or place.folded.endswith(":") or place.node.tag in ("dt", "th", "label", "a")
+    return column.variety == 1 and (len(column.cells) == count or (bool(is_no_mark) and len(column.cells) > 1))
+
+
+def _of_data(columns: Sequence[Column]) -> list[Column]:
+    """Every key is a column, and an array of values is one. Of too many, those nearest the top are kept."""
+    arrays = [each for each in columns if each.many]
+    items = {place.node for each in arrays for places in each.cells.values() for place in places}
+    kept = [
+        each
+        for each in columns
+        if each.many or (each.first.node not in items and not (each.slot and each.slot.is_shaky))
+    ]
+    nearest = set(sorted(kept, key=lambda each: each.first.node.depth)[:_MOST_KEYS])
+    return [each for each in kept if each in nearest]
+
+
+def _repeats(column: Column, other: Column) -> bool:
+    """Two labels mean two things, even where their values are equal."""
+    if column.label and other.label and column.label.key != other.label.key:
+        return False
+    pairs = [(own, theirs) for record, own in column.values.items() if (theirs := other.values.get(record))]
+    is_a_caption = column.first.attribute in ("alt", "title", "aria-label") and not other.first.attribute
+    same = sum(own == theirs or (is_a_caption and len(theirs[0]) > 8 and theirs[0] in own[0]) for own, theirs in pairs)
+    return same >= _MOSTLY * len(column.cells)
+
+
+def _is_inside(part: Column, whole: Column) -> bool:
+    if part.first.attribute or whole.first.attribute:
+        return False
+    inside = sum(
+        any(
+            each.start <= own.start and own.end <= each.end and own.node not in each.struck
+            for each in whole.cells.get(record, ())
+        )
+        for record, (own, *_) in part.cells.items()
+    )
+    return inside >= _MOSTLY * len(part.cells)
