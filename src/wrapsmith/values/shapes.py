@@ -37,6 +37,18 @@ def is_odd(text: str, seen: Collection[str]) -> bool:
     return oddness_test(tuple(seen))(text)
 
 
+def starts_like(text: str, seen: Collection[str]) -> bool:
+    """Whether an odd `text` is still akin to the values seen: a name without its number, or a number with a suffix.
+
+    >>> starts_like("Aider", ["number word"]), starts_like("Sold out", ["money number"])
+    (True, False)
+    """
+    kinds = {kind for shape in seen for kind in shape.split()}
+    if not kinds <= {"number", "word"} or "number" not in kinds:
+        return False
+    return text[0].isdigit() or ("word" in kinds and shape_of(text) == "word")
+
+
 @lru_cache(maxsize=256)
 def oddness_test(seen: tuple[str, ...]) -> Callable[[str], bool]:
     known = [set(shape.split()) for shape in seen]

@@ -16,6 +16,7 @@ Found: TypeAlias = str | tuple[str, ...]
 Ballot: TypeAlias = tuple[Found, Locator, Knowledge | Backup]
 """A value, the locator that gave it, and what that rests on."""
 
+_UNSPECIFIC = (POSITIONAL, "tag", "self", "style", "order", "structure")
 _STATE = re.compile(r"@(?:aria-|class\b[^]]*?\b)?(?:selected|checked)\b")
 _SEARCHES_EVERYWHERE = re.compile(r"(?://body)?//text\(\)|\(//\*|\.?//\*\[(?:text\(\)|contains\(translate)")
 
@@ -62,6 +63,11 @@ def tally(ballots: Iterable[Ballot], knowledge: Knowledge) -> list[Candidate]:
 
 def is_named(voter: Knowledge | Backup) -> bool:
     return not voter.evidence.startswith(POSITIONAL)
+
+
+def is_specific(voter: Knowledge | Backup) -> bool:
+    """It rests on a word of the site's own, such as a class or a label, and so seldom finds anything by chance."""
+    return not voter.evidence.startswith(_UNSPECIFIC)
 
 
 def is_for_machines(locator: Locator) -> bool:

@@ -3,24 +3,24 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import dropwhile
 from operator import attrgetter
 
 from msgspec.structs import replace
 
-from wrapsmith.page import Element, Page
+from wrapsmith.page import Page
 from wrapsmith.values.shapes import is_odd
-from wrapsmith.wrapper.ballots import follows_state
+from wrapsmith.wrapper.ballots import follows_state, is_specific
+from wrapsmith.wrapper.emptiness import container_is_empty
+from wrapsmith.wrapper.headers import follow_headers
 from wrapsmith.wrapper.listing import decide_records
 from wrapsmith.wrapper.model import Backup, Field, Knowledge, Learned, Locator, Records, Spec, knowledge_of
 from wrapsmith.wrapper.reading import locate, read
 from wrapsmith.wrapper.recognition import Coverage, Familiarity
+from wrapsmith.wrapper.record_search import RecordSearch
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.selection import select
 from wrapsmith.wrapper.verdict import Row, Verdict, worst
 from wrapsmith.wrapper.witnessing import by_rule, decide
-from wrapsmith.xpath.steps import ANYWHERE, Route, Step
-from wrapsmith.xpath.syntax import parse_route
 
 _VALUE = attrgetter("value")
 _STRAY = (
@@ -28,6 +28,8 @@ _STRAY = (
     "If it belongs in the list, learn again with this page as a sample."
 )
 _USUALLY = 0.8  # a field filled this often is expected
+_CHANCE = 0.01
+_SEVERAL = 3  # fields, whose names another list is unlikely to share
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,16 +78,27 @@ class Inspector:
         familiarity = Familiarity(layout.learned, scope)
         known = layout.learned.fields if layout.learned else {}
         if layout.records is None:
-            listing = Verdict([scope])
             rows = rows_of(layout.fields, known, [scope], familiarity)
+            return Inspection(number, rows, Verdict([scope]), familiarity.doubt(_coverage(rows, known)), familiarity)
+        knowledge = layout.learned.records if layout.learned else None
+        listing = decide_records(layout.records, knowledge, scope, partial(completeness, layout.fields, known))
+        rows = _listed(layout.fields, known, listing, familiarity)
+        coverage = _coverage(rows, known)
+        if rows:
+            doubt = familiarity.doubt(coverage)
         else:
-            knowledge = layout.learned.records if layout.learned else None
-            listing = decide_records(layout.records, knowledge, scope, partial(completeness, layout.fields, known))
-            rows = _listed(layout.fields, known, listing, familiarity)
-        if not rows and layout.records is not None:
-            doubt = familiarity.doubt_emptiness(_container_is_empty(layout.records, scope))
-        else:
-            doubt = familiarity.doubt(_coverage(rows, known))
+            doubt = familiarity.doubt_emptiness(container_is_empty(layout.records, knowledge, scope))
+        if doubt and knowledge and (not rows or coverage.found < 0.5):
+            scopes = _by_fields(layout.records, layout.fields, known, scope)
+            others = _listed(layout.fields, known, Verdict(scopes), familiarity)
+            better = _coverage(others, known)
+            if others and (not rows or better.found > coverage.found):
+                reason = (
+                    f"{layout.records.xpath} no longer finds the records; {len(others)} elements have their fields."
+                )
+                listing = Verdict(scopes, "recovered" if better.is_named else "suspect", reason)
+                rows, doubt = others, familiarity.doubt(better)
+        _doubt_vanished(rows, known)
         return Inspection(number, rows, listing, doubt, familiarity)
 
 
@@ -98,10 +111,21 @@ def _layout(records: Records | None, fields: dict[str, Field], learned: Learned 
 
 def _current(fields: dict[str, Field], known: dict[str, Knowledge]) -> dict[str, Knowledge]:
     return {
-        name: replace(knowledge, backups=_voters(field, knowledge), fields=_current(field.fields, knowledge.fields))
+        name: replace(
+            knowledge,
+            shapes=_shapes(field, knowledge),
+            backups=_voters(field, knowledge),
+            fields=_current(field.fields, knowledge.fields),
+        )
         for name, field in fields.items()
         if (knowledge := knowledge_of(field, known.get(name)))
     }
+
+
+def _shapes(field: Field, knowledge: Knowledge) -> tuple[str, ...]:
+    """On a saved page with no address, a relative link has the shape of a word."""
+    is_link = field.xpath.endswith(("@href", "@src")) and not field.cuts and not field.inner
+    return tuple(sorted({*knowledge.shapes, "link"})) if is_link else knowledge.shapes
 
 
 def _voters(field: Field, knowledge: Knowledge) -> tuple[Backup, ...]:
@@ -118,8 +142,26 @@ def rows_of(
         else decide(field, known.get(name), scopes, page)
         for name, field in fields.items()
     ]
+    if scopes and not scopes[0].in_json:
+        follow_headers(fields, known, scopes, dict(zip(fields, columns, strict=True)))
     cells = zip(*columns, strict=True)
     return [Row(scope, dict(zip(fields, own, strict=False))) for scope, own in zip(scopes, cells, strict=True)]
+
+
+def _by_fields(rule: Records, fields: dict[str, Field], known: Mapping[str, Knowledge], page: Scope) -> list[Scope]:
+    if rule.span or rule.inner or page.in_json:
+        return []
+    return RecordSearch(fields, {name: known[name] for name in _expected(known)}, page).records()
+
+
+def _doubt_vanished(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> None:
+    """A field that (nearly) every record had does not leave a whole list by chance."""
+    for name, knowledge in known.items():
+        is_unlikely = knowledge.fill >= _USUALLY and (1 - knowledge.fill) ** len(rows) < _CHANCE
+        if is_unlikely and all(row.cells[name].status == "missing" for row in rows):
+            had = "every record" if knowledge.fill == 1 else f"{knowledge.fill:.0%} of the records"
+            for cell in (row.cells[name] for row in rows):
+                cell.status, cell.reason = "suspect", f"It is empty in the whole list, and {had} had it when learned."
 
 
 def _listed(fields: dict[str, Field], known: Mapping[str, Knowledge], listing: Verdict, page: Familiarity) -> list[Row]:
@@ -169,22 +211,15 @@ def _coverage(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> Coverage:
     cells = [row.cells[name] for name in _expected(known) for row in rows]
     statuses = [cell.status for cell in cells if cell.value is not None]
     count = len(statuses) - statuses.count("suspect")
-    return Coverage(len(statuses) / len(cells), count / len(cells), count) if cells else Coverage(1, 1, len(rows))
+    if not cells:
+        return Coverage(1, 1, len(rows))
+    middle = rows[len(rows) // 2].cells
+    named = sum(_is_by_name(middle[name].locator, known[name]) for name in _expected(known))
+    is_named = named >= _SEVERAL and len(rows) > 1 and count > 0.9 * len(cells)
+    return Coverage(len(statuses) / len(cells), count / len(cells), count, is_named)
 
 
-def _container_is_empty(rule: Records, scope: Scope) -> bool:
-    """Whether no list is left to be missed: where the records were, or failing that anywhere in the page's middle."""
-    route = parse_route(rule.xpath) or Route()
-    above = tuple(dropwhile(lambda step: step in (ANYWHERE, Step("tbody")), reversed(route.steps[:-1])))[::-1]
-    found = select(str(Route(above, route.absolute)), scope) if above else []
-    containers = [node for node in found if isinstance(node, Element)]
-    inside = [element for container in containers for element in container.iter_elements()]
-    if containers:
-        return sum(1 for element in inside if element.tag not in ("th", "tr", "thead") and element.text.strip()) < 4
-    return not select(_REPEATED_CONTENT, scope)
-
-
-_REPEATED_CONTENT = (
-    "//body//*[*[2][*[2]]][name(*[last()]) = name(*[last() - 1])][*[last()]/*[2]][not(self::body)]"
-    "[not(ancestor-or-self::*[self::nav or self::header or self::footer or self::aside])]"
-)
+def _is_by_name(locator: Locator | None, knowledge: Knowledge) -> bool:
+    if locator and isinstance(locator.column, str):
+        return True
+    return locator is not None and is_specific(locator if isinstance(locator, Backup) else knowledge)

@@ -63,6 +63,9 @@ def decide_records(
     if not rivals:
         return first
     fit, best = rivals[0]
+    if widened := _with_siblings(best.scopes, scope, completeness, fit):
+        reason = f"{rule.xpath} no longer finds the records, and {best.locator.xpath} finds only some of them."
+        return Verdict(widened, "suspect", reason, best.locator)
     reason = f"{rule.xpath} no longer finds the records; {best.locator.xpath} finds {len(best.scopes)}."
     return Verdict(best.scopes, "recovered" if fit >= _COMPLETE else "suspect", reason, best.locator)
 
@@ -79,6 +82,26 @@ def _with_strays(first: Verdict, wider: Sequence[Scope], completeness: Callable[
         return None
     scopes = [known.get(record.node, record) for record in wider if record.node in known or record.node in strays]
     return Verdict(scopes, "ok", "", first.locator, strays=frozenset(strays))
+
+
+def _with_siblings(
+    found: Sequence[Scope], scope: Scope, completeness: Callable[[Scope], float], usual: float
+) -> list[Scope] | None:
+    """A backup that counts its way past a header drops a record once the header has moved."""
+    first, last = found[0].node, found[-1].node
+    if found[0].run is not None or usual < _COMPLETE or not isinstance(first, Element):
+        return None
+
+    def beside(node: Node, step: int) -> list[Scope]:
+        siblings = [each for each in node.parent or () if isinstance(each, Element)]
+        place = siblings.index(node) + step if isinstance(node, Element) else -1
+        near = [
+            Scope(scope.visit, each) for each in siblings[place : place + 1] if place >= 0 and each.tag == first.tag
+        ]
+        return [each for each in near if not _is_promoted(each.node) and completeness(each) >= usual - 1e-9]
+
+    before, after = beside(first, -1), beside(last, 1)
+    return [*before, *found, *after] if before or after else None
 
 
 def _is_promoted(node: Node) -> bool:

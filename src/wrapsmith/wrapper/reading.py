@@ -170,10 +170,10 @@ def _row_number(grid: Grid, place: int | str) -> int | None:
 
 
 def _number_of(header: str, cells: Sequence[Element | None]) -> int | None:
-    wanted = _heading(header)
-    return next((n for n, cell in enumerate(cells) if cell is not None and _heading(text_of(cell)) == wanted), None)
+    wanted = header_key(header)
+    return next((n for n, cell in enumerate(cells) if cell is not None and header_key(text_of(cell)) == wanted), None)
 
 
-def _heading(text: str) -> str:
+def header_key(text: str) -> str:
     """A sorted column gains an arrow, and is still the same column."""
     return fold(text.replace(BREAK, " ")).strip(":▲▼▴▾↑↓⇅")

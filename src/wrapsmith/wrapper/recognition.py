@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from wrapsmith.page import Page
 from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.text import collapse, fold, quoted
+from wrapsmith.wrapper.emptiness import says_no_results
 from wrapsmith.wrapper.model import Learned
 from wrapsmith.wrapper.reading import tree_in
 from wrapsmith.wrapper.scope import Scope
@@ -36,25 +37,26 @@ _PLAIN_WALL = re.compile(
     r"\W*(?:$|\s[-|–·]\s)",
     re.IGNORECASE,
 )
-_NO_RESULTS = re.compile(
-    r"\b(?:(?:no|0|zero) (?:\w+ ){0,2}(?:results?|match(?:es|ing)?|items?|products?|records?|found|hits|entries)"
-    r"|nothing (?:was )?(?:found|match|here|to show)|(?:not|n.t) (?:find|match|return) any|is empty|there are no"
-    r"|keine (?:\w+ )?(?:ergebnisse|treffer)|aucun résultat|sin resultados|nessun risultato|geen resultaten)",
-    re.IGNORECASE,
-)
+_BY_TEXT = re.compile(r"normalize-space\((?:\.|text\(\))?\)")
 
 
 def site_names(page: Page) -> set[str]:
     """The hosts and the name by which a page says whose it is."""
-    document = page.document
-    links = [page.url, *(link.attr("href") for link in document.select("link[rel=canonical]"))]
-    links += [meta.attr("content") for meta in document.select('meta[property="og:url"]')]
-    names = {_host(link) for link in links if link}
-    if not any(names):  # a saved page still links mostly to its own site
-        hosts = Counter(_host(link.attr("href") or "") for link in document.select('a[href^="http"]')[:300])
-        names = {host for host, count in hosts.most_common(1) if count >= 8}
-    names.update(collapse(meta.attr("content") or "") for meta in document.select('meta[property="og:site_name"]'))
-    return names - {""}
+    names = _stated_hosts(page)
+    if not names:  # a saved page still links mostly to its own site
+        names = {host for host, count in _linked_hosts(page).most_common(1) if count >= 8}
+    metas = page.document.select('meta[property="og:site_name"]')
+    return (names | {collapse(meta.attr("content") or "") for meta in metas}) - {""}
+
+
+def _stated_hosts(page: Page) -> set[str]:
+    links = [page.url, *(link.attr("href") for link in page.document.select("link[rel=canonical]"))]
+    links += [meta.attr("content") for meta in page.document.select('meta[property="og:url"]')]
+    return {_host(link) for link in links if link} - {""}
+
+
+def _linked_hosts(page: Page) -> Counter[str]:
+    return Counter(_host(link.attr("href") or "") for link in page.document.select('a[href^="http"]')[:300])
 
 
 def _host(link: str) -> str:
@@ -87,6 +89,8 @@ class Coverage(NamedTuple):
     """The share that have one which is not suspect."""
     cells: int = 0
     """How many those are."""
+    is_named: bool = False
+    """Nearly all are confirmed, and several fields are found by the site's own word, such as a header or a class."""
 
 
 class Familiarity:
@@ -124,11 +128,24 @@ class Familiarity:
         titles = [re.sub(r"\W", "", fold(title.text)) for title in self.page.document.select("title")[:1]]
         if not theirs and any(len(brand) > 4 and brand in title for brand in map(_brand, ours) for title in titles):
             return True
+        if self.is_as_learned and self.content == 1 and self._may_be_misnamed():
+            return None
         return False if ours and theirs else None
+
+    def _may_be_misnamed(self) -> bool:
+        """A name that was taken from a page's links, then or now, may be that of a site which it merely cites."""
+        return not _stated_hosts(self.page) or not _linked_hosts(self.page).keys().isdisjoint(self.learned.site)
+
+    @cached_property
+    def lacks_only_labels(self) -> bool:
+        """The elements around the data are all there. Which labels they hold differs from one record to the next."""
+        elements = [landmark for landmark in self.learned.content if not _BY_TEXT.search(landmark)]
+        has_labels = 1 < len(elements) < len(self.learned.content)
+        return has_labels and self.frame > 0.8 and all(exists(landmark, self.scope) for landmark in elements)
 
     @cached_property
     def text(self) -> str:
-        return fold(self._words)
+        return fold(text_of(self.page.document).replace(BREAK, " "))
 
     @cached_property
     def declared(self) -> str:
@@ -138,22 +155,18 @@ class Familiarity:
         texts = [node.text for node in (*document.select("title"), *trees) if node is not None]
         return fold(" ".join([*texts, *(meta.attr("content") or "" for meta in document.select("meta[content]"))]))
 
-    @cached_property
-    def _words(self) -> str:
-        return text_of(self.page.document).replace(BREAK, " ")
-
     def doubt(self, coverage: Coverage) -> str | None:
         """Why this is not the site's kind of page, if it is not."""
         if not self.knows_the_site:
             return None
-        found, confirmed, count = coverage
+        found, confirmed, count, is_named = coverage
         if count <= _FEW and (sign := wall_sign(self.page, plain=True)):
             return _walled(sign)
         if not self._is_cut_off() and self.frame > 0.8 and self.content > 0.8 and confirmed > 0.5:
             return None
         if bar := self.bar(coverage):
             return bar
-        if self.is_as_learned and found > 0:
+        if self.is_as_learned and (found > 0 or self.lacks_only_labels):
             return None
         if self.frame >= 0.5 and self.learned.frame:
             enough = confirmed > 1 / 3  # the same menus around other content are more often another kind of page
@@ -161,7 +174,11 @@ class Familiarity:
             enough = confirmed >= 0.2
         else:
             enough = confirmed > 0.5 and self.frame + self.content >= 0.4
-        return None if enough else "This is not the kind of page that was taught: little of its template is there."
+        return (
+            None
+            if enough or is_named
+            else "This is not the kind of page that was taught: little of its template is there."
+        )
 
     def bar(self, coverage: Coverage) -> str | None:
         """Why the page cannot be a redesign either."""
@@ -180,7 +197,7 @@ class Familiarity:
             return None
         if self._is_cut_off():
             return self.bar(Coverage())
-        says_so = _NO_RESULTS.search(collapse(self._words)) is not None
+        says_so = says_no_results(self.page)
         if not says_so and (sign := self._wall_sign()):
             return _walled(sign)
         ours = self.is_same_site or (self.frame >= 0.5 and (self.is_same_site is None or self.frame > 0.8))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from wrapsmith.values.shapes import shape_of
+from wrapsmith.values.shapes import shape_of, starts_like
 from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.ballots import (
     LOOSE_LABEL,
@@ -26,7 +26,8 @@ from wrapsmith.wrapper.verdict import Verdict
 
 _STRONG = 0.6  # the weight from which a locator is believed without a second
 _SECOND_SPELLING = 0.65  # and that from which a backup with the rule's own evidence stands in for it
-_EVERY_COUNT = {POSITIONAL, f"{POSITIONAL} from the end", f"{POSITIONAL} from a label"}
+_BOTH_ENDS = {POSITIONAL, f"{POSITIONAL} from the end"}
+_EVERY_COUNT = {*_BOTH_ENDS, f"{POSITIONAL} from a label"}
 
 
 class Election:
@@ -64,7 +65,7 @@ class Election:
             reason = f"The XPath gives {quoted(own.value)}, but its backups give {quoted(rival.value)}."
             sure = rival.fit == 1 and (rival.is_confirmed or not own.named) and rival.support > 1.5 * own.support
             return Verdict(rival.value, "recovered" if sure else "suspect", reason, rival.locator)
-        if looks_odd(own.value, self.knowledge):
+        if looks_odd(own.value, self.knowledge) and not self._is_a_variation(own, rival, scope):
             return _doubted(first, self._oddness(own.value))
         if rival and rival.support > (0.5 if self.page.is_redesigned else 0.8 * trust) * own.support and not own.echo:
             return _doubted(first, f"The XPath gives {quoted(own.value)}, but a backup gives {quoted(rival.value)}.")
@@ -83,7 +84,7 @@ class Election:
     def replace(self, ballots: Sequence[Ballot], scope: Scope) -> Verdict:
         """The rule gave nothing. Is the value absent, or has it moved?"""
         believed = [candidate for candidate in self._ranked(ballots) if self._is_believable(candidate, scope)]
-        if not believed and (reworded := self._under_a_new_label(ballots)):
+        if not believed and (reworded := self._under_a_new_label(ballots, scope)):
             reason = (
                 f"The label {quoted(self.knowledge.label or '')} is gone, and {quoted(reworded.value)} is in its place."
             )
@@ -111,10 +112,11 @@ class Election:
     def may_be_reworded(self) -> bool:
         return self.knowledge.label is not None and not self.works_here and self.page.is_as_learned
 
-    def _under_a_new_label(self, ballots: Sequence[Ballot]) -> Candidate | None:
+    def _under_a_new_label(self, ballots: Sequence[Ballot], scope: Scope) -> Candidate | None:
         """A value that stands where it did, from both ends and from another label, while no count gives another."""
         ranked = self._ranked(ballots) if self.may_be_reworded else []
-        is_unmoved = len(ranked) == 1 and ranked[0].counted.keys() >= _EVERY_COUNT and ranked[0].fit == 1
+        counts = _EVERY_COUNT if scope.is_page else _BOTH_ENDS  # a column has no labels around it
+        is_unmoved = len(ranked) == 1 and ranked[0].counted.keys() >= counts and ranked[0].fit == 1
         return ranked[0] if is_unmoved else None
 
     def _ranked(self, ballots: Sequence[Ballot]) -> list[Candidate]:
@@ -125,6 +127,12 @@ class Election:
             if contends and is_for_machines(candidate.locator) and not appears(candidate.value, self.page.text):
                 candidate.fit *= 0.6  # machines get `PT90M` where people get `1 hr 30`
         return sorted(candidates, key=lambda candidate: -candidate.support)
+
+    def _is_a_variation(self, own: Candidate, rival: Candidate | None, scope: Scope) -> bool:
+        """In a list that is as learned, the locators agree on this value, and it begins as the usual ones may."""
+        is_agreed = own.is_confirmed and (rival is None or rival.support < 0.5 * own.support)
+        is_certain = is_agreed and not scope.is_page and self.page.is_as_learned
+        return is_certain and isinstance(own.value, str) and starts_like(own.value, self.knowledge.shapes)
 
     def _is_second_spelling(self, candidate: Candidate) -> bool:
         """It was found by the rule's own label or class, spelt a little differently."""
@@ -143,7 +151,7 @@ class Election:
 
     def _kept_its_place(self, candidate: Candidate) -> bool:
         """It is where it was, counted from both ends, so nothing was taken out beside it."""
-        both_ends = {POSITIONAL, f"{POSITIONAL} from the end"} <= candidate.counted.keys()
+        both_ends = candidate.counted.keys() >= _BOTH_ENDS
         is_expected = self.knowledge.label is None and self.knowledge.fill == 1
         return both_ends and is_expected and self.counting_may_fill and candidate.fit == 1
 

@@ -1,0 +1,57 @@
+"""Is a list page with no records the site's empty list, such as a search with no results?"""
+
+import re
+from itertools import dropwhile
+
+from wrapsmith.page import Element, Node, Page
+from wrapsmith.page.text import BREAK, text_of
+from wrapsmith.values.text import collapse
+from wrapsmith.wrapper.model import Knowledge, Locator, Records
+from wrapsmith.wrapper.scope import Scope
+from wrapsmith.wrapper.selection import select
+from wrapsmith.xpath.steps import ANYWHERE, Route, Step
+from wrapsmith.xpath.syntax import parse_route
+
+_NO_RESULTS = re.compile(
+    r"\b(?:(?:no|0|zero) (?:\w+ ){0,2}(?:results?|match(?:es|ing)?|items?|products?|records?|found|hits|entries)"
+    r"|nothing (?:was )?(?:found|match|here|to show)|(?:not|n.t) (?:find|match|return) any|is empty|there are no \w"
+    r"|keine (?:\w+ )?(?:ergebnisse|treffer)|aucun résultat|sin resultados|nessun risultato|geen resultaten)",
+    re.IGNORECASE,
+)
+_BASKET = re.compile(r"\b(?:cart|basket|bag|wish ?list)\b", re.IGNORECASE)
+_APART = "body > header, nav, footer, aside, [hidden], [style*='display:none'], [style*='display: none']"
+_OPENING = 120  # characters of a line, in which a notice says it
+_NOTICE = 4  # elements with text, from which a container holds more than a notice
+_REPEATED_CONTENT = (
+    "//body//*[*[2][*[2]]][name(*[last()]) = name(*[last() - 1])][*[last()]/*[2]][not(self::body)]"
+    "[not(ancestor-or-self::*[self::nav or self::header or self::footer or self::aside])]"
+)
+
+
+def says_no_results(page: Page) -> bool:
+    """An empty basket in the menu, or a notice that a script may show later, says nothing of the list."""
+    lines = text_of(page.document, set(page.document.select(_APART))).split(BREAK)
+    openings = (collapse(line)[:_OPENING] for line in lines)
+    return any(_NO_RESULTS.search(line) and not _BASKET.search(line) for line in openings)
+
+
+def container_is_empty(rule: Records, knowledge: Knowledge | None, page: Scope) -> bool:
+    """Whether what held the records is there, by most of the locators that name it, and holds a notice at most."""
+    locators: tuple[Locator, ...] = (rule, *(knowledge.backups if knowledge else ()))
+    paths = dict.fromkeys(filter(None, map(_container_path, locators)))
+    found = [[node for node in select(path, page) if isinstance(node, Element)] for path in paths]
+    if not found:
+        return not select(_REPEATED_CONTENT, page)
+    return 2 * sum(bool(each) and all(map(_is_empty, each)) for each in found) >= len(found)
+
+
+def _container_path(locator: Locator) -> str | None:
+    route = parse_route(locator.xpath) or Route()
+    above = tuple(dropwhile(lambda step: step in (ANYWHERE, Step("tbody")), reversed(route.steps[:-1])))[::-1]
+    is_page = not above or above[-1] in (Step("main"), Step("body"))
+    return None if is_page else str(Route(above, route.absolute))
+
+
+def _is_empty(container: Node) -> bool:
+    inside = container.iter_elements()
+    return sum(1 for element in inside if element.tag not in ("th", "tr", "thead") and element.text.strip()) < _NOTICE

@@ -1,0 +1,118 @@
+"""A list after its site has changed: what is still found, and that no loss goes unsaid."""
+
+import re
+
+import pytest
+from bookshop import BOOKS, SEEN, UNSEEN, detail, document, listing, page, values
+from changing_shop import CARD, CARD_FIELDS, CARDS, of_cards, table
+
+import wrapsmith
+
+COLUMNS = "title author year price"
+
+
+@pytest.fixture(scope="module")
+def of_table():
+    return wrapsmith.learn(table(COLUMNS, SEEN), values(COLUMNS, SEEN[:2]))
+
+
+def edited(original, *edits):
+    html = original.html
+    for old, new in edits:
+        assert re.search(old, html)
+        html = re.sub(old, new, html)
+    return wrapsmith.Page(html, original.url)
+
+
+@pytest.mark.parametrize("books", [UNSEEN, UNSEEN[:1]])
+@pytest.mark.parametrize("gone", ["{price}", '<span class="price">{price}</span>'])
+def test_a_field_that_every_record_had_is_suspect_when_none_has_it(gone, books):
+    report = of_cards().check(listing(CARD.replace(gone, ""), books, CARDS))
+    assert report.records == [record | {"price": None} for record in values(CARD_FIELDS, books)]
+    assert (report.status, report.suspects) == ("suspect", [["price"]] * len(books))
+
+
+def test_one_record_without_a_value_is_no_alarm():
+    assert of_cards().check(listing(CARD, [UNSEEN[0] | {"price": ""}, *UNSEEN[1:]], CARDS)).status == "ok"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<h1>Welcome</h1><p>We sell books.</p>",
+        '<h1>Welcome</h1><div class="hero"><img src="/shop.jpg"></div>',
+        "<h1>Welcome</h1><p>Your basket is empty.</p>",
+        "<h1>Welcome</h1><p hidden>No results.</p><nav>0 items</nav>",
+    ],
+)
+def test_a_home_page_is_not_an_empty_list(body):
+    report = of_cards().check(page(body))
+    assert (report.records, report.status) == ([], "suspect")
+
+
+def test_the_fields_show_where_the_records_are():
+    row = CARD.replace('<li class="book">', "<section>").replace("</li>", "</section>")
+    report = of_cards().check(listing(row, UNSEEN, "<div><div>@</div><div><p>More soon</p></div></div>"))
+    assert report.records == values(CARD_FIELDS, UNSEEN)
+    assert report.status in ("recovered", "suspect")
+
+
+def test_a_list_that_only_has_the_same_tags_is_not_taken():
+    row = '<section><h3><a href="/genres/{id}">{genre}</a></h3><p><span>{blurb}</span></p></section>'
+    report = of_cards().check(listing(row, UNSEEN))
+    assert (report.records, report.status) == ([], "suspect")
+
+
+@pytest.mark.parametrize("header", ["Year published", "Years", "YEAR*"])
+def test_a_column_is_known_by_its_reworded_header_wherever_it_is(of_table, header):
+    report = of_table.check(edited(table("title pages author price year", UNSEEN), (">Year<", f">{header}<")))
+    assert report.records == values(COLUMNS, UNSEEN)
+    assert report.fields["year"].status == "suspect" and header in report.fields["year"].reason
+
+
+def test_a_column_under_a_wholly_new_header_is_given_and_flagged(of_table):
+    report = of_table.check(edited(table(COLUMNS, UNSEEN), (">Year<", ">Published<")))
+    assert (report.records, report.fields["year"].status) == (values(COLUMNS, UNSEEN), "suspect")
+
+
+def test_a_column_that_is_gone_is_not_read_from_one_with_a_like_header_in_silence(of_table):
+    report = of_table.check(
+        edited(table("title author year id price", UNSEEN), (">Year<", ">Id<"), (">Price<", ">Old price<"))
+    )
+    assert (report.fields["year"].status, report.fields["price"].status) == ("suspect", "suspect")
+
+
+def test_a_number_with_a_suffix_is_no_alarm(of_table):
+    books = [UNSEEN[0] | {"year": "1999 (first printed in 1956)"}, *UNSEEN[1:]]
+    report = of_table.check(table(COLUMNS, books))
+    assert (report.records, report.status) == (values(COLUMNS, books), "ok")
+
+
+def test_a_saved_page_that_cites_another_host_is_the_same_site():
+    def citing(host, books):
+        rows = listing(CARD, books * 2, CARDS).html.replace('href="/books', f'href="https://{host}/books')
+        return wrapsmith.Page(rows)
+
+    wrapper = wrapsmith.learn(citing("one.example", SEEN), values("title price", SEEN[:2]))
+    assert wrapper.check(citing("other.example", UNSEEN)).status == "ok"
+
+
+def test_links_that_became_absolute_are_no_alarm():
+    def saved(start, books):
+        return wrapsmith.Page(
+            document("".join(f'<p class="b"><a href="{start}{b["id"]}.html">{b["title"]}</a></p>' for b in books))
+        )
+
+    wrapper = wrapsmith.learn(saved("", SEEN), [{"link": f"{book['id']}.html"} for book in SEEN[:2]])
+    assert wrapper.check(saved("https://shop.example/", UNSEEN)).status == "ok"
+
+
+def test_a_product_with_other_rows_of_facts_is_not_a_changed_page():
+    def product(facts):
+        rows = "".join(f"<tr><th>{label}</th><td>{value}</td></tr>" for label, value in facts.items())
+        return detail(f'<h1>{{title}}</h1><table class="specs">{rows}</table>', BOOKS[0])
+
+    kettle = {"Brand": "Corvo", "Capacity": "2 l", "Power": "900 W", "Colour": "Red", "Weight": "1 kg"}
+    wrapper = wrapsmith.learn(product(kettle), {"power": "900 W"})
+    report = wrapper.check(product({"Brand": "Lynx", "Ports": "4 LAN", "Standard": "WiFi 6", "Weight": "2 kg"}))
+    assert (report.records, report.status) == ([{"power": None}], "missing")
