@@ -58,3 +58,17 @@ def test_an_optional_field_is_never_lost_in_silence(run, here):
     page.write_text(re.sub(r'<span class="flag">.*?</span>', "", page.read_text("utf-8")), "utf-8")
     result = run("repair", "w.toml", page, "-o", "w.toml")
     assert "note" in result.stderr and "teach it" in result.stderr
+
+
+@pytest.mark.parametrize("output", ["rows.csv", "rows.sqlite --key title"])
+def test_an_earlier_output_guides_the_repair(run, taught, output):
+    run("extract", "w.toml", "shop/page-1.html", "-o", *output.split())
+    result = run("repair", "w.toml", "shop-redesigned/page-1.html", "-o", "w.toml", "--previous", output.split()[0])
+    assert result.returncode == 0 and "the earlier rows" in result.stdout
+    assert wrapsmith.load(taught).extract(Path("shop-redesigned/page-2.html"))[1]["price"] == "£3.99"
+
+
+def test_an_output_of_another_wrapper_is_refused(run, taught, here):
+    (here / "other.csv").write_text("team,points\nRovers,3\n")
+    result = run("repair", "w.toml", "shop/page-1.html", "-o", "w.toml", "--previous", "other.csv")
+    assert result.returncode == 2 and "has no value of title, price" in result.stderr

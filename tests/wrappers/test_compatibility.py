@@ -26,8 +26,8 @@ FLAGS = {
     "--wait-for -H -o",
     "check": "--base-url --cookie --cookies --data --expected --header --jobs --json --load-more --max-page-size "
     "--page-timeout --render --scheduler --timeout --wait-for -H",
-    "repair": "--base-url --cookie --cookies --data --header --max-page-size --output --render --timeout --wait-for "
-    "-H -o",
+    "repair": "--base-url --cookie --cookies --data --header --max-page-size --output --previous --render --timeout "
+    "--wait-for -H -o",
     "studio": "--base-url --cookie --cookies --data --header --load-more --max-page-size --no-browser --output "
     "--plain --port --render --timeout --wait-for -H -o",
     "login": "--output -o",

@@ -112,3 +112,14 @@ def test_an_optional_field_is_not_guessed_from_what_every_record_has(examples, f
     wrapper = wrapsmith.learn(examples / "shop/page-1.html", [{n: each[n] for n in fields} for each in (dune, emma)])
     before, after = examples / "shop/page-1.html", examples / "shop-redesigned/page-1.html"
     assert wrapsmith.repair(wrapper, [after]).wrapper.extract(after) == wrapper.extract(before)
+
+
+def test_a_field_that_was_always_filled_and_is_empty_is_not_recovered():
+    assert wrapsmith.repair(of_cards(), [listing(CARD.replace("{price}", ""), UNSEEN, CARDS)]).unrecovered == ["price"]
+
+
+def test_a_price_that_is_struck_out_is_not_guessed():
+    wrapper = wrapsmith.learn(listing(CARD, SEEN, CARDS), values("title price", SEEN[:2]))
+    row = '<div class="tile"><a href="{path}"><b>{title}</b></a><div><s>£1{amount}</s> <em>{price}</em></div></div>'
+    fixed = wrapsmith.repair(wrapper, [listing(row, SEEN)])
+    assert_gives(fixed.wrapper, listing(row, UNSEEN), values("title price", UNSEEN))

@@ -11,6 +11,7 @@ from wrapsmith.cli.options import base_url_option, expand_globs, wrapper_argumen
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.page import Page
+from wrapsmith.run.earlier_output import earlier_rows
 from wrapsmith.sources.options import FetchOptions
 from wrapsmith.sources.pages import open_pages
 from wrapsmith.values.text import quoted
@@ -28,23 +29,37 @@ from wrapsmith.wrapper.wrapper import Wrapper, load
     required=True,
     help="The wrapper file to write, which may be the one that was read.",
 )
+@click.option(
+    "--previous",
+    metavar="OUTPUT",
+    type=click.Path(path_type=Path),
+    help="An output or a history from before the change. Its values that are still on the pages guide the repair.",
+)
 @base_url_option
 @flags_of(FetchOptions, without=["load_more"])
-def repair(wrapper: str, locations: tuple[str, ...], output: Path, base_url: str | None, options: FetchOptions) -> None:
+def repair(
+    wrapper: str,
+    locations: tuple[str, ...],
+    output: Path,
+    previous: Path | None,
+    base_url: str | None,
+    options: FetchOptions,
+) -> None:
     """Relearn what broke when a wrapper's site changed.
 
     It needs the new pages and no examples. Healthy fields and comments stay as they are. The exit code is 1 if a field
-    cannot be recovered.
+    cannot be recovered, or is empty though it was always filled.
 
     \b
     Example:
       wrapsmith learn examples/shop/page-1.html -o books.toml --examples examples/books.csv
       wrapsmith repair books.toml examples/shop-redesigned/page-1.html -o repaired.toml
     """
-    check_output(output, locations)
+    check_output(output, [*locations, str(previous)] if previous else locations)
     broken = load(wrapper)
+    rows = earlier_rows(previous, broken.spec) if previous else []
     pages = open_pages(locations, base_url=base_url, options=options.suited_to(broken), kind=broken.spec.kind)
-    result = learner.repair(broken, pages)
+    result = learner.repair(broken, pages, previous=rows)
     result.wrapper.save(output)
 
     for change in result.changes:

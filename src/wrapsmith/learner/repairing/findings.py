@@ -21,6 +21,8 @@ class Finding:
     """For some records, the value as it would be typed in an example."""
     evidence: str
     is_guess: bool = False
+    are_converted: bool = False
+    """The values are as an output has them, in the field's type."""
 
 
 def find(

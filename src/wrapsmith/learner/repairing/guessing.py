@@ -109,6 +109,7 @@ class Guesser:
         if self.knowledge and not record.is_page:
             leaves = [node for node in nodes if self._text(node) and (self.is_link or not node.children)]
             leaves = [s for s in leaves if fold(self._text(s)) not in claimed and kind_of(s) not in self._too_common]
+            leaves = [s for s in leaves if not any(map(is_struck, s.wrappers()))] or leaves
             alike = {self._text(s): s for s in leaves if shape_of(self._text(s)) in self.knowledge.shapes}
             for node in alike.values() if len(alike) <= 4 else ():
                 yield from self._guess(node, "shape", 0.55 / len(alike), "the shape of its values", record)

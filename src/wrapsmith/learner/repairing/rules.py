@@ -1,6 +1,6 @@
 """Relearn the broken rules of one template, from what was found on its pages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from wrapsmith.learner.choose.learned import RECORDS, LearnedField, LearnedList
 from wrapsmith.learner.errors import NoRule, ValueNotFound
-from wrapsmith.learner.examples import Example, FieldSchema, all_values, read_example
+from wrapsmith.learner.examples import Example, FieldSchema, all_values, read_example, values_of
 from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.hypotheses import RecordHypothesis
@@ -21,20 +21,24 @@ from wrapsmith.learner.pipeline.lists import learn_fields
 from wrapsmith.learner.pipeline.records import RecordLearner
 from wrapsmith.learner.propose.node_tests import NodeTests
 from wrapsmith.learner.rank.model import trained_models
+from wrapsmith.learner.repairing.earlier_rows import EarlierRow, EarlierRows
 from wrapsmith.learner.repairing.findings import Finding, find
 from wrapsmith.learner.repairing.guessing import is_rare
 from wrapsmith.learner.repairing.lost_records import guess_records
 from wrapsmith.values.text import fold
-from wrapsmith.wrapper.ballots import POSITIONAL
+from wrapsmith.wrapper.ballots import POSITIONAL, several
 from wrapsmith.wrapper.inspection import Inspection, Layout, rows_of
 from wrapsmith.wrapper.model import Backup, Field, Knowledge, Rule
 from wrapsmith.wrapper.reading import read
 from wrapsmith.wrapper.recognition import Familiarity
+from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Row
+from wrapsmith.wrapper.witnessing import by_rule
 
 _EXAMPLES = 20
 _ANCHORS = 100
 _OLD_BACKUPS = 2
+_GUESSED = "guessed from the names and shapes in them"
 
 
 @dataclass(frozen=True)
@@ -50,39 +54,70 @@ class Change:
 
 
 class Mending:
-    def __init__(self, layout: Layout, pages: Mapping[PageIndex, Inspection]) -> None:
+    def __init__(self, layout: Layout, pages: Mapping[PageIndex, Inspection], previous: Sequence[EarlierRow]) -> None:
         self.layout, self.indexes = layout, list(pages)
         self.known = layout.learned.fields if layout.learned else {}
         self.changes: list[Change] = []
         self.fields: dict[str, LearnedField] = {}
         self.listed: LearnedList | None = None
+        self._earlier = EarlierRows(previous, layout.fields)
+        self._moved: dict[PageIndex, str] = {}
+        """The pages whose records the rule does not find, and what found them."""
         self.rows = {index: self._rows(index, inspection) for index, inspection in pages.items()}
         self.lost: list[str] = []
         """The fields that are broken, and were not mended."""
+        self.corrected: list[str] = []
+        """Those that were mended from earlier rows, which outweigh the backups."""
 
-        moved = [index for index, seen in pages.items() if self.rows[index] and seen.listing.status != "ok"]
-        moved = [index for index in moved if pages[index].listing.locator is not layout.records]
-        if moved:
-            self._mend_records(moved, is_guess=not pages[moved[0]].rows)
+        if self._moved:
+            self._mend_records()
+        paired = {record: row for rows in self.rows.values() for record, row in self._earlier.paired(rows).items()}
+        broken = {name: self._broken(name) for name in layout.fields}
+        # On a changed page, a rule may find another value and see nothing amiss.
+        changed = {r: row for i, own in self.rows.items() if pages[i].familiarity.content < 1 for r, row in own.items()}
+        for name in layout.fields if paired else ():
+            rows = broken[name] | changed
+            finding = self._earlier.finding(name, rows, paired)
+            if finding and self._mend_field(name, finding, rows):
+                self.corrected.append(name)
         # A field that most records had is the easier to find, and then no other can take its values.
         for name in sorted(layout.fields, key=lambda name: is_rare(self.known.get(name))):
-            rule = layout.fields[name]
-            broken = {c: row for rows in self.rows.values() if self._is_broken(name, rows) for c, row in rows.items()}
-            mended = [taught.rule for taught in self.fields.values()]
-            finding = find(name, rule, self.known.get(name), broken, mended) if broken else None
-            if broken and not (finding and self._mend_field(name, rule, finding, broken)):
-                self.lost.append(name)
+            if (rows := broken[name]) and name not in self.fields:
+                mended = [taught.rule for taught in self.fields.values()]
+                finding = find(name, layout.fields[name], self.known.get(name), rows, mended)
+                if not (finding and self._mend_field(name, finding, rows)):
+                    self.lost.append(name)
 
     def context(self, taught: Sequence[str] = ()) -> LearnContext:
         return LearnContext(trained_models(), NodeTests(self.indexes, taught), taught)
 
     def _rows(self, index: PageIndex, inspection: Inspection) -> dict[IndexedRecord, Row]:
-        rows, layout = inspection.rows, self.layout
-        if not rows and (inspection.doubt or not layout.learned):
-            scopes = guess_records(index, layout.fields, self.known)
-            rows = rows_of(layout.fields, self.known, scopes, Familiarity(layout.learned, index.scope))
-        anchors = [(index.find(row.scope.node), row) for row in rows]
-        return {IndexedRecord(row.scope, anchor, {}): row for anchor, row in anchors if anchor}
+        layout, listing = self.layout, inspection.listing
+        rows = _indexed(index, inspection.rows)
+        if rows and listing.status != "ok" and listing.locator is not layout.records:
+            self._moved[index] = "its backups find them" if listing.locator else "the fields' locators find them"
+        is_lost = not rows and (inspection.doubt or not layout.learned)
+        if layout.records is None or not (is_lost or inspection.doubt or listing.status == "suspect"):
+            return rows
+        if anchors := self._earlier.anchors(index):
+            others = self._read(index, index.scope.records([node.dom for node in anchors], spread=False))
+            if len(self._earlier.paired(others)) > len(self._earlier.paired(rows)):
+                self._moved[index] = "they hold the earlier rows"
+                return others
+        if is_lost and (rows := self._read(index, guess_records(index, layout.fields, self.known))):
+            self._moved[index] = _GUESSED
+        return rows
+
+    def _read(self, index: PageIndex, scopes: Sequence[Scope]) -> dict[IndexedRecord, Row]:
+        page = Familiarity(self.layout.learned, index.scope)
+        return _indexed(index, rows_of(self.layout.fields, self.known, scopes, page))
+
+    def _broken(self, name: str) -> dict[IndexedRecord, Row]:
+        """The records of the pages on which the field is broken."""
+        pages = [rows for rows in self.rows.values() if rows]
+        is_always_empty = all(row.cells[name].value is None for rows in pages for row in rows.values())
+        has_vanished = is_always_empty and was_always_filled(self.known.get(name))
+        return {r: row for rows in pages if has_vanished or self._is_broken(name, rows) for r, row in rows.items()}
 
     def _is_broken(self, name: str, rows: Mapping[IndexedRecord, Row]) -> bool:
         """One odd value in a list is the site's doing, not the wrapper's."""
@@ -92,8 +127,8 @@ class Mending:
         was_moved = self.listed is not None and set(statuses) == {"missing"} and self.known[name].fill * len(rows) > 1.5
         return was_moved or "recovered" in statuses or 3 * statuses.count("suspect") > len(statuses)
 
-    def _mend_records(self, moved: Sequence[PageIndex], *, is_guess: bool) -> None:
-        old = self.layout.records
+    def _mend_records(self) -> None:
+        old, moved = self.layout.records, list(self._moved)
         assert old is not None
         parents = {index: IndexedRecord.of_page(index, {}) for index in moved}
         anchors: list[tuple[IndexedRecord, IndexedNode, Example]] = [
@@ -107,43 +142,89 @@ class Mending:
             self.listed = learner.learned({}, records)
             known = self.layout.learned.records if self.layout.learned else None
             self.listed.knowledge = _with_backup(self.listed.knowledge, old, known, [])
-            evidence = "guessed from the names and shapes in them" if is_guess else "its backups find them"
+            evidence = self._moved[moved[0]]
+            is_guess = evidence == _GUESSED
             sample = f"{len(self.rows[moved[0]])} records"
             self.changes.append(Change(RECORDS, _shown(old), self.listed.knowledge.xpath, evidence, sample, is_guess))
 
-    def _mend_field(self, name: str, rule: Field, finding: Finding, broken: Mapping[IndexedRecord, Row]) -> bool:
+    def _mend_field(self, name: str, finding: Finding, broken: Mapping[IndexedRecord, Row]) -> bool:
+        rule = self.layout.fields[name]
         first, sample = next(iter(finding.values.items()))
         if finding.is_guess and all(broken[c].cells[name].locator in rule.locators for c in finding.values):
             same = (read(rule, record.scope, rule.many) for record in finding.values)
             if [list(v) if isinstance(v, tuple) else v for v in same] == list(finding.values.values()):
                 return False
-        values = dict(islice(finding.values.items(), _EXAMPLES))
-        for examples, is_whole in ((values, True), ({first: sample}, True), ({first: sample}, False)):
+        types = {name: rule.type} if finding.are_converted else {}
+        for examples, is_whole in _lessons(finding):
             with suppress(NoRule, ValueNotFound):
-                taught = self._taught(name, examples, list(broken), is_whole=is_whole)
+                taught = self._taught(name, examples, list(broken), types, is_whole=is_whole)
+                new = taught.rule
+                if not (_gives_most(name, new, finding, types) if types else _keeps_values(name, new, broken)):
+                    continue
                 taught.knowledge = _with_backup(
                     taught.knowledge, rule, self.known.get(name), [first] * (not rule.fields)
                 )
                 self.fields[name] = taught
-                self.changes.append(
-                    Change(name, _shown(rule), _shown(taught.rule), finding.evidence, sample, finding.is_guess)
-                )
+                shown = by_rule(new, first.scope).value if types else sample
+                sample = list(shown) if isinstance(shown, tuple) else shown
+                self.changes.append(Change(name, _shown(rule), _shown(new), finding.evidence, sample, finding.is_guess))
                 return True
         return False
 
     def _taught(
-        self, name: str, values: Mapping[IndexedRecord, Any], broken: Sequence[IndexedRecord], *, is_whole: bool
+        self,
+        name: str,
+        values: Mapping[IndexedRecord, Any],
+        broken: Sequence[IndexedRecord],
+        types: Mapping[str, str],
+        *,
+        is_whole: bool,
     ) -> LearnedField:
         schemas: dict[str, FieldSchema] = {}
         records = [
             IndexedRecord(
-                c.scope, c.anchor, read_example({name: values[c]} if c in values else {}, schemas, c.index, {})
+                c.scope, c.anchor, read_example({name: values[c]} if c in values else {}, schemas, c.index, types)
             )
             for c in broken
         ]
         schemas[name].is_whole = is_whole
         taught = [fold(value.text) for record in records for value in all_values(record.example)]
         return learn_fields(self.context(taught), schemas, records)[name]
+
+
+def was_always_filled(knowledge: Knowledge | None) -> bool:
+    """One record does not show that."""
+    return knowledge is not None and knowledge.fill == 1 and knowledge.seen > 1
+
+
+def _indexed(index: PageIndex, rows: Sequence[Row]) -> dict[IndexedRecord, Row]:
+    anchors = [(index.find(row.scope.node), row) for row in rows]
+    return {IndexedRecord(row.scope, anchor, {}): row for anchor, row in anchors if anchor}
+
+
+def _lessons(finding: Finding) -> Iterator[tuple[dict[IndexedRecord, Any], bool]]:
+    """All the values and then fewer, since one may be astray. Each comes with whether a list of values is whole."""
+    values = list(finding.values.items())
+    yield dict(islice(values, _EXAMPLES)), True
+    if finding.are_converted and len(values) > 2:
+        yield from ((dict(values[start::3][:3]), True) for start in range(3))
+    yield dict(values[:1]), True
+    yield dict(values[:1]), False
+
+
+def _keeps_values(name: str, rule: Field, rows: Mapping[IndexedRecord, Row]) -> bool:
+    """Whether the new rule gives every value that the wrapper was sure of."""
+    sure = ((record, row.cells[name]) for record, row in rows.items() if row.cells[name].status in ("ok", "recovered"))
+    return bool(rule.fields) or all(by_rule(rule, record.scope).value == cell.value for record, cell in sure)
+
+
+def _gives_most(name: str, rule: Field, finding: Finding, types: Mapping[str, str]) -> bool:
+    given = 0
+    for record, value in finding.values.items():
+        texts = several(by_rule(rule, record.scope).value or ())
+        wanted = values_of(read_example({name: value}, {}, record.index, types), name)
+        given += all(any(map(each.matches, texts)) for each in wanted)
+    return 2 * given > len(finding.values)
 
 
 def _with_backup(new: Knowledge, rule: Rule, old: Knowledge | None, records: Sequence[IndexedRecord]) -> Knowledge:

@@ -1,6 +1,7 @@
 """`repair`: mend a wrapper from new pages alone."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index.pages import PageIndex
+from wrapsmith.learner.repairing.earlier_rows import EarlierRow
 from wrapsmith.learner.repairing.rules import Change, Mending
 from wrapsmith.learner.revision import revised
 from wrapsmith.learner.templates import what_was_learned
@@ -33,8 +35,11 @@ class Repair:
     """The fields that are still broken. They keep their locators."""
 
 
-def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Repair:
-    """Relearn each field of `wrapper` that is broken on `pages`, from what still agrees. It needs no examples."""
+def repair(wrapper: Wrapper, pages: Iterable[PageLike], *, previous: Iterable[EarlierRow] = ()) -> Repair:
+    """Relearn each field of `wrapper` that is broken on `pages`, from what still agrees. It needs no examples.
+
+    `previous` are rows that it gave before the site changed. Their values that are still on the pages guide it.
+    """
     if not isinstance(wrapper, Wrapper):
         raise WrapsmithError("repair takes a Wrapper. Open a file with wrapsmith.load first.")
     if isinstance(pages, str | bytes) or not isinstance(pages, Iterable):
@@ -42,11 +47,14 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Repair:
     opened = [as_page(page) for page in pages]
     if not opened:
         raise WrapsmithError("There is no page to repair from. Give at least one page of the changed site.")
-    return _repaired(wrapper, opened)
+    rows = list(previous) if isinstance(previous, Iterable) and not isinstance(previous, Mapping) else [None]
+    if not all(isinstance(row, Mapping) for row in rows):
+        raise WrapsmithError("previous is a list of rows, each a dict of field names and values, as extract gives.")
+    return _repaired(wrapper, opened, [row for row in rows if row])
 
 
 @collecting_rarely()
-def _repaired(wrapper: Wrapper, pages: Sequence[Page]) -> Repair:
+def _repaired(wrapper: Wrapper, pages: Sequence[Page], previous: Sequence[EarlierRow]) -> Repair:
     spec, inspector = wrapper.spec, Inspector(wrapper.spec)
     inspections = {scope: inspector.inspect_scope(scope) for scope in map(Scope.of, pages)}
     usable = {PageIndex(scope): seen for scope, seen in inspections.items() if not seen.is_barred}
@@ -54,12 +62,14 @@ def _repaired(wrapper: Wrapper, pages: Sequence[Page]) -> Repair:
     lost: list[str] = []
     for number in dict.fromkeys(seen.template for seen in usable.values()):
         own = {index: seen for index, seen in usable.items() if seen.template == number}
-        mending = Mending(inspector.layouts[number], own)
+        mending = Mending(inspector.layouts[number], own, previous)
         if _is_hopeless(mending, own):
             usable = {index: seen for index, seen in usable.items() if index not in own}
             continue
-        spec = _mended(spec, number, mending)
-        changes += mending.changes
+        sound = (each for each in _mended(spec, number, mending) if _keeps_sure_values(each, own, mending))
+        if better := next(sound, None):
+            spec = better
+            changes += mending.changes
         lost += mending.lost
     if not usable:
         return Repair(wrapper, [], list(spec.fields))
@@ -79,15 +89,34 @@ def _is_hopeless(mending: Mending, pages: Mapping[PageIndex, Inspection]) -> boo
     return not any(mending.rows.values()) or 2 * len(mending.lost) > len(mending.layout.fields)
 
 
-def _mended(spec: Spec, number: int, mending: Mending) -> Spec:
+def _mended(spec: Spec, number: int, mending: Mending) -> Iterator[Spec]:
+    """With the new pages' landmarks, and then with the old, under which the fields that were left vote as they did."""
     if not mending.changes:
-        return spec
+        return
     landmarks = what_was_learned(mending.context(), mending.indexes, mending.fields, mending.listed)
     earlier = mending.layout.learned
     if earlier and (mending.lost or not landmarks.content):
         # Were the new page taken as learned, a field that is lost would pass for merely absent.
         landmarks = replace(landmarks, content=earlier.content)
-    return revised(spec, number, mending.fields, mending.listed, landmarks)
+    yield revised(spec, number, mending.fields, mending.listed, landmarks)
+    yield revised(spec, number, mending.fields, mending.listed, None)
+
+
+def _keeps_sure_values(spec: Spec, pages: Mapping[PageIndex, Inspection], mending: Mending) -> bool:
+    """Whether `spec` still gives each value that the wrapper gave with no doubt, and no record more."""
+    inspector = Inspector(spec)
+    names = [n for n, field in mending.layout.fields.items() if not field.fields and n not in mending.corrected]
+    for index, before in pages.items():
+        if before.doubt or before.listing.status not in ("ok", "recovered"):
+            continue
+        after = inspector.inspect_scope(index.scope).rows
+        cells = ((name, row.cells[name]) for row in before.rows for name in names)
+        sure = Counter((name, cell.value) for name, cell in cells if cell.status in ("ok", "recovered"))
+        if sure - Counter((name, row.cells[name].value) for row in after for name in names):
+            return False
+        if len(after) > len(before.listing.value):
+            return False
+    return True
 
 
 def _suspect_fields(wrapper: Wrapper, pages: Sequence[Page]) -> set[str]:

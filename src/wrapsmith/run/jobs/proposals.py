@@ -1,29 +1,25 @@
 """Write a repaired wrapper beside a broken one, for a person to read and adopt."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Page
-from wrapsmith.page.text import text_of
 from wrapsmith.run.history.changes import last_sound_rows, open_history
 from wrapsmith.run.history.equality import plain
 from wrapsmith.run.history.history import reading
 from wrapsmith.run.jobs.sites import SiteRun
 from wrapsmith.run.results import PageResult
 from wrapsmith.sinks.columns import Row
-from wrapsmith.values.text import fold
 from wrapsmith.wrapper.wrapper import Wrapper, load
 
 _PAGES = 3  # for each wrapper
 _ROWS = 20_000
-_ATTEMPTS = 4
 
 
 @dataclass(frozen=True)
@@ -61,6 +57,8 @@ class Proposer:
             troubled.setdefault("", [self._first])
         known = self._last_good_rows() if troubled else []
         for field, pages in troubled.items():
+            from wrapsmith import learner  # a healthy job never loads it
+
             path = Path(site.options.follow[field]) if field else site.wrapper
             names = {name for page in pages for name in (page.name, page.url) if name}
             columns = self._run.readings[field].columns
@@ -68,7 +66,7 @@ class Proposer:
             places = ((row["_source"], row.get(field)) for row in known)
             rows = [row for row, place in zip(good_rows, places, strict=True) if names.intersection(place)] or good_rows
             broken = load(path)
-            if (mended := repaired(broken, pages, rows)) == broken:
+            if (mended := learner.repair(broken, pages, previous=rows).wrapper) == broken:
                 continue
             own = "." + re.sub(r"[^\w-]", "_", site.name) if path.resolve() in shared else ""
             mended.save(proposed := path.with_name(f"{path.stem}{own}.proposed.toml"))
@@ -90,43 +88,6 @@ class Proposer:
         ):
             return list(islice(last_sound_rows(opened, self._run.site.name), _ROWS))
         return []
-
-
-def repaired(wrapper: Wrapper, pages: Sequence[Page], rows: Sequence[Row]) -> Wrapper:
-    """`repair`'s result, unless teaching the wrapper those of `rows` that are still there gives back more of them."""
-    from wrapsmith import learner
-
-    candidates = [learner.repair(wrapper, pages).wrapper]
-    for page, examples in islice(_lessons(wrapper, pages, rows), _ATTEMPTS):
-        with suppress(WrapsmithError):  # a value has changed since
-            data = examples if wrapper.spec.records else examples[0]
-            candidates.append(learner.learn(page, data, samples=[p for p in pages if p is not page], update=wrapper))
-            break
-    return max(candidates, key=lambda candidate: _agreement(candidate, pages, rows))
-
-
-def _lessons(wrapper: Wrapper, pages: Sequence[Page], rows: Sequence[Row]) -> Iterator[tuple[Page, list[Row]]]:
-    """Pairs of rows that seem to be on a page still. Those with the most values there come first."""
-    for page in pages:
-        text, fields = fold(text_of(page.document)), wrapper.spec.fields
-        examples = [
-            {name: row[name] for name in fields if isinstance(row.get(name), str | int | Decimal)} for row in rows
-        ]
-        shown = [sum(fold(str(value)) in text for value in row.values()) for row in examples]
-        most = max(shown, default=0)
-        best = [row for row, count in zip(examples, shown, strict=True) if count == most > 0]
-        yield from ((page, best[start : start + 2]) for start in range(0, len(best), 2))
-
-
-def _agreement(wrapper: Wrapper, pages: Sequence[Page], rows: Sequence[Row]) -> int:
-    """Over the records that the wrapper finds, how many values each shares with the row that is most like it."""
-    holders: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-    for number, row in enumerate(rows):
-        for value in _values(row, wrapper):
-            holders[value].append(number)
-    records = {tuple(_values(record, wrapper)) for page in pages for record in wrapper.check(page).records}
-    likenesses = (Counter(number for value in record for number in holders.get(value, ())) for record in records)
-    return sum(max(likeness.values(), default=0) for likeness in likenesses)
 
 
 def _values(row: Row, wrapper: Wrapper) -> Iterator[tuple[str, str]]:
