@@ -170,7 +170,7 @@ def _all_ancestors(element: Element) -> list[Element]:
 
 
 def _key_step(element: Element) -> str:
-    if key := element.attr("key"):
+    if (key := element.attr("key")) and key != element.tag:
         return f"item[@key={literal(key)}]"
     return element.tag if is_plain_name(element.tag) else f"*[name()={literal(element.tag)}]"
 

@@ -76,7 +76,7 @@ def test_lazy_images_after_the_first_few():
 def test_an_image_in_a_style():
     assert_learns_list(
         """<li><div style="background-image: url('{cover}')"></div><b>{title}</b></li>""",
-        "title image=cover",
+        "title image",
         "<ul>@</ul>",
     )
 

@@ -70,7 +70,7 @@ def test_json_reads_the_same_as_a_literal_and_as_a_page(value):
     text = json.dumps({"top": value, "end": 1})
     script = "go(); var json = " + text.replace('"top"', "top").replace('"end": 1', "'end': 1,")
     as_literal = inner.OPENERS["js"].parse(script).select("json > json")[0]
-    assert as_literal.html == Page(text).document.root.html
+    assert as_literal.inner_html == Page(text).document.root.inner_html
 
 
 @settings(max_examples=60)

@@ -18,6 +18,7 @@ from wrapsmith.learner.examples import (
 from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.lesson import Data, Lesson
+from wrapsmith.learner.locate.pairs import with_rows_for_pairs
 from wrapsmith.learner.pipeline.context import METHODS, LearnContext
 from wrapsmith.learner.propose.node_tests import NodeTests
 from wrapsmith.learner.rank.model import trained_models
@@ -144,7 +145,8 @@ class Learner:
 
 
 def _read(lesson: Lesson, index: PageIndex, schemas: dict[str, FieldSchema], types: Mapping[str, str]) -> TaughtPage:
-    records = _records(lesson.data)
+    is_page = isinstance(lesson.data, Mapping)
+    records = [with_rows_for_pairs(each, index, types, is_page) for each in _records(lesson.data)]
     if isinstance(lesson.data, Not):
         raise WrapsmithError(
             "Not marks one of a list's records, or a value. To leave out a whole page, do not give it."

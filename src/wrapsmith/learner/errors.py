@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher, get_close_matches
+from itertools import islice
 from typing import Protocol
 
 from wrapsmith.errors import WrapsmithError
@@ -51,6 +52,8 @@ class ValueNotFound(ExampleError):
 def _not_found(value: ExampleValue) -> str:
     index = value.index
     texts = [collapse(span.raw) for span in index.spans[:_SEARCHED]]
+    inner = (text for each in (*index.inner, *index.hidden) for text in each.tree.stripped_strings if len(text) < 300)
+    texts += islice(inner if len(index.text) < _LITTLE_TEXT else (), _SEARCHED)
     hints = [_respelt(value, texts) or _nearest(value, texts), _misused(value), _state(index)]
     return " ".join([f"{value.name}: {quoted(value.text, 80)} is not in {index.page.name}.", *filter(None, hints)])
 
@@ -94,6 +97,8 @@ def _nearest(value: ExampleValue, texts: list[str]) -> str | None:
 def _misused(value: ExampleValue) -> str | None:
     if value.text.startswith(("http://", "https://")) and value.index.page.base is None:
         return "The page's own address is not known, so give it (--base-url), or type the link as the page writes it."
+    if value.text.startswith(("http://", "https://")) and value.index.is_data and value.type == "text":
+        return "If the page has it as a relative link, give the field the type url."
     if re.match(r"[.,]\d", value.text):
         return "If it starts with $, put it in single quotes: a shell takes $9 for a variable."
     if re.search(r"\w\s*(?:\.{3}|…)\s*\w", value.text) and value.type == "text":
@@ -102,6 +107,8 @@ def _misused(value: ExampleValue) -> str | None:
 
 
 def _state(index: PageIndex) -> str | None:
+    if index.is_data:
+        return None
     if sign := wall_sign(index.page):
         return f"The page looks blocked, or like a login or an error: {sign}."
     scripts = sum(node.tag == "script" for node in index.nodes)

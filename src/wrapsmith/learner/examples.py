@@ -44,7 +44,11 @@ class ExampleValue:
             return True
         if self.may_be_link and self.index.link_key(text) == self.link_key:
             return True
-        return any(is_alone(text, span) for span in spellings(self.type, self.text, text))
+        return any(is_alone(text, span) for span in self.spellings_in(text))
+
+    def spellings_in(self, text: str) -> list[tuple[int, int]]:
+        page = self.index.page
+        return spellings(self.type, self.text, text, page.fetched, page.language)
 
     @cached_property
     def link_key(self) -> str:
@@ -86,6 +90,7 @@ class FieldSchema:
     path: str
     many: bool = False
     has_values: bool = False
+    is_pairs: bool = False
     is_whole: bool = False
     """The examples give all of a record's values, not just some."""
     fields: dict[str, "FieldSchema"] = field(default_factory=dict)
@@ -143,6 +148,7 @@ def read_example(
             values = [_example_value(item, schema.path, index, types.get(schema.path, "text")) for item in items]
             example[name] = [replace(value, is_one_of_many=several) for value in values if value.folded]
             schema.many |= several
+            schema.is_pairs = types.get(schema.path) == "pairs"
             schema.has_values |= bool(example[name])
         if schema.has_values and schema.fields:
             raise WrapsmithError(f"{schema.path} has values in one example and sub-records in another. Choose one.")
@@ -168,6 +174,8 @@ def require_values(schemas: dict[str, FieldSchema]) -> None:
 
 
 def _example_value(given: Any, name: str, index: PageIndex, type_: str) -> ExampleValue:
+    if isinstance(given, IndexedNode):
+        return ExampleValue(name, given.dom.text if given.index.is_data else shown_text(given), index, type_, given)
     if isinstance(given, Pick):
         node = node_numbered(given.node, index)
         whole = node.attributes.get(given.attribute, "") if given.attribute else shown_text(node)

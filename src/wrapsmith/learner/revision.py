@@ -46,4 +46,5 @@ def _carried_over(new: Field, old: Field | None) -> Field:
     if new.fields:
         inner = {name: _carried_over(field, old.fields.get(name)) for name, field in new.fields.items()}
         return replace(new, required=old.required, fields=old.fields | inner)
-    return replace(new, type=old.type, required=old.required, **old.format.as_keys())
+    many = new.many and old.type != "pairs"
+    return replace(new, type=old.type, many=many, required=old.required, **old.format.as_keys())

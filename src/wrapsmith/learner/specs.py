@@ -46,6 +46,7 @@ def learn_spec(
     *,
     is_list: bool,
 ) -> Result:
+    context.open_documents(example for page in pages for example in (*page.examples, *page.rejected))
     subset = Subset(pages)
     while True:
         if earlier:

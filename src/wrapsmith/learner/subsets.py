@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
-from wrapsmith.learner.examples import REJECTED, Example
+from wrapsmith.learner.examples import REJECTED, Example, values_of
 from wrapsmith.learner.locate.records import evenly
 from wrapsmith.learner.templates import TaughtPage
 
@@ -47,6 +47,6 @@ def _shortened(example: Example, most: int) -> Example:
     for name, items in example.items():
         if inner := [item for item in items if isinstance(item, dict)]:
             shorter[name] = [_shortened(each, most) for each in _varied(inner, most)]
-        elif len(items) > most and name != REJECTED:
+        elif len(items) > most and name != REJECTED and values_of(example, name)[0].type != "pairs":
             shorter[name] = [*items[:3], *evenly(items[3:-1], most - 4), items[-1]]  # type: ignore[assignment]
     return shorter

@@ -43,5 +43,5 @@ def with_types(
             page = rows[0].scope.visit.page if rows else None
             language, fetched = (page.language, page.fetched) if page else (None, None)
             settled = learn_format(kind, texts, known, stated, field=path, language=language, fetched=fetched)
-            typed[name] = replace(field, type=kind, **settled.as_keys())
+            typed[name] = replace(field, type=kind, many=field.many and kind != "pairs", **settled.as_keys())
     return typed

@@ -1,14 +1,14 @@
 """JSON as XML, so that an XPath can run over it. Exported code copies these functions, so they use no parser.
 
 The root is `json`. A key is an element, repeated for each item of an array; an array inside an array, or at the top,
-holds `item` elements. A key that is no XML name becomes `item`, with the key in its attribute `key`. The `@type` of
-JSON-LD also becomes the attribute `type`.
+holds `item` elements. A key that is no XML name becomes `item`. The attribute `key` has the key, though in the first
+format's trees only where the name does not. The `@type` of JSON-LD also becomes the attribute `type`.
 """
 
 import html
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from wrapsmith.page.strings import NOT_XML, html_as_text
@@ -27,12 +27,12 @@ _STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[{"\[])')
 def json_as_xml(text: str) -> str | None:
     """For the key `json`, whose meaning is fixed: JSON that a script may assign. Several values stand side by side."""
     values = list(_values(text))
-    return _document(values, _loosely_stripped) if values else None
+    return _document(values, is_first_format=True) if values else None
 
 
 def data_as_xml(values: Iterable[object]) -> str:
     """JSON in a string is opened in its place. HTML in a string is read as text, and kept in the attribute `html`."""
-    return _document(list(values), _opened)
+    return _document(list(values), is_first_format=False)
 
 
 def json_page_as_xml(text: str) -> str:
@@ -82,27 +82,31 @@ def _opened(text: str) -> tuple[object, str]:
     return words, f' html="{source}"'
 
 
-def _document(values: list[object], read: Callable[[str], tuple[object, str]]) -> str:
-    body = "".join(_content(value, 0, read) for value in values)
+def _document(values: list[object], is_first_format: bool) -> str:
+    body = "".join(_content(value, 0, is_first_format) for value in values)
     return NOT_XML.sub(" ", f"<json{_type_attribute(values[0]) if values else ''}>{body}</json>")
 
 
-def _content(value: object, depth: int, read: Callable[[str], tuple[object, str]]) -> str:
+def _content(value: object, depth: int, is_first_format: bool) -> str:
     if isinstance(value, str):
         return html.escape(value, quote=False)
     if value is None or depth > MAX_JSON_DEPTH:
         return ""
     if isinstance(value, dict):
-        return "".join([_elements(key, item, depth + 1, read) for key, item in value.items()])
-    return _elements("item", value, depth + 1, read) if isinstance(value, list) else str(value).lower()
+        return "".join([_elements(key, item, depth + 1, is_first_format) for key, item in value.items()])
+    if isinstance(value, list):
+        return _elements("item", value, depth + 1, is_first_format, is_keyed=False)
+    return str(value).lower()
 
 
-def _elements(key: str, value: object, depth: int, read: Callable[[str], tuple[object, str]]) -> str:
+def _elements(key: str, value: object, depth: int, is_first_format: bool, is_keyed: bool = True) -> str:
     name, attribute = (key, "") if _NAME.fullmatch(key) else ("item", f' key="{html.escape(key)}"')
-    elements = []
+    attribute = attribute or (f' key="{key}"' if is_keyed and not is_first_format else "")
+    read, elements = _loosely_stripped if is_first_format else _opened, []
     for item in value if isinstance(value, list) else [value]:
         item, source = read(item) if isinstance(item, str) else (item, "")
-        elements.append(f"<{name}{attribute}{source}{_type_attribute(item)}>{_content(item, depth, read)}</{name}>")
+        content = _content(item, depth, is_first_format)
+        elements.append(f"<{name}{attribute}{source}{_type_attribute(item)}>{content}</{name}>")
     return "".join(elements)
 
 

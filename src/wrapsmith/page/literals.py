@@ -45,7 +45,8 @@ _CONSTANTS = {"true": True, "!0": True, "false": False, "!1": False, "null": Non
 def script_as_xml(script: str) -> str | None:
     """Each literal stands under the name of the variable or the function that it is given to, or else `item`.
 
-    >>> script_as_xml("var docks = [{name: 'Quay', bikes: 18, near: find(1)},]; zoom(2); show({all: !0})")
+    >>> xml = script_as_xml("var docks = [{name: 'Quay', bikes: 18, near: find(1)},]; zoom(2); show({all: !0})")
+    >>> re.sub(' key="[a-z]+"', "", xml)
     '<json><docks><name>Quay</name><bikes>18</bikes><near></near></docks><show><all>true</all></show></json>'
     """
     if (whole := json_in(script)) is not None:

@@ -68,13 +68,12 @@ class Table:
                 continue
             cell = cells[path]
             cell.verdict = worst([verdict, cell.verdict])
-            if rule.type == "pairs" and verdict.value is None:
-                cell.values += filter(None, [record[name]])
-            elif verdict.value is not None:
+            if verdict.value is not None:
+                many = rule.many or rule.type == "pairs"
                 cell.values += record[name] if rule.many else [record[name]]
-                cell.texts += verdict.value if rule.many else [verdict.value]
+                cell.texts += verdict.value if many else [verdict.value]
                 if verdict.locator:
-                    cell.picks += _picks(verdict.locator, row.scope, self.sheet, many=rule.many)
+                    cell.picks += _picks(verdict.locator, row.scope, self.sheet, many=many)
 
 
 def _picks(locator: Locator, scope: Scope, sheet: Sheet, *, many: bool) -> Iterator[Pick]:

@@ -19,7 +19,7 @@ from wrapsmith.values.clock import TIME
 from wrapsmith.values.currencies import meanings, sign_matches, signs_in
 from wrapsmith.values.date_formats import NAMED_FORMATS, RARE_FORMATS, USUAL_FORMATS, date_pattern
 from wrapsmith.values.dates import BUDDHIST_ERA, DATE_TYPES, read_date
-from wrapsmith.values.languages import USUAL_LANGUAGES
+from wrapsmith.values.languages import USUAL_LANGUAGES, is_language
 from wrapsmith.values.numbers import NUMBER_TYPES, read_number
 from wrapsmith.values.numerals import DECIMAL_MARKS, NUMERAL, SYMBOL, read_numeral
 from wrapsmith.values.relative import relative_phrase
@@ -39,10 +39,13 @@ _SIGN_REACH = 8
 _TIME_REACH = 16  # the most that may part a date from its time, such as " at " or ", Thursday, "
 
 
-def spellings(type: str, example: str, text: str, fetched: date | None = None) -> list[Span]:
+def spellings(
+    type: str, example: str, text: str, fetched: date | None = None, language: str | None = None
+) -> list[Span]:
     """The spans of `text` that could spell `example`, which is in converted form or as a spreadsheet respelt it.
 
-    With `fetched`, the time of the page, a date is also found as "2 days ago" or "3 May".
+    With `fetched`, the time of the page, a date is also found as "2 days ago" or "3 May", in English or the
+    page's `language`.
 
     >>> spellings("price", "1299", "Now $1,299.00"), spellings("date", "2025-04-03", "On 3 April 2025")
     ([(5, 13)], [(3, 15)])
@@ -50,7 +53,7 @@ def spellings(type: str, example: str, text: str, fetched: date | None = None) -
     if type in NUMBER_TYPES:
         return _number_spans(example.strip(), text) or _scaled_spans(example.strip(), text)
     if type in DATE_TYPES:
-        return _date_spans(type, example.strip(), text) or _worded_spans(type, example.strip(), text, fetched)
+        return _date_spans(type, example.strip(), text) or _worded_spans(type, example.strip(), text, fetched, language)
     return _currency_spans(example.strip(), text) if type == "currency" else []
 
 
@@ -161,7 +164,7 @@ def _date_spans(type: str, example: str, text: str) -> list[Span]:
     return _spans_in(type, meant, text, USUAL_FORMATS + RARE_FORMATS, None, None)
 
 
-def _worded_spans(type: str, example: str, text: str, fetched: date | None) -> list[Span]:
+def _worded_spans(type: str, example: str, text: str, fetched: date | None, declared: str | None) -> list[Span]:
     """In a language that must be loaded first, so only where the text may well be the date."""
     meant, clues = _date_readings(type, example)
     if not meant or len(text) > _LONGEST_WORDED or not re.search(r"[^\W\d_]", text):
@@ -169,7 +172,8 @@ def _worded_spans(type: str, example: str, text: str, fetched: date | None) -> l
     digits = text if text.isascii() else re.sub(r"\d", lambda digit: str(int(digit[0])), text)
     has_day = any(day.search(digits) for _, day in clues)
     is_whole = has_day and any(str(one.year + era) in digits for one in meant for era in (0, BUDDHIST_ERA))
-    for language in USUAL_LANGUAGES if is_whole or fetched else ():
+    likely = [*filter(is_language, [declared] if declared else []), "en"]
+    for language in dict.fromkeys([*likely, *USUAL_LANGUAGES] if is_whole else likely if fetched else ()):
         formats = NAMED_FORMATS if is_whole else _SHORT_FORMATS if has_day else ()
         if spans := _spans_in(type, meant, text, formats, language, fetched):
             return spans

@@ -3,10 +3,13 @@
 import re
 from itertools import dropwhile
 
+from msgspec.structs import replace
+
 from wrapsmith.page import Element, Node, Page
 from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.text import collapse
 from wrapsmith.wrapper.model import Knowledge, Locator, Records
+from wrapsmith.wrapper.reading import is_data, locate
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.selection import select
 from wrapsmith.xpath.steps import ANYWHERE, Route, Step
@@ -37,12 +40,34 @@ def says_no_results(page: Page) -> bool:
 
 def container_is_empty(rule: Records, knowledge: Knowledge | None, page: Scope) -> bool:
     """Whether what held the records is there, by most of the locators that name it, and holds a notice at most."""
+    if rule.inner or page.in_json:
+        return _is_empty_in_its_document(rule, page)
     locators: tuple[Locator, ...] = (rule, *(knowledge.backups if knowledge else ()))
     paths = dict.fromkeys(filter(None, map(_container_path, locators)))
     found = [[node for node in select(path, page) if isinstance(node, Element)] for path in paths]
     if not found:
         return not select(_REPEATED_CONTENT, page)
     return 2 * sum(bool(each) and all(map(_is_empty, each)) for each in found) >= len(found)
+
+
+def _is_empty_in_its_document(rule: Records, page: Scope) -> bool:
+    is_xml = page.visit.page.kind == "xml" and not rule.inner
+    if is_data(rule, page) and not is_xml:
+        return _has_empty_array(parse_route(rule.last_xpath) or Route(), page.visit.page)
+    if (path := _container_path(Locator(xpath=rule.last_xpath))) is None:
+        return False
+    if is_xml:  # a feed still has its title and its links
+        return bool(select(path, page)) and not select(f"{path}/*[*][not(self::image or self::author)]", page)
+    found = locate(replace(rule, inside=(*rule.inside[:-1], replace(rule.inside[-1], xpath=path))), page)
+    return bool(found) and all(isinstance(each, Element) and _is_empty(each) for each in found)
+
+
+def _has_empty_array(route: Route, page: Page) -> bool:
+    """An empty array leaves no element in the tree, so it is sought in the page's text."""
+    key = next((step.test for step in reversed(route.steps) if step.test not in ("item", "json", "*", "node()")), None)
+    before = rf"""(?<![\w$]){re.escape(key)}\\*["']?\s*[:=]""" if key else r"\A\W{0,3}?"
+    text = page.html if isinstance(page.html, str) else page.html.decode(errors="replace")
+    return re.search(rf"{before}\s*(?:\[\s*\]|\{{\s*\}})", text) is not None
 
 
 def _container_path(locator: Locator) -> str | None:

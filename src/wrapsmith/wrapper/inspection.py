@@ -106,14 +106,22 @@ def _layout(records: Records | None, fields: dict[str, Field], learned: Learned 
     if learned:
         about_records = knowledge_of(records, learned.records) if records else None
         learned = replace(learned, records=about_records, fields=_current(fields, learned.fields))
-    return Layout(records, fields, learned)
+    return Layout(records, _as_read(fields), learned)
+
+
+def _as_read(fields: dict[str, Field]) -> dict[str, Field]:
+    """Pairs come from every node that is selected, so the vote is on all of them."""
+    return {
+        name: replace(field, many=field.many or field.type == "pairs", fields=_as_read(field.fields))
+        for name, field in fields.items()
+    }
 
 
 def _current(fields: dict[str, Field], known: dict[str, Knowledge]) -> dict[str, Knowledge]:
     return {
         name: replace(
             knowledge,
-            shapes=_shapes(field, knowledge),
+            shapes=() if field.type == "pairs" else _shapes(field, knowledge),
             backups=_voters(field, knowledge),
             fields=_current(field.fields, knowledge.fields),
         )

@@ -10,7 +10,7 @@ from wrapsmith.page.links import absolute, holds_link
 from wrapsmith.page.text import BREAK, data_text_of, html_in, html_of, text_of
 from wrapsmith.values.patterns import cut, pieces
 from wrapsmith.values.text import collapse, fold
-from wrapsmith.wrapper.model import Locator
+from wrapsmith.wrapper.model import Inside, Locator
 from wrapsmith.wrapper.scope import Scope, Visit
 from wrapsmith.wrapper.selection import select
 
@@ -28,10 +28,12 @@ def locate(locator: Locator, scope: Scope) -> list[Item]:
             return []
         scope = Scope(scope.visit, cell)
     items = select(locator.xpath, scope)
-    if locator.json is None and not locator.inside:
-        return items
-    for step in locator.inner:
-        trees = [tree for holder in items if (tree := scope.visit.opened(step.kind, holder)) is not None]
+    return items if locator.json is None and not locator.inside else select_inside(items, locator.inner, scope.visit)
+
+
+def select_inside(items: list[Item], steps: Sequence[Inside], visit: Visit) -> list[Item]:
+    for step in steps:
+        trees = [tree for holder in items if (tree := visit.opened(step.kind, holder)) is not None]
         query = compiled(step.xpath)
         # All of Next.js's scripts hold one document between them.
         items = [item for tree in (dict.fromkeys(trees) if step.kind == "next" else trees) for item in query(tree)]

@@ -94,7 +94,7 @@ def _record(row: Row, fields: dict[str, Field], own: dict[str, Field]) -> Record
     record: Record = {}
     for name, field in fields.items():
         cell = row.cells.get(name) or row.cells.setdefault(name, Verdict(None, "missing"))
-        if field.type == "pairs" and name in own and (pairs := _pairs(cell, own[name], row)):
+        if field.type == "pairs" and (pairs := _pairs(cell, row)):
             record[name] = pairs
         elif cell.value is None or field.type == "pairs":
             record[name] = None
@@ -111,16 +111,11 @@ def _record(row: Row, fields: dict[str, Field], own: dict[str, Field]) -> Record
     return record
 
 
-def _pairs(cell: Verdict, field: Field, row: Row) -> dict[str, str | None]:
-    """A verdict rests on the first match alone, which may be an empty table before a full one."""
-    for locator in [cell.locator] if cell.locator else field.locators:
-        if pairs := read_pairs(locator, row.scope):
-            if cell.status == "missing":
-                cell.status, cell.reason = "ok", ""
-            return pairs
-    if cell.value is not None:
+def _pairs(cell: Verdict, row: Row) -> dict[str, str | None]:
+    pairs = read_pairs(cell.locator, row.scope) if cell.locator else {}
+    if cell.value is not None and not pairs:
         cell.status, cell.reason = "suspect", f"{quoted(cell.value)} has no pairs of a label and a value."
-    return {}
+    return pairs
 
 
 def _typed(cell: Verdict, field: Field, row: Row) -> Any:

@@ -16,8 +16,8 @@ class Visit:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._known: dict[Hashable, Any] = {}
-        self.inner: dict[Node, bool] = {}
-        """The root of each inner document that has been opened, and whether it is data."""
+        self.inner: dict[Node, tuple[InnerKind, Item]] = {}
+        """The root of each inner document that has been opened, with its kind and the first node that held it."""
 
     def once(self, key: Hashable, work: Callable[..., T], *arguments: Any) -> T:
         if key not in self._known:
@@ -31,7 +31,7 @@ class Visit:
         source = opener.source(holder)
         tree = self.once((kind, source), opener.parse, source)
         if tree is not None:
-            self.inner[tree] = opener.is_data
+            self.inner.setdefault(tree, (kind, holder))
         return tree
 
 
@@ -43,15 +43,15 @@ class Scope:
 
     __slots__ = ("in_json", "is_page", "node", "root", "run", "visit")
 
-    def __init__(self, visit: Visit, node: Node, run: Sequence[Node] | None = None, *, in_json: bool = False) -> None:
+    def __init__(self, visit: Visit, node: Node, run: Sequence[Node] | None = None) -> None:
         page = visit.page
         self.visit, self.node, self.run = visit, node, run
         self.is_page = node is page.document
         self.root: Node = page.document
-        self.in_json = in_json or page.kind != "html"
+        self.in_json = page.kind != "html"
         """Whether its tree is data, as JSON and XML are, and not markup."""
         if visit.inner and (root := root_of(node)) in visit.inner:
-            self.root, self.in_json = root, visit.inner[root]
+            self.root, self.in_json = root, OPENERS[visit.inner[root][0]].is_data
 
     @staticmethod
     def of(page: Page) -> "Scope":

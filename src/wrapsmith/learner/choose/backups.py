@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.rank.ranking import Output
-from wrapsmith.wrapper.ballots import is_last_resort
+from wrapsmith.wrapper.ballots import follows_state, is_last_resort
 from wrapsmith.wrapper.model import Backup
 
 _MOST_BACKUPS = 14
@@ -36,6 +36,7 @@ def backups_of(best: Voter, others: Sequence[Voter], outputs: Mapping[Candidate,
         agrees = all(ours is None or ours == theirs for ours, theirs in zip(given, wanted, strict=True))
         share = sum(ours is not None for ours in given) / filled
         may_help = share or (candidate.path.is_loose and candidate.holder)
+        may_help = may_help and follows_state(candidate.locator) >= follows_state(best.candidate.locator)
         if agrees and may_help and not candidate.alternatives and candidate.locator not in seen:
             seen.add(candidate.locator)
             shares[voter._replace(weight=round(voter.weight * (0.5 + 0.5 * (share or 1)), 2))] = share
@@ -74,10 +75,10 @@ def _as_a_witness(voter: Voter, best: Voter) -> tuple[bool, ...]:
     candidate, locator = voter.candidate, voter.candidate.locator
     if best.evidence.is_positional or best.evidence in (Evidence.TAG, Evidence.STYLE):
         # Only a name notices that two columns were swapped.
-        return voter.evidence is Evidence.LABEL, not voter.evidence.is_positional, locator.json is None
+        return voter.evidence is Evidence.LABEL, not voter.evidence.is_positional, not locator.inner
     is_quick = candidate.path.label is None and not candidate.path.grid
     return (
-        locator.json is None,
+        not locator.inner,
         locator.cuts <= best.candidate.locator.cuts,
         not candidate.path.is_loose,
         is_quick,

@@ -39,6 +39,7 @@ def field_from(
     best, schema = ranking.best, targets.field.schema
     outputs = {**ranking.outputs, **{each: tuple(each.on(r).value for r in ranking.records) for each in spares}}
     candidates = list(dict.fromkeys([*ranking.candidates, *outputs]))
+    candidates[1:] = [each for each in candidates[1:] if not laws.finds_a_namesake(each, ranking.records)]
     voter, *others = _voters(candidates, targets, prior, models.strength[kind])
     voter = _as_the_rule(voter, others)
     confidence = round(models.confidence[kind].probability(field_confidence(ranking, targets)), 2)

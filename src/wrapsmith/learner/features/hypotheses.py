@@ -39,7 +39,7 @@ def anchor_features(hypothesis: RecordHypothesis, rivals: Sequence[RecordHypothe
         "has a period": hypothesis.period is not None,
         f"anchor: {tag_kind(first)}": 1,
         "anchor is named": bool(names_of(first)),
-        "anchor is in JSON": first.index.source is not None,
+        "anchor is in JSON": first.index.is_data,
         "anchor has peers": fmean(bool(peers(node)) for node in nodes),
         "anchor is a labelled row": _opens_with_label(first)
         and not all(_opening(p) == _opening(first) for p in peers(first)),

@@ -72,7 +72,7 @@ class ItemFeatures:
         return [value for value in islice(all_values(record.example), 60) if value.name != self._field.schema.path]
 
     def _of_section(self, node: IndexedNode, record: IndexedRecord) -> Features:
-        section, ours, name = None if node.index.source else _section(node), self._sections[0], self._field.schema.name
+        section, ours, name = None if node.index.is_data else _section(node), self._sections[0], self._field.schema.name
         if section is None or ours is None or _key(section) in map(_key, self._sections):
             return {}
         known = next((each for each in self._nodes if record.contains(each)), None)

@@ -31,7 +31,7 @@ _TAG_KINDS = {
 
 
 def tag_kind(node: IndexedNode) -> str:
-    return "key" if node.index.source else _TAG_KINDS.get(node.tag, "other")
+    return "key" if node.index.is_data else _TAG_KINDS.get(node.tag, "other")
 
 
 def origin_features(path: LocationPath) -> Features:
@@ -106,7 +106,7 @@ def label_features(label: Label, field: str, labels: Labels) -> Features:
 def reader_features(reader: ValueReader, match: Match, field: str) -> Features:
     node, options = reader.node, reader.options
     features: Features = {f"reads: {reader.kind}": 1}
-    if reader.kind == "element" and not node.index.source:
+    if reader.kind == "element" and not node.index.is_data:
         same = match.node.wrappers() if match.is_whole else [node]
         features |= {
             f"reads a whole: {tag_kind(node)}": 1,

@@ -29,13 +29,13 @@ _NEAR = 4  # levels
 
 def source_of(match: Match) -> str:
     node, name = match.node, match.attribute
-    if node.index.source:
+    if node.index.source and node.index.is_data:
         return "linked data" if node.index.source.is_linked_data else "JSON"
     if name is None:
         return "title" if node.tag == "title" else "text"
     if node.tag == "meta":
         return "meta"
-    if holds_link(name):
+    if holds_link(name) or match.images:
         return "link"
     return (
         "text attribute" if name in lexicon.TEXT_ATTRIBUTES else "tooltip" if name in ("alt", "title") else "attribute"
@@ -70,7 +70,7 @@ def match_features(match: Match, record: IndexedRecord, rivals: Sequence[Match],
         "has an itemprop": any("itemprop" in each.attributes for each in node.wrappers()),
         "is in an image": node.tag == "img",
     }
-    if node.index.source:
+    if node.index.is_data:
         features["depth in JSON"] = log1p(node.depth)
         features["is in an array in JSON"] = any(len(each.same_tag) > 1 for each in node.ancestors_or_self())
     else:
@@ -102,7 +102,7 @@ def _naming(match: Match, record: IndexedRecord, line: Sequence[IndexedNode], fi
 def _company(match: Match, record: IndexedRecord, field: FieldView) -> Features:
     """A page's own values stand near each other and near its heading, and not in lists of other things."""
     node, index = match.node, match.node.index
-    if index.source or not match.is_text or node.tag == "title":
+    if index.source or index.is_data or not match.is_text or node.tag == "title":
         return {}
     features: Features = {}
     nearest = [

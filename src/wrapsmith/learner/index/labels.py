@@ -199,7 +199,7 @@ class Labels:
         """The label that the page plainly gives the value at `start` in `node`. It stands no earlier than `floor`."""
         if (node, start, floor) not in self._stated:
             self._stated[node, start, floor] = (
-                _json_label(node) if node.index.source else self._beside(node, start, floor) or _header(node)
+                _json_label(node) if node.index.is_data else self._beside(node, start, floor) or _header(node)
             )
         return self._stated[node, start, floor]
 
@@ -232,7 +232,7 @@ class Labels:
 
     def near(self, node: IndexedNode, start: int, end: int, within: range, field: str) -> Iterator[Label]:
         """Each text `within` the record from which a path could lead to the value at `start` to `end`."""
-        if node.index.source:
+        if node.index.is_data:
             return
         earlier = list(self._earlier(node, start, within.start))
         heading = next((s for s in earlier if is_heading(s) or (is_label_like(s) and is_about(s.raw, field))), None)

@@ -131,7 +131,7 @@ def _names_in(attribute: str, value: str) -> frozenset[str]:
 
 
 def name_relevance(node: IndexedNode, field: str) -> Relevance:
-    names = [node.tag] if node.index.source else (name.rpartition("=")[2] for name in names_of(node))
+    names = [node.tag] if node.index.is_data else (name.rpartition("=")[2] for name in names_of(node))
     return max((relevance(name, field) for name in names), default=Relevance.NONE)
 
 
@@ -168,7 +168,7 @@ def is_aside(name: str) -> bool:
 @per_node
 def surroundings(node: IndexedNode) -> frozenset[str]:
     """The kinds of region that an element is in: hidden, boilerplate, aside, breadcrumb, carousel, main or header."""
-    if node.parent is None or node.index.source or node.tag in ("html", "body"):
+    if node.parent is None or node.index.is_data or node.tag in ("html", "body"):
         return frozenset()
     outer, used = surroundings(node.parent), name_words(node)
     if node.tag == "main":

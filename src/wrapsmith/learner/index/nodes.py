@@ -117,6 +117,11 @@ class IndexedNode:
             yield node
             node = node.parent
 
+    def with_holders(self) -> Iterator["IndexedNode"]:
+        """This element, the one that holds its document, and so on out to the page."""
+        yield self
+        yield from (each.holder for each in self.index.source.outwards()) if self.index.source else ()
+
     def wrappers(self) -> list["IndexedNode"]:
         """This element, and those around it that add no text."""
         found, size = [self], self.size

@@ -9,11 +9,12 @@ from urllib.parse import parse_qsl, unquote
 
 from wrapsmith.learner.index.nodes import IndexedNode, TextSpan
 from wrapsmith.page import Element, Item, Node, Page, Text
-from wrapsmith.page.dom import attribute_name, compiled, owner
+from wrapsmith.page.dom import Comment, attribute_name, compiled, owner, root_of
+from wrapsmith.page.holders import holders_in_data, holders_in_markup
+from wrapsmith.page.inner import OPENERS, InnerKind
 from wrapsmith.page.links import absolute, holds_link
 from wrapsmith.page.text import NOT_TEXT
 from wrapsmith.values.text import fold
-from wrapsmith.wrapper.reading import tree_in
 from wrapsmith.wrapper.scope import Scope
 
 _LONGEST_ATTRIBUTE = 5000
@@ -22,11 +23,25 @@ _GEOMETRY = frozenset({"d", "points", "viewBox", "transform"})
 
 @dataclass(frozen=True, eq=False)
 class InnerDocument:
-    """JSON in a script or an attribute."""
+    """A document inside a node, such as JSON in a script or markup in a comment."""
 
     holder: IndexedNode
     attribute: str | None
     tree: Node
+    kind: InnerKind
+    comment: str | None
+    """The text of the comment that it is, which lies in `holder`."""
+
+    def outwards(self) -> list["InnerDocument"]:
+        """This one, and those that it is inside."""
+        outer = self.holder.index.source
+        return [self, *(outer.outwards() if outer else ())]
+
+    @cached_property
+    def all_text(self) -> str:
+        """With that of its attributes and comments, in which further documents may be."""
+        others = (each if isinstance(each, str) else each.data for each in compiled("//@* | //comment()")(self.tree))  # type: ignore[attr-defined]
+        return self.text + fold(unquote(" ".join(others)))
 
     @cached_property
     def text(self) -> str:
@@ -45,6 +60,9 @@ class PageIndex:
     def __init__(self, scope: Scope, source: InnerDocument | None = None) -> None:
         self.scope, self.source = scope, source
         self.page: Page = scope.visit.page
+        self.is_data = OPENERS[source.kind].is_data if source else self.page.kind != "html"
+        """Whether its elements are keys, as in JSON and XML, and not markup."""
+        self._documents: dict[Node, InnerDocument] = source.holder.index._documents if source else {}
         self.nodes: list[IndexedNode] = []
         self.spans: list[TextSpan] = []
         self._folded: list[str] = []
@@ -56,7 +74,7 @@ class PageIndex:
     def _add(self, dom: Node, parent: IndexedNode | None, offset: int) -> IndexedNode:
         node = IndexedNode(self, dom, parent, offset)
         self.nodes.append(node)
-        for child in () if node.tag in NOT_TEXT and not self.source else dom:
+        for child in () if node.tag in NOT_TEXT and not self.is_data else dom:
             if isinstance(child, Element):
                 node.children.append(inner := self._add(child, node, offset))
                 offset = inner.end
@@ -86,12 +104,24 @@ class PageIndex:
         dom = None if item is None else owner(item)
         if dom is None or dom in self._by_dom:
             return None if dom is None else self._by_dom[dom]
-        *_, tree = dom, *dom.ancestors
-        return next((inner.index._by_dom.get(dom) for inner in self.inner if inner.tree is tree), None)
+        tree, opened = root_of(dom), self.scope.visit.inner
+        document = self._documents.get(tree) or (self._document(*opened[tree]) if tree in opened else None)
+        return document.index._by_dom.get(dom) if document else None
+
+    def _document(self, kind: InnerKind, item: Item) -> InnerDocument | None:
+        comment = item if isinstance(item, Comment) else None
+        holder, tree = self.find(item if comment is None else comment.parent), self.scope.visit.opened(kind, item)
+        if holder is None or tree is None:
+            return None
+        document = InnerDocument(holder, attribute_name(item), tree, kind, None if comment is None else comment.data)
+        first = self._documents.setdefault(tree, document)
+        return first if first.holder is holder else document
 
     @cached_property
     def _attributes(self) -> list[str]:
-        return [] if self.source else [each for each in compiled("//@*")(self.root.dom) if isinstance(each, str)]
+        is_xml = self.page.kind == "xml" and not self.source
+        xpath = "//@*[name() != 'html']" if is_xml else "//item/@key" if self.is_data else "//@*"
+        return [each for each in compiled(xpath)(self.root.dom) if isinstance(each, str)]
 
     @cached_property
     def _attribute_text(self) -> tuple[str, list[int]]:
@@ -153,16 +183,27 @@ class PageIndex:
 
     @cached_property
     def inner(self) -> list[InnerDocument]:
-        holders: list[tuple[IndexedNode | None, str | None, str]] = []
-        holders += [(node, None, node.dom.text) for node in self.nodes if node.tag == "script" and not self.source]
-        holders += [(self.find(a), attribute_name(a), str(a)) for a in self._attributes if a.startswith(('{"', "[{"))]
-        trees = [(node, name, tree_in(text, self.scope.visit)) for node, name, text in holders if '"' in text]
-        return [InnerDocument(node, name, tree) for node, name, tree in trees if node and tree is not None]
+        """The plain JSON in its scripts and attributes."""
+        holders: list[Item] = [node.dom for node in self.nodes if node.tag == "script" and '"' in node.dom.text]
+        holders += [each for each in self._attributes if each.startswith(('{"', "[{")) and '"' in each]
+        return [] if self.is_data else list(filter(None, (self._document("json", each) for each in holders)))
+
+    @cached_property
+    def hidden(self) -> list[InnerDocument]:
+        """The documents of every other kind, which take long to parse, and are seldom needed."""
+        may_have_hosts = not self.source or self.source.kind != "shadow"  # which has opened those inside it
+        root = self.root.dom
+        holders = holders_in_data(root) if self.is_data else holders_in_markup(root, may_have_hosts=may_have_hosts)
+        return list(filter(None, (self._document(kind, item) for kind, item in holders)))
+
+    @cached_property
+    def has_buttons(self) -> bool:
+        return self.root.dom.select_one("input[type=radio i], input[type=checkbox i]") is not None
 
     @cached_property
     def classes(self) -> dict[str, set[str]]:
         """By tag, each `class` attribute that occurs."""
         found: dict[str, set[str]] = {}
-        for element in self.page.document.select("[class]"):
+        for element in self.root.dom.select("[class]"):
             found.setdefault(element.tag, set()).add(element.attr("class") or "")
         return found

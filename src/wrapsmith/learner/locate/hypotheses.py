@@ -90,6 +90,8 @@ def hypotheses(examples: Sequence[LocatedExample]) -> list[RecordHypothesis]:
     found = {tuple(each.nodes): each for each in assigned if each}
     whole = [h for h in found.values() if all(p.relation is Relation.INSIDE for own in h.placements for p in own)]
     found = {nodes: each for nodes, each in found.items() if not any(_is_a_field_of(each, other) for other in whole)}
+    # A value in another document than its anchor is out of every rule's reach.
+    found = {n: each for n, each in found.items() if all(p.match for own in each.placements for p in own)} or found
     return [
         each for nodes, each in found.items() if not (tuple(n.parent for n in nodes) in found and _fills_rows(each))
     ]
@@ -129,9 +131,11 @@ def _from_pairs(group: Sequence[LocatedExample]) -> Iterator[tuple[LocatedExampl
         theirs = {value.name: value for value in reversed(other.matches)}
         for value in {value.name: value for value in reversed(one.matches) if value.name in theirs}.values():
             pairs = [
-                (a.node, b.node)
-                for a, b in product(_closest(one, value), _closest(other, theirs[value.name]))
-                if a.node.index is b.node.index and not a.node.contains(b.node) and not b.node.contains(a.node)
+                (a, b)
+                for ours, others in product(_closest(one, value), _closest(other, theirs[value.name]))
+                for a, b in product(ours.node.with_holders(), others.node.with_holders())
+                if a.index is b.index and not a.contains(b) and not b.contains(a)
+                if a.tag == b.tag or (a, b) == (ours.node, others.node)
             ]
             pairs.sort(key=lambda pair: tag_path(pair[0]) != tag_path(pair[1]))
             found += [(turn, one, *pair) for turn, pair in enumerate(list(dict.fromkeys(pairs))[:_PAIRS])]
@@ -173,6 +177,7 @@ def _from_one(example: LocatedExample) -> Iterator[tuple[LocatedExample, Indexed
     firsts = [found[0].node for found in example.matches.values()]
     least = reduce(IndexedNode.common_ancestor, (node for node in firsts if node.index is firsts[0].index))
     places = [match.node for value in islice(example.matches, 4) for match in _closest(example, value)[:3]]
+    places = [each for place in places for each in place.with_holders()]
     above = [node for place in places for node in place.ancestors_or_self() if peers(node)]
     wrappers = least.wrappers()  # a list of one record is one of them, around the record's own
     named = next((n for n, each in enumerate(wrappers) if names_of(each) or each.tag in ("li", "tr", "article")), None)
@@ -211,17 +216,22 @@ def _assigned(examples: Sequence[LocatedExample], first: LocatedExample, model: 
 
 def _options(example: LocatedExample, model: IndexedNode) -> list[IndexedNode]:
     rarest = sorted(example.matches, key=lambda value: len(example.matches[value]))
-    places = [match.node for value in rarest for match in _closest(example, value)]
+    places = [each for value in rarest for match in _closest(example, value) for each in match.node.with_holders()]
     above = dict.fromkeys(node for place in places for node in place.ancestors_or_self())
     apart = [
         node
         for node in above
-        if bool(node.index.source) == bool(model.index.source) and not node.contains(example.parent.anchor)
+        if _kinds(node) == _kinds(model) and not node.contains(example.parent.anchor)
         if not (node.contains(model) or model.contains(node))
     ]
     alike = [node for node in apart if node.tag == model.tag or {node.tag, model.tag} <= CELLS]
     alike.sort(key=lambda node: (tag_path(node) != tag_path(model), -similarity(node, model).score))
     return list(dict.fromkeys([*alike[:_MOST_OPTIONS], *(node for node in apart if node.parent is model.parent)]))
+
+
+def _kinds(node: IndexedNode) -> list[str]:
+    """Of the documents that it is inside."""
+    return [each.kind for each in node.index.source.outwards()] if node.index.source else []
 
 
 def _misfit(

@@ -1,10 +1,11 @@
 """What every part of one learning run shares."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from wrapsmith.learner.examples import Example, ExampleValue
+from wrapsmith.learner.examples import Example, ExampleValue, all_values
 from wrapsmith.learner.index.nodes import IndexedNode
+from wrapsmith.learner.locate.documents import open_documents
 from wrapsmith.learner.locate.matches import MatchFinder
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.node_tests import NodeTests
@@ -27,7 +28,7 @@ class LearnContext:
     """Records that were typed, and marked as no records."""
     earlier: Mapping[str, Field] = field(default_factory=dict)
     """The rules that are being retaught."""
-    _finders: dict[ExampleValue, MatchFinder] = field(default_factory=dict, init=False)
+    _finders: dict[ExampleValue, MatchFinder] = field(default_factory=dict)
 
     @property
     def is_robust(self) -> bool:
@@ -37,6 +38,9 @@ class LearnContext:
         if value not in self._finders:
             self._finders[value] = MatchFinder(value)
         return self._finders[value]
+
+    def open_documents(self, examples: Iterable[Example]) -> None:
+        open_documents([self.finder(value) for example in examples for value in all_values(example)])
 
     def by_method(self, candidates: Sequence[Candidate]) -> list[Sequence[Candidate]]:
         """Those that the method could have made, and then what has to do where it has no anchor, or no merge."""

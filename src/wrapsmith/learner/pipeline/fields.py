@@ -57,7 +57,7 @@ class FieldLearner:
             self._context.models, self.kind, self.pool.prior, self.targets, self._sample, is_claimed
         )
         self.ranking = laws.lawful(self.ranker.rank(self._candidates), self.targets)
-        if self._context.is_robust:
+        if self._context.is_robust and not self.schema.is_pairs:  # no row of a table of facts is left out
             self._add(self._readings())
             self._add(self._mendings())
         if rule := self._context.earlier.get(self.schema.path):

@@ -59,11 +59,15 @@ class Constraints:
         values = values_of(record.example, self._schema.name)
         if not values or result.value is None:
             return not values and result.value is None
+        if self._schema.is_pairs and any(self._is_of_another_table(record, hit) for hit in result.hits):
+            return False
         texts = [result.value] if isinstance(result.value, str) else result.value
         return first_missing(values, texts) is None and (not self._schema.is_whole or len(texts) == len(values))
 
     def forbids(self, record: IndexedRecord, hit: Hit) -> bool:
         """Whether the examples say that this is no value of the record."""
+        if self._schema.is_pairs and self._is_of_another_table(record, hit):
+            return True
         values = values_of(record.example, self._schema.name)
         says_all = self._schema.name in record.example and (
             not self._schema.many or self._schema.is_whole or not values
@@ -76,6 +80,10 @@ class Constraints:
             or (is_a_repeat and not any(value.matches(hit.text) for value in values))
             or (says_all and not any(value.matches(hit.text) for value in values))
         )
+
+    def _is_of_another_table(self, record: IndexedRecord, hit: Hit) -> bool:
+        rows = [value.picked for value in values_of(record.example, self._schema.name) if value.picked]
+        return bool(rows) and not any(hit.node in row.same_tag for row in rows)
 
     def _is_a_neighbours(self, node: IndexedNode | None, record: IndexedRecord) -> bool:
         """A record may inherit what it lacks from one before it, but never takes a value from a later record."""

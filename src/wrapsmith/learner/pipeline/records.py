@@ -23,6 +23,7 @@ from wrapsmith.learner.propose.guards import guards
 from wrapsmith.learner.propose.paths import PathGenerator
 from wrapsmith.learner.propose.records import for_records, kinds_of, union
 from wrapsmith.learner.propose.variants import narrowed
+from wrapsmith.learner.rank.laws import by_their_keys, takes_every_item
 from wrapsmith.learner.rank.model import Kind
 from wrapsmith.learner.rank.priors import Prior, in_turns
 from wrapsmith.learner.rank.ranking import Ranking
@@ -134,7 +135,10 @@ class RecordLearner:
 
     def _ranked(self, candidates: Sequence[Candidate]) -> Ranking:
         members = {each: [self.members(each, parent) for parent in self.sample] for each in candidates}
-        return rank_rules(self._context.models, self.prior, self.membership, self.sample, members)
+        ranking = rank_rules(self._context.models, self.prior, self.membership, self.sample, members)
+        if not self._context.not_records and not self._rejected:
+            ranking = ranking.keeping(lambda each: takes_every_item(each, self.hypothesis.nodes))
+        return by_their_keys(ranking)
 
     def _first_round(self) -> list[Candidate]:
         proposed = [each for parent, known in islice(self._known.items(), 2) for each in self._like(known, parent)]

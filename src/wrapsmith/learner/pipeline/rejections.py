@@ -24,7 +24,8 @@ def rejected_nodes(
         matches = context.finder(value).inside(IndexedRecord.of_page(value.index, {}))
         if not matches and len(values) == 1:
             raise ValueNotFound(value)
-        held.update({above for match in matches for above in match.node.ancestors_or_self()})
+        places = (place for match in matches for place in match.node.with_holders())
+        held.update({above for place in places for above in place.ancestors_or_self()})
 
     def merit(node: IndexedNode) -> tuple[int, int]:
         contents = read(node)

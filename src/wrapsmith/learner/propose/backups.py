@@ -13,6 +13,7 @@ from wrapsmith.learner.index.nodes import HEADINGS, IndexedNode
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
+from wrapsmith.learner.propose.holders import Holder
 from wrapsmith.learner.propose.label_paths import evidence_of
 from wrapsmith.learner.propose.location_path import LocationPath
 from wrapsmith.learner.propose.node_tests import By, NodeTest
@@ -21,14 +22,14 @@ from wrapsmith.learner.propose.readers import ValueReader
 from wrapsmith.learner.propose.steps import NOT_BLANK, bare, contains_words, quick_test
 from wrapsmith.xpath.steps import ANYWHERE, PARENT, Route, Step, is_plain_name, literal
 
-_LINKED_DATA = Route((ANYWHERE, Step("script", ("@type='application/ld+json'",))), True)
+_LINKED_DATA = Holder(((Route((ANYWHERE, Step("script", ("@type='application/ld+json'",))), True), "json"),))
 _ANY_HEADING = "self::h2 or self::h3 or self::h4 or self::h5"
 _PADDED = "concat(' ', normalize-space())"
 
 
 def loose_backups(generator: PathGenerator, best: Candidate, record: IndexedRecord) -> Iterator[Candidate]:
     node, text, attribute = best.on(record).hits[0]
-    if node is None or node.index is not record.index or attribute not in (None, "content"):
+    if node is None or node.index is not record.index or node.index.is_data or attribute not in (None, "content"):
         return
     keys = {key: value for key, value in best.reader.options.items() if key in ("after", "before", "shape", "split")}
     reader = ValueReader(node, "element", (), keys, None, best.reader.around)

@@ -6,20 +6,21 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from msgspec.structs import replace as with_keys
+
 from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.locate.matches import Match
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.evidence import Evidence
+from wrapsmith.learner.propose.holders import Holder
 from wrapsmith.learner.propose.location_path import LocationPath
-from wrapsmith.learner.propose.node_tests import By, NodeTests
 from wrapsmith.learner.propose.readers import ValueReader
-from wrapsmith.learner.propose.steps import attribute_step, bare
 from wrapsmith.page import Item
 from wrapsmith.page.dom import attribute_name, compiled, owner
 from wrapsmith.wrapper.model import Locator
-from wrapsmith.wrapper.reading import Value, locate, texts_of
+from wrapsmith.wrapper.reading import Value, locate, select_inside, texts_of
 from wrapsmith.wrapper.selection import quickened, select
-from wrapsmith.xpath.steps import ANYWHERE, Route, Step, literal
+from wrapsmith.xpath.steps import Route
 
 
 class Hit(NamedTuple):
@@ -44,8 +45,8 @@ class Candidate:
     reader: ValueReader
     match: Match | None = None
     """The place of an example that it was made from. A rule for records has none."""
-    holder: Route | None = None
-    """For a path in JSON, the route to what holds that."""
+    holder: Holder | None = None
+    """For a path in an inner document, the way into that."""
     many: bool = False
     alternatives: tuple["Candidate", ...] = ()
     variants: tuple[str, ...] = ()
@@ -56,8 +57,14 @@ class Candidate:
 
     @cached_property
     def locator(self) -> Locator:
+        locator = self._selecting
+        return with_keys(locator, inside=(*locator.inside, self.reader.image)) if self.reader.image else locator
+
+    @cached_property
+    def _selecting(self) -> Locator:
+        """It stops at the attribute that holds an image, so that a hit has a place on the page."""
         xpath, keys = self.path.xpath(*self.reader.tail), self.path.grid | self.reader.options
-        return Locator(xpath=str(self.holder), json=xpath, **keys) if self.holder else Locator(xpath=xpath, **keys)
+        return Locator(**self.holder.keys(xpath), **keys) if self.holder else Locator(xpath=xpath, **keys)
 
     @cached_property
     def locators(self) -> tuple[Locator, ...]:
@@ -66,7 +73,7 @@ class Candidate:
     @property
     def evidence(self) -> Evidence:
         own = self.path.evidence or Evidence.TAG
-        if self.holder:
+        if self.holder and self.holder.is_data:
             return Evidence.JSON
         # A cut by a label fails where the label is absent, however the element was found.
         return Evidence.LABEL if own in (Evidence.TAG, Evidence.POSITION, Evidence.SELF) and self.reader.words else own
@@ -100,7 +107,7 @@ class Candidate:
     def select(self, record: IndexedRecord) -> Sequence[Item]:
         path, scope = self.path, record.scope
         if not 0 < path.head < len(path.route.steps) or self.holder or path.grid or path.union:
-            return locate(self.locator, scope)
+            return locate(self._selecting, scope)
         # The paths to a set share a few containers, and a few ways down from them.
         steps, cache = path.route.steps, record.cache
         head = Route(steps[: path.head], path.route.absolute)
@@ -131,13 +138,15 @@ def _read(candidate: Candidate, items: Sequence[Item], record: IndexedRecord) ->
     if not items:
         return NOTHING
     locator, cache = candidate.locator, record.cache
-    reading = (locator.without, locator.after, locator.before, locator.shape, locator.occurrence, locator.split)
+    image = candidate.reader.image
+    reading = (locator.without, locator.after, locator.before, locator.shape, locator.occurrence, locator.split, image)
 
     def hits(item: Item) -> list[Hit]:
         key = (item, owner(item), attribute_name(item), reading) if isinstance(item, str) else (item, reading)
         if key not in cache:
             node, name = record.index.find(item), attribute_name(item)
-            cache[key] = [Hit(node, text, name) for _, text in texts_of([item], locator, record.scope)]
+            own = select_inside([item], [image], record.scope.visit) if image else [item]
+            cache[key] = [Hit(node, text, name) for _, text in texts_of(own, locator, record.scope)]
         found: list[Hit] = cache[key]
         return found
 
@@ -151,20 +160,3 @@ def _read(candidate: Candidate, items: Sequence[Item], record: IndexedRecord) ->
     else:
         first, rest = next(iter(hits(items[0])), None), hits(items[1]) if len(items) > 1 else []
     return Result(first.text, (first,), next(iter(rest), None)) if first else NOTHING
-
-
-def holder_route(node: IndexedNode, record: IndexedRecord, tests: NodeTests) -> Route | None:
-    """The route from the record to the script or the attribute that `node` is in, if it is in one."""
-    source = node.index.source
-    if source is None or node.index is record.index:
-        return None
-    step = bare(source.holder)
-    if source.attribute:
-        inside = () if source.holder is record.anchor else (ANYWHERE, step)
-        return Route((*inside, attribute_step(source.attribute)), record.is_page)
-    kind = source.holder.attributes.get("type", "")
-    named = next((test.step for test in tests.of(source.holder) if test.by in (By.ID, By.ID_PART)), None)
-    if "ld+json" in kind or ("json" in kind and not named):
-        named = step.where(f"@type={literal(kind)}")
-    key = next((above.tag for above in node.ancestors_or_self() if above.tag not in ("item", "json", "")), "")
-    return Route((ANYWHERE, named or Step("script", (f"contains(., {literal(key + chr(34))})",))), record.is_page)

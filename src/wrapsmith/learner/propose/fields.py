@@ -8,10 +8,13 @@ from wrapsmith.learner.errors import ValueNotFound
 from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.locate.matches import Match, MatchFinder, likeliest_first
 from wrapsmith.learner.locate.records import IndexedRecord
-from wrapsmith.learner.propose.candidates import Candidate, holder_route
+from wrapsmith.learner.propose.candidates import Candidate
+from wrapsmith.learner.propose.choices import chosen_at, for_the_chosen
 from wrapsmith.learner.propose.cuts import splits
 from wrapsmith.learner.propose.evidence import Evidence
+from wrapsmith.learner.propose.holders import holder_route
 from wrapsmith.learner.propose.location_path import LocationPath
+from wrapsmith.learner.propose.pairs import for_pairs
 from wrapsmith.learner.propose.paths import PathGenerator
 from wrapsmith.learner.propose.readers import ValueReader, readers, readers_beside
 from wrapsmith.learner.propose.sets import COSTS, set_paths
@@ -45,6 +48,9 @@ def matches_for(finder: MatchFinder, record: IndexedRecord, *, widely: bool = Fa
 def for_one_value(
     generator: PathGenerator, match: Match, record: IndexedRecord, keep: Shortlist
 ) -> Iterator[Candidate]:
+    if choice := chosen_at(match, record):
+        yield from for_the_chosen(generator, choice, match, record)
+        return
     here = LocationPath(Route(), Evidence.POSITION, ("beside",))
     yield from (Candidate(here, reader, match) for reader in keep(match, list(readers_beside(match, record.anchor))))
     holder = holder_route(match.node, record, generator.tests)
@@ -78,6 +84,12 @@ def for_several_values(
     group = _companions(first, others)
     if group is None:
         return
+    if (choice := chosen_at(first, record, many=True)) and all(chosen_at(each, record, many=True) for each in group):
+        yield from for_the_chosen(generator, choice, first, record, many=True)
+        return
+    if first.value.type == "pairs":
+        yield from for_pairs(generator, group, record)
+        return
     yield from _splits(generator, group, record)
     if len(group) > 1 and not first.is_whole and len({each.node for each in group}) == 1 and first.node.size > 2000:
         return
@@ -99,7 +111,7 @@ def _of_set(
     paths = (
         generator.paths(reader.node, record, reader.start) if is_one_element else set_paths(generator, nodes, record)
     )
-    holder = holder_route(match.node, record, generator.tests)
+    holder = holder_route(match.node, record, generator.tests, repeated=True)
     return (Candidate(path, reader, match, holder, many=True) for path in paths)
 
 
@@ -132,7 +144,7 @@ def _splits(generator: PathGenerator, group: Sequence[Match], record: IndexedRec
     first = group[0]
     node = reduce(IndexedNode.common_ancestor, (each.node for each in group))
     in_pieces = all(each.is_whole for each in group)
-    if node.size > _LONGEST_SPLIT or (first.attribute and node is not first.node) or (in_pieces and node.index.source):
+    if node.size > _LONGEST_SPLIT or (first.attribute and node is not first.node) or (in_pieces and node.index.is_data):
         return
     blocks = [next((a for a in each.node.ancestors_or_self() if a.tag in BLOCKS), each.node) for each in group]
     if len(set(blocks)) > 1:

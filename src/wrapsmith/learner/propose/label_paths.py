@@ -122,7 +122,7 @@ def under_header(node: IndexedNode, record: IndexedRecord) -> Iterator[LocationP
 
 def by_own_words(node: IndexedNode, record: IndexedRecord, field: str) -> Iterator[LocationPath]:
     """The value was typed with its label or its unit, as in `Effective: 3 May 2025` or `12 comments`."""
-    text = collapse(node.dom.text) if node.size < 120 and not node.index.source else ""
+    text = collapse(node.dom.text) if node.size < 120 and not node.index.is_data else ""
     if not re.search(r"\d", text):
         return
     named = (word for word in re.findall(r"[^\W\d_]{4,}", text) if words(word) <= words(field))

@@ -103,7 +103,7 @@ class NodeTests:
         self._taught = set(taught)
         self._long_taught = [text for text in taught[:100] if len(text) > 3]
         self._known: dict[tuple[IndexedNode, bool, str], list[NodeTest]] = {}
-        self._class_tests: dict[tuple[str, str, bool], str] = {}
+        self._class_tests: dict[tuple[object, ...], str] = {}
 
     def step_for(self, node: IndexedNode) -> Step:
         """The best step to `node` and its like, which is its tag alone if nothing names it."""
@@ -120,7 +120,7 @@ class NodeTests:
                 tests = [*self.of(node, repeated=repeated), *_by_word(node, field)]
                 tests.sort(key=lambda test: test.by is By.CLASS_WORD or not is_about(test.name, field))
             else:
-                tests = list(self._in_json(node, repeated) if node.index.source else self._in_html(node, repeated))
+                tests = list(self._in_json(node, repeated) if node.index.is_data else self._in_html(node, repeated))
                 tests.sort(key=lambda test: (not test.is_lasting, test.name_kind is NameKind.LAYOUT, _TURNS[test.by]))
             self._known[key] = tests
         return self._known[key]
@@ -144,7 +144,7 @@ class NodeTests:
                 yield from _by_id(node, value) if name == "id" else _by_attribute(node, name, value, repeated)
         for name in sorted(class_names(node), key=lambda name: (not is_meaningful(name), -len(words(name))))[:6]:
             if not self.is_taught(name, "class"):
-                step = bare(node).where(self._class_test(node.tag, name, repeated))
+                step = bare(node).where(self._class_test(node, name, repeated))
                 yield NodeTest(node, step, By.CLASS, name, Step("*", (has_class(name),)))
             if is_generated(name) and (start := stem(name)):
                 yield NodeTest(node, bare(node).where(f"contains(@class, {literal(start)})"), By.CLASS_PREFIX, start)
@@ -157,11 +157,19 @@ class NodeTests:
             yield NodeTest(node, bare(node).where(f"contains(@href, {literal(part[1])})"), By.LINK, part[1])
 
     def _in_json(self, node: IndexedNode, repeated: bool) -> Iterator[NodeTest]:
+        step = bare(node) if node.index.page.kind == "xml" else Step("*")
         for name, value in node.attributes.items():
+            if (
+                name == "html"
+                or (name, value) == ("key", node.tag)
+                or not is_plain_name(name)
+                or self.is_taught(value, "id")
+            ):
+                continue
             if not re.search(r"\d\d", value):
-                yield NodeTest(node, Step("*", (f"@{name}={literal(value)}",)), By.JSON_ATTRIBUTE, value)
+                yield NodeTest(node, step.where(f"@{name}={literal(value)}"), By.JSON_ATTRIBUTE, value)
             elif start := re.match(r"\D{3,}", value):  # a cache is keyed by `Book:4100`
-                yield NodeTest(node, Step("*", (f"starts-with(@{name}, {literal(start[0])})",)), By.JSON_ATTRIBUTE)
+                yield NodeTest(node, step.where(f"starts-with(@{name}, {literal(start[0])})"), By.JSON_ATTRIBUTE)
         for key in node.children if len(node.children) <= 5 and not repeated else ():
             if (
                 key.tag in lexicon.JSON_LABELS
@@ -172,11 +180,14 @@ class NodeTests:
                 text = key.dom.text
                 yield NodeTest(node, bare(node).where(f"{key.tag}={literal(text)}"), By.JSON_LABEL, text)
 
-    def _class_test(self, tag: str, name: str, repeated: bool) -> str:
+    def _class_test(self, node: IndexedNode, name: str, repeated: bool) -> str:
         """The simplest test that means "has this class" on every page that we know."""
-        key = (tag, name, repeated)
+        tag, inner = node.tag, [node.index] * bool(node.index.source)
+        key = (tag, name, repeated, *inner)
         if key not in self._class_tests:
-            values = {value for index in self._indexes for value in index.classes.get(tag, ()) if name in value}
+            values = {
+                value for index in inner or self._indexes for value in index.classes.get(tag, ()) if name in value
+            }
             if values == {name} and not repeated:
                 self._class_tests[key] = f"@class={literal(name)}"
             elif all(name in value.split() for value in values) and len(name) > 3:

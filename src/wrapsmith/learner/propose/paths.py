@@ -65,13 +65,13 @@ class PathGenerator:
         for test in own[: len(chain) == 1]:
             yield LocationPath(Route((test.step,)), test.evidence, ("named child",), (test,))
         yield anywhere(tag_test(node), "own tag")
-        if not own and not node.index.source and not briefly:
+        if not own and not node.index.is_data and not briefly:
             yield along((ANYWHERE, bare(node).where("not(@class)")), Evidence.TAG, "classless")
         named = 0
         for level in range(len(chain) - 2, -1, -1):
             above, below = chain[level], chain[level + 1 :]
             tests = self.tests.of(above, self.field)[: 1 if briefly else 2]
-            if above.tag in TELLING_TAGS or (node.index.source and len(below) < 3):
+            if above.tag in TELLING_TAGS or (node.index.is_data and len(below) < 3):
                 tests = [*tests, tag_test(above)]
             named += bool(tests)
             most = _NAMED_ANCESTORS // (1 + briefly)
@@ -103,7 +103,7 @@ class PathGenerator:
         if len(below) > _LONGEST_CHAIN:
             return
         yield start.then(along(list(map(bare, below)), None, "tags"))
-        if not node.index.source and not briefly:
+        if not node.index.is_data and not briefly:
             yield start.then(along((ANYWHERE, bare(node)), None, "tag"))
         if any(len(each.same_tag) > 1 for each in below):
             for step, evidence in ((counted, Evidence.POSITION), (from_the_end, Evidence.POSITION_FROM_END)):

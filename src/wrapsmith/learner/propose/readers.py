@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from wrapsmith.learner.index.images import Images
 from wrapsmith.learner.index.names import is_hidden
 from wrapsmith.learner.index.nodes import IndexedNode, TextSpan
 from wrapsmith.learner.locate.matches import Match
@@ -12,6 +13,7 @@ from wrapsmith.learner.propose.node_tests import NodeTests
 from wrapsmith.learner.propose.steps import NOT_BLANK, attribute_step, bare, counted
 from wrapsmith.page.text import BLOCKS, text_of
 from wrapsmith.values.text import occurrences
+from wrapsmith.wrapper.model import Inside
 from wrapsmith.wrapper.reading import as_lines
 from wrapsmith.xpath.steps import Step
 
@@ -32,6 +34,8 @@ class ValueReader:
     """Where the value starts in the page's text, if that is not where `node` does."""
     around: tuple[str, str] = ("", "")
     """For a cut, the example's text before and after the value."""
+    image: Inside | None = None
+    """For a `srcset` or a style, which of its images is read."""
 
     @property
     def words(self) -> str | None:
@@ -43,6 +47,9 @@ def readers(match: Match, tests: NodeTests) -> Iterator[ValueReader]:
     node = match.node
     if match.attribute:
         whole = ValueReader(node, "attribute", (attribute_step(match.attribute),))
+        if images := match.images:
+            yield from (replace(whole, image=Inside(kind=images.kind, xpath=each)) for each in _image_paths(images))
+            return
         yield from [whole] if match.is_whole else _cuts(whole, node.attributes[match.attribute], match)
     elif match.is_whole:
         yield from _wholes(match, tests)
@@ -50,6 +57,14 @@ def readers(match: Match, tests: NodeTests) -> Iterator[ValueReader]:
         yield from _without(node, match.left_out, match, tests)
     else:
         yield from _parts(match, tests)
+
+
+def _image_paths(images: Images) -> list[str]:
+    """The largest or the smallest, and between those the one of that size."""
+    image = images.all[images.place - 1]
+    sizes = [f"@{name}={image.attr(name)}" for name in ("width", "density") if image.attr(name)]
+    tests = ["1"] if images.place == 1 else ["last()"] if images.place == len(images.all) else []
+    return [f"/images/img[{test}]/@src" for test in [*tests, *sizes] or [str(images.place)]]
 
 
 def readers_beside(match: Match, anchor: IndexedNode) -> Iterator[ValueReader]:
@@ -73,11 +88,11 @@ def readers_beside(match: Match, anchor: IndexedNode) -> Iterator[ValueReader]:
 
 def _wholes(match: Match, tests: NodeTests) -> Iterator[ValueReader]:
     """An element, those around it that hold no other text, and the one that adds only a label or hidden text."""
-    same = [match.node] if match.node.index.source else match.node.wrappers()
+    same = [match.node] if match.node.index.is_data else match.node.wrappers()
     block = next((above for above in same if above.tag in BLOCKS), same[-1])
     yield from (ValueReader(each, "element") for each in dict.fromkeys([*same[:3], block]))
     parent = same[-1].parent
-    if parent is None or block.tag in BLOCKS or parent.index.source or parent.tag in ("", "body", "html"):
+    if parent is None or block.tag in BLOCKS or parent.index.is_data or parent.tag in ("", "body", "html"):
         return
     others = [child for child in parent.children if child.size and child is not same[-1]]
     if others and all(map(is_hidden, others)):
@@ -89,7 +104,7 @@ def _wholes(match: Match, tests: NodeTests) -> Iterator[ValueReader]:
 
 def _parts(match: Match, tests: NodeTests) -> Iterator[ValueReader]:
     node, spans = match.node, match.node.index.spans_in(match.start, match.end)
-    if len(spans) == 1 and node.children and not node.index.source:
+    if len(spans) == 1 and node.children and not node.index.is_data:
         for reader in _text_nodes(spans[0], match.start):
             yield from _cuts(reader, spans[0].raw, match) if match.is_cut else [reader]
         if match.is_cut:  # a cut by a label finds its line by itself
@@ -101,10 +116,10 @@ def _parts(match: Match, tests: NodeTests) -> Iterator[ValueReader]:
         if len(inside) > 1 and sum(c.size for c in inside) == len(match.folded) and len({c.tag for c in inside}) == 1:
             yield ValueReader(node, "joined children", (bare(inside[0]),), {"join": True}, match.start)
     if node.size < _LONGEST_TEXT + len(match.folded):
-        text = node.dom.text if node.index.source else text_of(node.dom)
+        text = node.dom.text if node.index.is_data else text_of(node.dom)
         found = list(_cuts(ValueReader(node, "element", start=match.start), text, match))
         yield from found
-        for parent in () if node.index.source else node.wrappers()[1:2]:
+        for parent in () if node.index.is_data else node.wrappers()[1:2]:
             yield from (replace(each, node=parent) for each in found)
 
 

@@ -7,15 +7,16 @@ from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.index.similarity import same_kind
 from wrapsmith.learner.locate.hypotheses import RecordHypothesis
 from wrapsmith.learner.locate.records import IndexedRecord
-from wrapsmith.learner.propose.candidates import Candidate, holder_route
+from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
+from wrapsmith.learner.propose.holders import holder_route
 from wrapsmith.learner.propose.location_path import Guard, LocationPath
 from wrapsmith.learner.propose.node_tests import By
 from wrapsmith.learner.propose.paths import PathGenerator
 from wrapsmith.learner.propose.readers import ValueReader
 from wrapsmith.learner.propose.sets import set_paths
 from wrapsmith.learner.propose.steps import bare
-from wrapsmith.xpath.steps import ANYWHERE, Route
+from wrapsmith.xpath.steps import ANYWHERE, Route, Step
 
 _MOST_KINDS = 3
 _CELLS = "a second child"
@@ -26,12 +27,24 @@ def for_records(
 ) -> Iterator[Candidate]:
     """Rules for the elements like `known`."""
     reader = ValueReader(known[0], "records", options={"span": "siblings"} if hypothesis.is_spread else {})
-    holder, period = holder_route(known[0], parent, generator.tests), hypothesis.period
+    holder, period = holder_route(known[0], parent, generator.tests, repeated=True), hypothesis.period
+    yield from _by_keys(generator, reader, parent)
     for path in (*set_paths(generator, known, parent), *_by_content(generator, known[0], parent)):
         yield Candidate(path, reader, None, holder)
         if period and not path.route.steps[-1].predicates:
             every = Guard(f"position() mod {period} = {known[0].position % period}", "every nth")
             yield from (Candidate(each, reader, None, holder) for each in [path.guarded([every])] if each)
+
+
+def _by_keys(generator: PathGenerator, reader: ValueReader, parent: IndexedRecord) -> Iterator[Candidate]:
+    """In data, the objects that have a record's keys, whatever their array is called."""
+    model = reader.node
+    keys = sorted((own[0] for own in model.by_tag.values() if own[0].size), key=lambda key: -len(key.tag))[:3]
+    if model.index.is_data and len(keys) > 1:
+        is_absolute = parent.is_page or model.index is not parent.index
+        route = Route((ANYWHERE, Step("*", tuple(str(bare(key)) for key in keys))), is_absolute)
+        holder = holder_route(keys[0], parent, generator.tests, repeated=True)
+        yield Candidate(LocationPath(route, Evidence.STRUCTURE, ("plain content",)), reader, None, holder)
 
 
 def kinds_of(nodes: Sequence[IndexedNode]) -> list[list[IndexedNode]]:

@@ -115,7 +115,7 @@ def _tails(
         with suppress(CannotMerge):
             below = merge_routes([Route(tuple(map(counted, node.path_from(common)))) for node in known[:8]], COSTS)
             yield along((*map(bare, common.path_from(region)), *below.steps), None, "merged")
-        if len(chain) == 1 and len(region.by_tag) > 1:
+        if len(chain) == 1 and (len(region.by_tag) > 1 or first.index.is_data):
             yield along((Step("*"),), None, "any child")
     yield replace(anywhere(tag_test(first), "tag"), evidence=None)
     yield from (anywhere(test, "own name") for test in own[:2])

@@ -15,7 +15,8 @@ NOT_BLANK = "normalize-space()"
 @per_node
 def bare(node: IndexedNode) -> Step:
     dom = node.dom
-    if node.index.source or (is_plain_name(node.tag) and isinstance(dom, Element) and dom.namespace.value == "html"):
+    is_html = is_plain_name(node.tag) and isinstance(dom, Element) and dom.namespace.value == "html"
+    if ":" not in node.tag if node.index.is_data else is_html:
         return Step(node.tag)
     # A browser matches a plain name with HTML elements alone, and reads a colon as a namespace.
     return Step("*", (f"{'name' if ':' in node.tag else 'local-name'}()={literal(node.tag)}",))

@@ -8,6 +8,7 @@ from itertools import islice
 from wrapsmith.learner.examples import values_of
 from wrapsmith.learner.features.locators import second_match
 from wrapsmith.learner.features.values import has_pattern_of
+from wrapsmith.learner.index.choices import choice_at
 from wrapsmith.learner.index.labels import Label, Side
 from wrapsmith.learner.index.names import Relevance, is_about, is_hidden, name_relevance, names_of, surroundings
 from wrapsmith.learner.index.nodes import IndexedNode
@@ -16,10 +17,13 @@ from wrapsmith.learner.index.similarity import build_of, peers, tag_path
 from wrapsmith.learner.locate.hypotheses import RecordHypothesis
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate, Hit
+from wrapsmith.learner.propose.choices import CHOSEN
 from wrapsmith.learner.propose.evidence import Evidence
+from wrapsmith.learner.propose.pairs import names_its_table
 from wrapsmith.learner.propose.variants import LAZY_IMAGE, TRIMMED_ONCE, TRIMMED_REPEATED, TRIMMED_UNSEEN
 from wrapsmith.learner.rank.ranking import Ranking
 from wrapsmith.learner.rank.values import Targets
+from wrapsmith.xpath.steps import ANYWHERE, Step
 
 _AS_LIKELY = 10  # times less likely than the best, at most
 _AS_SEEN = (TRIMMED_UNSEEN, TRIMMED_REPEATED, LAZY_IMAGE)
@@ -89,6 +93,9 @@ def lawful(ranking: Ranking, targets: Targets) -> Ranking:
     ranking = ranking.keeping(lambda candidate: _reads_the_clicked_element(candidate, targets))
     ranking = ranking.keeping(lambda candidate: TRIMMED_ONCE not in candidate.variants)
     ranking = _not_by_chance(ranking)
+    ranking = by_their_keys(_by_state(ranking, targets))
+    if targets.field.schema.is_pairs:
+        ranking = ranking.keeping(names_its_table)
     ranking = _under_the_named_label(ranking, targets)
     if not targets.field.schema.many:
         ranking = _never_under_another_label(ranking, targets)
@@ -143,6 +150,60 @@ def _not_by_chance(ranking: Ranking) -> Ranking:
     return ranking.keeping(lambda each: each.match is None or each.match.is_text or not each.match.is_cut or each.many)
 
 
+def _by_state(ranking: Ranking, targets: Targets) -> Ranking:
+    """The chosen option is read by its state, and never by its position or its own attributes."""
+    if not any(CHOSEN in each.path.generators for each in ranking.candidates):
+        return ranking
+
+    def is_lawful(candidate: Candidate) -> bool:
+        record, node, text = targets.of(candidate)[0]
+        return CHOSEN in candidate.path.generators or choice_at(node, node.start_of(text), record.anchor) is None
+
+    return ranking.keeping(is_lawful)
+
+
+def by_their_keys(ranking: Ranking) -> Ranking:
+    """In data, a value is read by the whole path of its keys, wherever that gives as much as a search for the last."""
+    exact = {ranking.outputs[each] for each in ranking.candidates if _is_by_keys(each)}
+    return ranking.keeping(lambda each: not _searches_for_a_key(each) or ranking.outputs[each] not in exact)
+
+
+def takes_every_item(candidate: Candidate, examples: Sequence[IndexedNode]) -> bool:
+    """In data, every item of the examples' array is a record, whichever keys it has. So is every entry of their map."""
+    path, first = candidate.path, examples[0]
+    is_mixed_xml = len({each.tag for each in examples}) > 1 and "key" not in first.attributes
+    if not first.index.is_data or is_mixed_xml:
+        return True
+    if path.guards or path.union or path.evidence in (Evidence.STRUCTURE, Evidence.CONTENT):
+        return False
+    is_map = len({each.attributes.get("key") for each in examples}) > 1
+    return (path.route.steps[-1:] == (Step("*"),)) == is_map
+
+
+def finds_a_namesake(candidate: Candidate, records: Sequence[IndexedRecord]) -> bool:
+    """Whether it searches for a key that occurs twice, so that it would take the other where the value is absent."""
+    return _searches_for_a_key(candidate) and any(candidate.on(record).second for record in records)
+
+
+def _is_by_keys(candidate: Candidate) -> bool:
+    steps = candidate.path.route.steps
+    return candidate.reader.node.index.is_data and all(step.axis == "child" and _is_bare(step) for step in steps)
+
+
+def _is_bare(step: Step) -> bool:
+    """A name with a prefix is written as a test."""
+    return all(str(predicate).startswith("name()=") for predicate in step.predicates)
+
+
+def _searches_for_a_key(candidate: Candidate) -> bool:
+    """The layers above a page's JSON and Next.js's data differ between pages, so there a search may be better."""
+    holder, steps = candidate.holder, candidate.path.route.steps
+    is_fixed = candidate.reader.node.index.is_data and (holder is None or holder.steps[-1][1] == "js")
+    is_records = candidate.match is None
+    is_search = ANYWHERE in steps and all(map(_is_bare, steps))
+    return is_fixed and (not _is_by_keys(candidate) if is_records else is_search)
+
+
 def labels_at(candidates: Sequence[Candidate], targets: Targets) -> dict[Hashable, Label]:
     """By the place of the first example, the label or header that it has there."""
     labels: dict[Hashable, Label] = {}
@@ -167,7 +228,7 @@ def _under_the_named_label(ranking: Ranking, targets: Targets) -> Ranking:
 
 def counts(candidate: Candidate, targets: Targets) -> bool:
     """Whether it tells the value from its neighbours only by their order."""
-    if candidate.evidence is Evidence.LABEL or candidate.holder:
+    if candidate.evidence is Evidence.LABEL or (candidate.holder and candidate.holder.is_data):
         return False
     seconds = {second_match(candidate, record) for record in targets.shown[:3]}
     is_unnamed = candidate.evidence is Evidence.TAG and bool(seconds - {None, "a copy"})

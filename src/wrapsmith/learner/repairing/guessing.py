@@ -60,7 +60,7 @@ class Guesser:
         self.rule, self.knowledge = rule, knowledge
         was_rare = is_rare(knowledge) and len(records) > 3
         self._too_common = set.intersection(*map(_kinds_in, records)) if was_rare else set()
-        self.meanings = concepts(name, knowledge.label if knowledge else None, rule.json or rule.xpath)
+        self.meanings = concepts(name, knowledge.label if knowledge else None, rule.last_xpath)
         self.is_link = "link" in knowledge.shapes if knowledge else bool(re.search(r"@(?:href|src)$", rule.xpath))
         self.is_image = self.is_link and (affinity("image", self.meanings) > 0 or "src" in rule.xpath)
         self.is_title = affinity("title", self.meanings) > 0.8
@@ -81,7 +81,7 @@ class Guesser:
             for other in guesses:
                 if other.source != guess.source:
                     support[other.source] = max(other.score * _agreement(guess, other), support.get(other.source, 0))
-            is_unshown = guess.source in ("json", "meta") and not self.is_link and self.rule.json is None
+            is_unshown = guess.source in ("json", "meta") and not self.is_link and not self.rule.reads_data
             is_stamp = isinstance(guess.value, str) and _FOR_MACHINES.fullmatch(guess.value)
             return (guess.score + 0.7 * sum(support.values())) * (1 if not is_unshown else 0.45 if is_stamp else 0.8)
 
@@ -90,6 +90,7 @@ class Guesser:
 
     def _named(self, node: IndexedNode) -> tuple[float, str]:
         names = [part for key in _NAMING for part in node.attributes.get(key, "").split()]
+        names += [node.tag] * node.index.is_data
         return max(((affinity(name, self.meanings), name) for name in names), default=(0.0, ""))
 
     def _single(self, record: IndexedRecord, claimed: Collection[str]) -> Iterator[Guess]:

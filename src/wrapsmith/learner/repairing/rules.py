@@ -27,6 +27,7 @@ from wrapsmith.learner.repairing.guessing import is_rare
 from wrapsmith.learner.repairing.lost_records import guess_records
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import POSITIONAL, several
+from wrapsmith.wrapper.file import other_keys
 from wrapsmith.wrapper.inspection import Inspection, Layout, rows_of
 from wrapsmith.wrapper.model import Backup, Field, Knowledge, Rule
 from wrapsmith.wrapper.reading import read
@@ -181,15 +182,23 @@ class Mending:
         is_whole: bool,
     ) -> LearnedField:
         schemas: dict[str, FieldSchema] = {}
+        types = {name: "pairs"} if self.layout.fields[name].type == "pairs" else types
         records = [
             IndexedRecord(
-                c.scope, c.anchor, read_example({name: values[c]} if c in values else {}, schemas, c.index, types)
+                c.scope, c.anchor, read_example({name: values[c]} if c in values else {}, schemas, _page_of(c), types)
             )
             for c in broken
         ]
         schemas[name].is_whole = is_whole
         taught = [fold(value.text) for record in records for value in all_values(record.example)]
-        return learn_fields(self.context(taught), schemas, records)[name]
+        context = self.context(taught)
+        context.open_documents(record.example for record in records)
+        return learn_fields(context, schemas, records)[name]
+
+
+def _page_of(record: IndexedRecord) -> PageIndex:
+    *_, outermost = record.anchor.with_holders()
+    return outermost.index
 
 
 def was_always_filled(knowledge: Knowledge | None) -> bool:
@@ -246,6 +255,5 @@ def _with_backup(new: Knowledge, rule: Rule, old: Knowledge | None, records: Seq
 
 def _shown(rule: Rule) -> str:
     """The XPath, with the keys that say what is read there."""
-    keys = {key: value for key, value in rule.keys().items() if value and (key, value) != ("occurrence", 1)}
-    extras = ", ".join(f"{key} = {value!r}" for key, value in keys.items() if key != "xpath")
+    extras = ", ".join(other_keys(rule))
     return f"{rule.xpath} ({extras})" if extras else rule.xpath

@@ -44,7 +44,7 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike], *, previous: Iterable[Ea
         raise WrapsmithError("repair takes a Wrapper. Open a file with wrapsmith.load first.")
     if isinstance(pages, str | bytes) or not isinstance(pages, Iterable):
         raise WrapsmithError("pages is a list of pages. Put a single page in a list.")
-    opened = [as_page(page) for page in pages]
+    opened = [as_page(page).read_as(wrapper.spec.kind) for page in pages]
     if not opened:
         raise WrapsmithError("There is no page to repair from. Give at least one page of the changed site.")
     rows = list(previous) if isinstance(previous, Iterable) and not isinstance(previous, Mapping) else [None]

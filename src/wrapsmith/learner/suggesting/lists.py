@@ -153,7 +153,8 @@ def _may_be_records(group: RepeatedSet) -> bool:
     """A menu's links are not, nor the rows of a grid of cards, nor the several values of a key."""
     some = evenly(group.nodes, 5)
     if not is_markup(group.index):
-        return (some[0].depth == 2 and some[0].tag == "item") or any(node.children or node.attributes for node in some)
+        has_parts = any(node.children or node.attributes.items() - {("key", node.tag)} for node in some)
+        return (some[0].depth == 2 and some[0].tag == "item") or has_parts
     return not all(map(_is_in_a_menu, some)) and (group.is_spread or 2 * sum(map(_holds_cards, some)) <= len(some))
 
 

@@ -24,9 +24,12 @@ from wrapsmith.values.text import collapse
 
 
 def parse(html: str) -> Selector:
-    """Build the tree as a browser does: <noscript> holds no elements, and rows get <tbody>."""
+    """Build the tree as a browser does: <noscript> holds its markup as text, and rows get <tbody>."""
     page = Selector(html, type="html")
     for hidden in page.root.xpath("//noscript | //template | //iframe"):
+        if hidden.tag == "noscript":
+            inner = (Selector(root=child, type="html").get() + (child.tail or "") for child in hidden)
+            hidden.text = (hidden.text or "") + "".join(inner)
         del hidden[:]
     for row in page.root.xpath("//table/tr | //table/form/tr"):
         table = next(row.iterancestors("table"))
