@@ -11,6 +11,7 @@ from turbohtml import Doctype, Element, Text
 
 from wrapsmith.page.links import LAZY_SOURCE, holds_link
 from wrapsmith.page.page import Page
+from wrapsmith.page.shadow import flat_tree, is_host
 
 NUMBER = "data-ws"
 
@@ -35,7 +36,7 @@ def display_copy(page: Page, *, base: str | None) -> str:
     numbers = {element: number for number, element in enumerate(page.elements)}
     if page.kind != "html":
         return f"<!DOCTYPE html><body>{_outline(page.elements[0], numbers)}"
-    styled = base is not None
+    styled, in_shadow = base is not None, set[Element]()
     parts = [_doctype(page) if styled else "<!DOCTYPE html>"]
     pending: list[Element | str] = [page.elements[0]]
     while pending:
@@ -44,13 +45,26 @@ def display_copy(page: Page, *, base: str | None) -> str:
             parts.append(node)
         elif tag := _tag(node, styled):
             attributes = {NUMBER: str(numbers[node]), **_attributes(node, styled)}
+            attributes |= {f"{NUMBER}-shadow": ""} if node in in_shadow else {}
             parts.append(f"<{tag}{''.join(map(_written, attributes.items()))}>")
             if tag == "head":
                 # A sandbox without pop-ups goes nowhere for a link that asks for a new window.
                 parts.append(f'<base target="_blank"{_written(("href", base)) if base else ""}>')
             if tag not in _VOID:
-                pending += [f"</{tag}>", *reversed(list(_content(node)))]
+                pending += [f"</{tag}>", *reversed(list(_content(_as_shown(node, numbers, in_shadow))))]
     return "".join(parts)
+
+
+def _as_shown(element: Element, numbers: dict[Element, int], in_shadow: set[Element]) -> Element:
+    """What is in a shadow root takes its host's number. Its styles would spill over the page, so they are left out."""
+    if element in in_shadow or element.tag == "template" or not is_host(element):
+        return element
+    (body,) = flat_tree(element).select("body")
+    for style in body.select("style, link"):
+        style.decompose()
+    in_shadow.update(body.iter_elements())
+    numbers |= dict.fromkeys(body.iter_elements(), numbers[element])
+    return body
 
 
 def _outline(root: Element, numbers: dict[Element, int]) -> str:

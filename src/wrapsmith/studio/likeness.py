@@ -84,6 +84,12 @@ def inner_label(element: Element) -> str | None:
     return label if _WITH_COLON.fullmatch(label) and text_in(element) != label else None
 
 
+def chosen_option(element: Element) -> Element | None:
+    """What a click on a drop-down list means."""
+    options = element.select("option") if element.tag == "select" else []
+    return next((each for each in options if "selected" in each.attrs), next(iter(options), None))
+
+
 def meant_part(element: Element) -> str | None:
     """What a click on `element` means, if not all its text: it may start with a label, or hold a struck-out price."""
     text = text_in(element)

@@ -40,6 +40,8 @@ def marks_in(state: State, placing: Placing, row: int | None) -> list[Mark]:
     if not state.is_list:
         return here
     records = {mark.record for mark in here if row is not None and placing.holding(mark.node) == row}
+    unplaced = {mark.record for mark in here} - {mark.record for mark in here if mark.node is not None}
+    records |= {each for each in unplaced if placing.row_of([m for m in here if m.record == each]) == row is not None}
     return [mark for mark in here if mark.record in records]
 
 
@@ -51,13 +53,16 @@ def _is_overruled(field: FieldPath, node: int, mark: Mark) -> bool:
 
 def _witness(placing: Placing, row: int, mark: Mark) -> list[Mark]:
     """Another of the row's values, which tells the learner the record when `mark` cannot."""
-    return [
+    cells = placing.lines[row].cells
+    sound = {path: cell for path, cell in cells.items() if path != mark.field and cell.verdict.status != "suspect"}
+    placed = [
         Mark(mark.sheet, mark.record, path, pick, pick.node)
-        for path, cell in placing.lines[row].cells.items()
-        if path != mark.field and cell.verdict.status != "suspect"
+        for path, cell in sound.items()
         for pick in cell.picks[:1]
         if placing.holding(pick.node) == row
-    ][:1]
+    ]
+    typed = [replace(mark, field=p, value=text) for p, cell in sound.items() if not cell.picks for text in cell.texts]
+    return (placed or typed)[:1]
 
 
 def seeded(tutor: Tutor, state: State, path: FieldPath, sheet: Sheet, avoid: Container[int] = ()) -> State:
@@ -104,7 +109,9 @@ def as_list(tutor: Tutor, state: State, leading: FieldPath) -> State:
         return outline
     for mark in others:
         placing = tutor.placing(outline, mark.sheet)
-        listed = marked(listed, placing, placing.row_for(mark.node), mark.field, mark.value, mark.node)
+        hidden = placing.hidden(mark.value) if isinstance(mark.value, str) and mark.node is None else None
+        row = placing.row_with(hidden) if hidden else placing.row_for(mark.node)
+        listed = marked(listed, placing, row, mark.field, mark.value, mark.node)
     return tutor.relearned(listed)
 
 

@@ -7,10 +7,13 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Element
 from wrapsmith.page.grid import enclosing
 from wrapsmith.page.text import NOT_TEXT
+from wrapsmith.studio.hidden import Hidden, find_hidden
 from wrapsmith.studio.likeness import column_of, lineage, shared_depth, wrappers
 from wrapsmith.studio.sheet import Sheet
+from wrapsmith.studio.state import Mark
 from wrapsmith.studio.table import Line
 from wrapsmith.values.text import fold
+from wrapsmith.wrapper.scope import Visit
 
 _HEADING = re.compile("h[1-6]|caption|th|legend|summary")
 
@@ -18,6 +21,7 @@ _HEADING = re.compile("h[1-6]|caption|th|legend|summary")
 class Placing:
     def __init__(self, sheet: Sheet, lines: Sequence[Line]) -> None:
         self.sheet, self.lines = sheet, lines
+        self._visit = lines[0].scope.visit if lines else Visit(sheet.page)
         self._rows = {node: row for row, line in enumerate(lines) for node in line.nodes}
         self._anchors = [(line.nodes[0], row) for row, line in enumerate(lines) if line.nodes]
 
@@ -37,6 +41,25 @@ class Placing:
             return 0 if self.lines else None
         row = self.holding(node)
         return self._nearest(node) if row is None else row
+
+    def hidden(self, text: str) -> Hidden | None:
+        return find_hidden(text, self._visit)
+
+    def row_with(self, hidden: Hidden) -> int | None:
+        """The row in which a value of an inner document lies. The record may be in there too, or around it."""
+        around = set(lineage(hidden.element))
+        row = next((row for row, line in enumerate(self.lines) if line.scope.node in around), None)
+        return self.holding(self.sheet.numbers.get(hidden.holder)) if row is None else row
+
+    def row_of(self, marks: Sequence[Mark]) -> int | None:
+        """The first row that has the typed values of a record whose marks have no place on the page."""
+        typed = [(mark.field, fold(mark.value)) for mark in marks if isinstance(mark.value, str)]
+
+        def count(line: Line) -> int:
+            return sum(field in line.cells and text in map(fold, line.cells[field].texts) for field, text in typed)
+
+        row = max(range(len(self.lines)), key=lambda row: count(self.lines[row]), default=None)
+        return row if row is not None and count(self.lines[row]) else None
 
     def line(self, row: int) -> Line:
         if not 0 <= row < len(self.lines):

@@ -10,7 +10,16 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner import Pick, names_for, unused_name
 from wrapsmith.page import Element
 from wrapsmith.studio.editing import grouped, with_many
-from wrapsmith.studio.likeness import aliases, lineage, meant_part, resembles, same_kind, text_in, wrappers
+from wrapsmith.studio.likeness import (
+    aliases,
+    chosen_option,
+    lineage,
+    meant_part,
+    resembles,
+    same_kind,
+    text_in,
+    wrappers,
+)
 from wrapsmith.studio.marking import as_list, marked, marks_in
 from wrapsmith.studio.placing import find_text
 from wrapsmith.studio.readings import value_of
@@ -35,12 +44,17 @@ class Showing:
     def __init__(self, tutor: Tutor, state: State, sheet: Sheet, value: Pick | str) -> None:
         if not (value_of(value, sheet) if isinstance(value, Pick) else value.strip()):
             raise WrapsmithError("There is no value there. Click some text or an image, or type a value.")
+        if isinstance(value, Pick) and (option := chosen_option(sheet.element(value.node))) is not None:
+            value = Pick(sheet.numbers[option])
         if isinstance(value, Pick) and value == Pick(value.node) and (part := meant_part(sheet.element(value.node))):
             value = Pick(value.node, None, part)
         self.tutor, self.state, self.sheet, self.value = tutor, state, sheet, value
         self.node = value.node if isinstance(value, Pick) else find_text(value, sheet)
         self.placing = tutor.placing(state, sheet)
-        self.row = self.placing.holding(self.node)
+        is_whole = isinstance(value, Pick) or (self.node is not None and self.pick.text is None)
+        self.hidden = None if is_whole else self.placing.hidden(str(value))
+        self.node = None if self.hidden else self.node
+        self.row = self.placing.row_with(self.hidden) if self.hidden else self.placing.holding(self.node)
         self.cells = {} if self.row is None else self.placing.lines[self.row].cells
         self.texts = {text for line in self.placing.lines[:3] for cell in line.cells.values() for text in cell.texts}
 
@@ -56,6 +70,10 @@ class Showing:
 
     def understood(self) -> Outcome:
         """The likeliest meaning that the learner can make a rule for."""
+        if self.hidden:
+            for path in self.state.fields:
+                if outcome := self._as_hidden_repeat(path):
+                    return outcome
         if self.node is not None:
             if known := self._already_taken():
                 return known
@@ -75,9 +93,10 @@ class Showing:
             parent = self._sub_record_around()
             taken = {each[-1] for each in self.state.fields if each[:-1] == parent}
             names = ["text"] if self.node is None else names_for(self.sheet.page, self.pick)
-            path = (*parent, unused_name(names, taken))
+            path = (*parent, unused_name(self.hidden.names if self.hidden else names, taken))
         check_name(path[-1])
-        state = marked(self.state, self.placing, self.placing.row_for(self.node), path, self.value, self.node)
+        row = self.row if self.hidden and self.row is not None else self.placing.row_for(self.node)
+        state = marked(self.state, self.placing, row, path, self.value, self.node)
         return self._learned(state, path, f"Added the field {dotted(path)}.")
 
     def as_value_of(self, path: FieldPath, row: int | None = None) -> Outcome:
@@ -89,7 +108,9 @@ class Showing:
             self.placing.line(row)
             if not isinstance(self.value, Pick):
                 return self._as_example(path, row, self.node if self.row == row else None)
-        elif isinstance(self.value, str) and self.node is not None and (repeat := self._as_repeat(path)):
+        elif (isinstance(self.value, str) and self.node is not None and (repeat := self._as_repeat(path))) or (
+            self.hidden and (repeat := self._as_hidden_repeat(path))
+        ):
             return repeat
         if self.row is None and self.node is not None and path not in self._like_fields():
             return self._as_example(path, self.placing.row_for(self.node) if row is None else row, self.node)
@@ -194,15 +215,31 @@ class Showing:
         others = [mark for mark in own if mark.field != path and mark.value is not None]
         beside = {mark.field for mark in others if len(mark.field) == 1 and self._is_in_series(mark, first)}
         if not state.is_list and not state.is_kept and beside >= {mark.field for mark in others}:
-            state = as_list(self.tutor, *self._from_the_start(state, path, first))
-            count = len(self.tutor.lines(state, self.sheet))
-            return Outcome(state, f"Found a list of {count:,} records.", path, self.node)
+            return self._as_list(*self._from_the_start(state, path, first), path)
         if beside and not state.is_kept:
             parent = (unused_name(["items"], state.spec.fields),)
             for field in [each for each in state.fields if each in beside or each == path]:
                 state = grouped(state, field, parent)
             return self._learned(state, (*parent, *path), f"These repeat, so they are now sub-records, {parent[0]}.")
         return self._learned(with_many(state, path, True), path, f"{dotted(path)} now takes several values.")
+
+    def _as_hidden_repeat(self, path: FieldPath) -> Outcome | None:
+        """A value that the field has already, or one that is to another record what its example is to the first."""
+        if path in self.cells and fold(str(self.value)) in map(fold, self.cells[path].texts):
+            return Outcome(self.state, "", path)
+        state, marks = self.state, self.state.marks_of(path)
+        typed = (self.placing.hidden(m.value) for m in marks if m.sheet is self.sheet and isinstance(m.value, str))
+        if not any(self.hidden and other and self.hidden.repeats(other) for other in typed):
+            return None
+        if state.is_list or state.is_kept or path in state.many:
+            return self._as_example(path, self.row, None)
+        state = replace(state, marks=(*state.marks, Mark(self.sheet, 0, path, self.value, None)))
+        return self._as_list(state, path, path)
+
+    def _as_list(self, state: State, leading: FieldPath, path: FieldPath) -> Outcome:
+        state = as_list(self.tutor, state, leading)
+        count = len(self.tutor.lines(state, self.sheet))
+        return Outcome(state, f"Found a list of {count:,} records.", path, self.node)
 
     def _from_the_start(self, state: State, path: FieldPath, first: Element) -> tuple[State, FieldPath]:
         """The field that leads each record. Where one is spread over siblings, an earlier field may, as a `dt` does."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.studio import actions, correcting, editing, mending
+from wrapsmith.studio import actions, correcting, editing, mending, specs
 from wrapsmith.studio.marking import as_list, as_one_record, seeded
 from wrapsmith.studio.sheet import Sheet
 from wrapsmith.studio.showing import Showing
@@ -47,6 +47,10 @@ def _changed(tutor: Tutor, state: State, sheet: Sheet, action: actions.Change) -
             return Outcome(editing.moved(state, field, by))
         case actions.Delete(field):
             return Outcome(editing.deleted(state, field), f"Deleted {dotted(field)}.")
+        case actions.Convert(field, "pairs"):
+            state.value_field(field)
+            state = seeded(tutor, state, field, sheet)
+            return Outcome(tutor.relearned(state.with_spec(specs.with_form(state.spec, field, type="pairs"))))
         case actions.Convert(field, type):
             return Outcome(editing.converted(tutor, state, field, type))
         case actions.Several(field, many):

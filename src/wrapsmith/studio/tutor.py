@@ -47,7 +47,7 @@ class Tutor:
         wrapper = self._learner.learn(
             list(lessons.values()),
             [sheet.page for sheet in samples],
-            types=_formats(state) if state.is_kept else None,
+            types=_tables(state) | (_formats(state) if state.is_kept else {}),
             update=state.wrapper if state.is_kept else None,
         )
         spec = specs.ordered(wrapper.spec if state.is_kept else _typed_as_before(wrapper.spec, state), [*state.fields])
@@ -77,6 +77,13 @@ def _formats(state: State) -> dict[str, str]:
         dotted(path): f"{field.type}:{stated}"
         for path, field in state.fields.items()
         if (stated := as_stated(field.format)) and state.marks_of(path)
+    }
+
+
+def _tables(state: State) -> dict[str, str]:
+    """The one type that changes what is learned: a click in a table of facts then stands for all its rows."""
+    return {
+        dotted(path): "pairs" for path, each in state.fields.items() if each.type == "pairs" and state.marks_of(path)
     }
 
 

@@ -29,8 +29,12 @@ export function listenForPicks(copy, overlay) {
 
 const take = (value) => act({ do: "show", value, ...store.aim });
 
+// It is no element of the page, so its text counts as typed.
+const isInShadow = (element) => element.hasAttribute("data-ws-shadow");
+
 function whole(element) {
   if (!element) return null;
+  if (isInShadow(element)) return element.textContent.trim() || element.getAttribute("src");
   return { node: numberOf(element), attribute: element.getAttribute("data-ws-source") };
 }
 
@@ -44,6 +48,7 @@ function selectedPart(copy) {
   const holds = (child) => range.intersectsNode(child) && child.textContent.includes(text);
   for (let inner = element; inner; inner = [...inner.children].find(holds)) element = inner;
   selection.removeAllRanges();
+  if (isInShadow(element)) return text;
   return { ...whole(element), text: text === element.textContent.trim() ? null : text };
 }
 
