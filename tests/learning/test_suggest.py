@@ -133,6 +133,12 @@ def test_a_page_that_is_one_record():
     assert first_table(page) == [{"title": "Dune", **facts, "price": "9.99"}]
 
 
+def test_a_fact_is_all_that_follows_its_label():
+    facts = '<p><b>State</b><span>: New</span></p><p><b>Source:</b> Told to <a href="/i">Irulan</a> in 1965</p>'
+    wanted = {"title": "Dune", "state": "New", "source": "Told to Irulan in 1965"}
+    assert first_table(site(f"<h1>Dune</h1>{facts}")) == [wanted]
+
+
 def test_with_samples_only_what_varies_is_suggested():
     books = (("Dune", "Frank Herbert", 412), ("Emma", "Jane Austen", 474))
     first, second = (fact_page(*book).replace("</h1>", f'</h1><p class="plot">Of {book[0]}</p>') for book in books)

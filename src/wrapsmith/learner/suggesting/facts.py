@@ -7,20 +7,22 @@ from math import log2
 
 from wrapsmith.learner.features import Features
 from wrapsmith.learner.index import lexicon
-from wrapsmith.learner.index.labels import Label, Side, is_header_cell, is_label_like
+from wrapsmith.learner.index.labels import Label, Side, is_header_cell, is_label_like, shown_text
 from wrapsmith.learner.index.names import is_boilerplate
-from wrapsmith.learner.index.nodes import IndexedNode, TextSpan
+from wrapsmith.learner.index.nodes import CELLS, IndexedNode, TextSpan
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.suggesting.alignment import LABELLED
 from wrapsmith.learner.suggesting.columns import Column, Place, Reading, columns_of
 from wrapsmith.learner.suggesting.lists import is_markup
+from wrapsmith.page.text import is_inline
 from wrapsmith.values.text import collapse, fold
 
 Fact = tuple[Hashable, list[Place], Label | None]
 """What it is known by on every page, its values, and its label."""
 
 _MOST_FACTS = 30
+_A_LIST = 200  # labels, which are then the entries of a list
 _LONGEST_FACT = 400
 _OPEN_GRAPH = ("og:title", "og:description", "og:image")
 _KINDS_OF_PAGE = ("article", "product", "website", "video", "book", "recipe", "posting", "list", "collection", "search")
@@ -38,7 +40,7 @@ def record_features(index: PageIndex) -> Features:
         "one record: has a heading": heading is not None,
         "one record: the title has its heading": heading is not None and heading.text in title,
         "one record: length of its heading": min(heading.size, 60) / 30 if heading else 0,
-        "one record: labels": log2(1 + len({key for key, _, _ in islice(_labelled(index), 200)})) / 3,
+        "one record: labels": log2(1 + len({key for key, _, _ in islice(_labelled(index), _A_LIST)})) / 3,
         "one record: text": log2(1 + len(index.text)) / 10,
         "one record: the address has a query": "?" in (index.page.url or ""),
     }
@@ -50,7 +52,8 @@ def fact_columns(pages: Sequence[IndexedRecord]) -> list[Column]:
     columns: dict[Hashable, Column] = {}
     for page in pages if is_markup(pages[0].index) else ():
         found: dict[Hashable, list[Fact]] = {}
-        for fact in (*_heading(page.index), *_labelled(page.index), *_structured(page.index)):
+        labelled = list(islice(_labelled(page.index), _A_LIST))
+        for fact in (*_heading(page.index), *(labelled if len(labelled) < _A_LIST else ()), *_structured(page.index)):
             found.setdefault(fact[0], []).append(fact)
         for key, ((_, places, label), *others) in found.items():
             if all(other[1][0].folded == places[0].folded for other in others):  # or else it is a list's
@@ -134,32 +137,38 @@ def _inline(span: TextSpan) -> Fact | None:
 
 
 def _after(span: TextSpan) -> Fact | None:
-    """The value of a label: the element beside it, or else the rest of the element that it starts."""
     label, index = Label(collapse(span.raw), Side.BEFORE, span), span.node.index
     holder, has_colon = next(reversed(span.holders), None), ":" in index.text[span.end - 1 : span.end + 1]
-    is_term = holder is not None and (
-        holder.tag == "dt"
-        or (
-            holder.tag in ("th", "td")
-            and not holder.place
-            and holder.parent is not None
-            and len(holder.parent.children) == 2
-            and not is_header_cell(holder)
-        )
-    )
-    start = span.end + (index.text[span.end : span.end + 1] == ":")
-    if not (has_colon or is_term) or start >= len(index.text) or len(label.text.split()) > 5:
+    start, around = span.end + (index.text[span.end : span.end + 1] == ":"), holder.parent if holder else span.node
+    is_a_label = (has_colon or (holder is not None and _is_a_term(holder))) and len(label.text.split()) <= 5
+    if not is_a_label or around is None or start >= around.end:
         return None
-    around, following = holder.parent if holder else span.node, index.span_at(start)
-    if around is None or following.start >= around.end:
-        return None
-    if following.node is around:
-        text = collapse(following.raw).lstrip(": ")
-        place = Place(around, fold(text), start, None, text)
+    places = _value_at(start, around, is_opened=around.start == span.start)
+    text = places[0].folded
+    is_a_value = re.search(r"\w", text) and len(text) < _LONGEST_FACT and not text.endswith(":")
+    return (label.key, places, label) if is_a_value else None
+
+
+def _is_a_term(node: IndexedNode) -> bool:
+    """Whether it is a `dt`, or the first of a row's two cells."""
+    is_one_of_two = node.parent is not None and len(node.parent.children) == 2
+    return node.tag == "dt" or (node.tag in CELLS and is_one_of_two and not node.place and not is_header_cell(node))
+
+
+def _value_at(start: int, around: IndexedNode, *, is_opened: bool) -> list[Place]:
+    """The element or the text that starts there. Where the label opens a line and has it to itself, all the rest."""
+    following = around.index.span_at(start)
+    child = next(iter(following.node.path_from(around)), None)
+    if child and child.start == start:
+        places = _with_its_run(Place.of(child))
     else:
-        place = Place.of(following.node.path_from(around)[0])
-    is_a_value = re.search(r"\w", place.folded) and len(place.folded) < _LONGEST_FACT and not place.folded.endswith(":")
-    return (label.key, _with_its_run(place), label) if is_a_value else None
+        text = (shown_text(child) if child else collapse(following.raw)).lstrip(": ")
+        places = [Place(child or around, fold(text), start, None, text)]
+    rest = around.index.text[places[-1].end : min(around.end, start + _LONGEST_FACT)]
+    if is_opened and re.search(r"\w", rest) and ":" not in rest and is_inline(around.dom):
+        text = re.split("[:：]", shown_text(around), maxsplit=1)[-1].strip()
+        return [Place(around, fold(text), start, None, text)]
+    return places
 
 
 def _with_its_run(place: Place) -> list[Place]:

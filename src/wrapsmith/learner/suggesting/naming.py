@@ -146,6 +146,7 @@ def _of_text(place: Place, texts: Sequence[str], label: Label | None, many: bool
     stated = label.text if label and is_stated else header if is_all_of_cell else None
     yield {"#": "number", "%": "percent", "by": "author"}.get(fold(stated or "").rstrip(":"), _shortened(stated or ""))
     yield from (node.attributes.get("itemprop", "").partition(" ")[0] for node in chain)
+    yield "title" if place.node.index.heading in chain else None
     kind = suggest_type(texts)
     if kind == "price" and any(map(is_struck, chain)):
         yield "old_price"
