@@ -85,6 +85,14 @@ def test_a_cell_that_spans_rows_is_in_each_and_equal_columns_stay_apart():
     assert rows[3] == {"town": "Hull", "team": "Hull City", "drawn": "1", "lost": "1"}
 
 
+def test_a_marked_search_term_does_not_cut_a_text_in_pieces():
+    titles = ["Sand and stars", "The sand road", "Of sand, and more sand", "Red sand", "A sand atlas", "Dry sand rises"]
+    marked = [title.replace("sand", '<span class="hit">sand</span>') for title in titles]
+    results = "".join(f"<li><h3>{title}</h3><time>{1990 + n}-05-01</time></li>" for n, title in enumerate(marked))
+    rows = first_table(site(f"<h1>Results</h1><ol>{results}</ol>"))
+    assert rows == [{"title": title, "date": f"{1990 + n}-05-01"} for n, title in enumerate(titles)]
+
+
 def test_a_suggestion_is_an_ordinary_wrapper(examples, tmp_path):
     first, second = examples / "shop/page-1.html", examples / "shop/page-2.html"
     suggest(first)[0].save(tmp_path / "books.toml")

@@ -21,7 +21,7 @@ from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.text import collapse, fold
 
 _ATTRIBUTES = frozenset({"href", "datetime", "content", "title", "alt", "aria-label", "value"})
-_EMPHASIS = frozenset({"b", "em", "font", "i", "mark", "strong", "u"})
+_EMPHASIS = frozenset({"b", "em", "font", "i", "mark", "span", "strong", "u"})
 _MOST_TEXT_NODES = 6
 _LONGEST_ATTRIBUTE = 600
 _LONGEST_PRICE = 40
@@ -153,15 +153,15 @@ def _at(slot: Slot) -> Iterator[Column]:
     if not is_html:
         filled = {r: nodes for r, nodes in filled.items() if not any(node.children for node in nodes)}
     whole = Column({r: [Place.of(n) for n in own] for r, own in filled.items()}, Reading.ELEMENT, slot, slot.many)
+    if is_html and slot.parent and _is_stressed_prose(slot.parent):
+        return
     if slot.many:
         counts = set(map(len, whole.cells.values()))
         is_a_series = len(counts) > 1 or (counts != {1} and next(iter(slot.nodes.values()))[0].tag in ("a", "li", "p"))
         yield from [whole] if not is_html or is_a_series else ()
         return
-    if is_html and _is_emphasis(slot):
-        return
     yield (is_html and not slot.is_cell and _after_label(whole)) or whole
-    if is_html and any(nodes[0].children for nodes in filled.values()):
+    if is_html and any(nodes[0].children for nodes in filled.values()) and not _is_stressed_prose(slot):
         spans = {r: [s for s in nodes[0].spans[:40] if s.node is nodes[0]] for r, nodes in filled.items()}
         yield from _text_nodes(spans, slot)
     by_name: dict[str, dict[IndexedRecord, list[Place]]] = {}
@@ -171,15 +171,16 @@ def _at(slot: Slot) -> Iterator[Column]:
     yield from (Column(cells, Reading.ATTRIBUTE, slot) for cells in by_name.values())
 
 
-def _is_emphasis(slot: Slot) -> bool:
-    """Whether it is a word that is stressed here and there in a text, as a search term is."""
+def _is_stressed_prose(slot: Slot) -> bool:
+    """Whether it is a text in which a few words are marked wherever they occur, as a search term is."""
     nodes = [own[0] for own in slot.nodes.values()]
-    if nodes[0].tag not in _EMPHASIS or slot.parent is None:
+    marks = [child for node in nodes for child in node.children[:9] if child.size]
+    if len(marks) < 2 or any(each.tag not in _EMPHASIS or each.text.endswith(":") for each in marks):
         return False
-    in_prose = sum(n.parent is not None and any(s.node is n.parent for s in n.parent.spans[:20]) for n in nodes)
-    places = {(n.start == n.parent.start, n.end == n.parent.end) for n in nodes if n.parent}
-    is_one_word = len({node.text for node in nodes}) <= len(nodes) / 2
-    return 2 * in_prose > len(nodes) and (slot.is_shaky or (len(places) > 1 and is_one_word))
+    is_prose = 2 * sum(each.size for each in marks) < sum(node.size for node in nodes)
+    edges = {(each.start == each.parent.start, each.end == each.parent.end) for each in marks if each.parent}
+    moves = len(edges) > 1 or len({len(node.children) for node in nodes}) > 2
+    return is_prose and moves and (False, False) in edges and 2 * len({each.text for each in marks}) <= len(marks)
 
 
 def _attributes(node: IndexedNode, is_html: bool) -> Iterator[tuple[str, str]]:
@@ -199,10 +200,12 @@ def _attributes(node: IndexedNode, is_html: bool) -> Iterator[tuple[str, str]]:
 def _text_nodes(spans: dict[IndexedRecord, list[TextSpan]], slot: Slot | None) -> Iterator[Column]:
     """Loose text goes by its label, and otherwise by its position."""
     columns: dict[object, dict[IndexedRecord, list[Place]]] = {}
+    labels = Counter(found[1] for own in spans.values() for span in own if (found := LABELLED.fullmatch(span.raw)))
     for record, own in spans.items():
         position = 0
         for span in [each for each in own if _WORD.search(each.text)][:_MOST_TEXT_NODES]:
             inline = LABELLED.fullmatch(span.raw)
+            inline = inline if inline and labels[inline[1]] > 1 else None  # or else it is a title with a colon
             before = span.node.index.text[max(span.start - 6, span.node.start) : span.start]
             key = inline[1] if inline else before if before.endswith(":") else (position := position + 1)
             columns.setdefault(key, {}).setdefault(
