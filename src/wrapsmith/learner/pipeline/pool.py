@@ -27,6 +27,7 @@ _READERS = 7
 _KEPT = {Kind.PAGE: 60, Kind.RECORD: 30, Kind.SEVERAL: 50}
 _NEARLY = 40  # of those that fit only some examples
 _MENDED = 4
+_MOST_CUT = 60  # texts, that a rule may try in turn until one has its cut
 _OTHERS = 12  # records, on which alternatives that fit the examples alike may differ
 _BROADEST = 4  # times as many values as the likeliest rules give
 
@@ -128,6 +129,8 @@ class Pool:
         """One that comes upon another copy of the value first would be scored for a place that it does not read."""
         match, record = candidate.match, self._origins[candidate.match]
         assert match is not None
+        if candidate.locator.cuts and not candidate.many and len(candidate.select(record)) > _MOST_CUT:
+            return False
         hits = candidate.on(record).hits
         return any(node and (node.contains(match.node) or match.node.contains(node)) for node, _, _ in hits)
 

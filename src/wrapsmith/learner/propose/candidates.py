@@ -70,7 +70,7 @@ class Candidate:
     def locators(self) -> tuple[Locator, ...]:
         return (self.locator, *(each.locator for each in self.alternatives))
 
-    @property
+    @cached_property
     def evidence(self) -> Evidence:
         own = self.path.evidence or Evidence.TAG
         if self.holder and self.holder.is_data:
@@ -78,7 +78,7 @@ class Candidate:
         # A cut by a label fails where the label is absent, however the element was found.
         return Evidence.LABEL if own in (Evidence.TAG, Evidence.POSITION, Evidence.SELF) and self.reader.words else own
 
-    @property
+    @cached_property
     def counts(self) -> bool:
         """Whether it takes the nth of something, whatever else it names."""
         steps = (step for step in (*self.path.route.steps, *self.reader.tail) if step.axis == "child")

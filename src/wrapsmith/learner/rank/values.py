@@ -37,6 +37,7 @@ class Targets:
         ]
         self._texts = TextFeatures(self.examples)
         self._targets: dict[Candidate, tuple[Target, ...]] = {}
+        self._places: dict[Candidate, Hashable] = {}
         self._of_values: dict[tuple[Target, ...], ValueFeatures] = {}
         self._of_items: dict[tuple[Target, ...], ItemFeatures] = {}
 
@@ -53,9 +54,11 @@ class Targets:
 
     def place(self, candidate: Candidate) -> Hashable:
         """Where the first example's text is, whichever element around it is selected."""
-        record, node, _ = self.of(candidate)[0]
-        attribute = candidate.on(record).hits[0].attribute
-        return (node, attribute) if attribute else (node.index, self.start(candidate))
+        if candidate not in self._places:
+            record, node, _ = self.of(candidate)[0]
+            attribute = candidate.on(record).hits[0].attribute
+            self._places[candidate] = (node, attribute) if attribute else (node.index, self.start(candidate))
+        return self._places[candidate]
 
     def start(self, candidate: Candidate) -> int:
         """Where that text starts. Its element may have the same text twice."""
