@@ -173,3 +173,39 @@ def test_a_slip_is_named_and_may_be_skipped(slip):
     wrapper = wrapsmith.learn(cards(records), examples, skip_slip=True)
     assert wrapper.extract(cards(records)) == records
     assert "It was skipped" in wrapper.notes[0]
+
+
+@pytest.mark.parametrize("wrong", [0, 3, 7])
+def test_a_mark_on_a_page_without_examples_spares_its_neighbours_and_its_place(wrong):
+    seen, other, third = (priced(random.Random(seed)) for seed in (1, 2, 7))
+    wrapper = wrapsmith.learn(cards(seen), seen[1:3], more=[(cards(other), [Not({"name": other[wrong]["name"]})])])
+    for records in (other, third):
+        assert wrapper.extract(cards(records)) == [each for each in records if each["name"] != other[wrong]["name"]]
+
+
+def test_corrections_add_up_and_one_can_be_taken_back():
+    records = priced(random.Random(1))
+    records[6]["name"] = f"{records[3]['name']} tricks"
+    wrapper = wrapsmith.learn(cards(records), records[:2])
+    for number in (3, 5):
+        wrapper = wrapsmith.learn(cards(records), [Not({"name": records[number]["name"]})], update=wrapper)
+    assert wrapper.extract(cards(records)) == [*records[:3], records[4], *records[6:]]
+    wrapper = wrapsmith.learn(cards(records), [{"name": records[3]["name"]}], update=wrapper)
+    assert wrapper.extract(cards(records)) == [*records[:5], *records[6:]]
+
+
+@pytest.mark.parametrize(
+    ("mark", "message"), [({"name": "Vouchr"}, "is not in"), ({"nam": "x"}, "no field 'nam'"), ({}, "needs a value")]
+)
+def test_a_mistyped_mark_is_refused_in_an_update(mark, message):
+    records = priced(random.Random(1))
+    with pytest.raises(wrapsmith.WrapsmithError, match=message):
+        wrapsmith.learn(cards(records), [Not(mark)], update=wrapsmith.learn(cards(records), records[:2]))
+
+
+@pytest.mark.parametrize("taught", [(0, 2), (1, 5), (0, 1)])
+def test_records_side_by_side_are_found_from_either_half(taught):
+    records = priced(random.Random(2))
+    rows = [[*one.values(), *other.values()] for one, other in zip(records[::2], records[1::2], strict=True)]
+    listing = table(["Name", "Price"] * 2, rows)
+    assert wrapsmith.learn(listing, [records[number] for number in taught]).check(listing).records == records

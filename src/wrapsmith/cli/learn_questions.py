@@ -38,6 +38,8 @@ def _example_to_add(question: Question, fields: Mapping[str, Field], pages: Sequ
         example[question.field] = without_marks(question.example_for(question.rival))[question.field]
     if not any(example.values()) and teaching.is_list:
         return ""
+    if not teaching.by_flags and not teaching.is_list and any(page == question.page for page, _ in taught):
+        return f"In the examples, replace this page's row with:\n{_as_csv(names, [(question.page, example)])}"
     if not teaching.by_flags:
         return f"The row to add to the examples, with its page:\n{_as_csv(names, [(question.page, example)])}"
     if teaching.is_list and question.page == pages[0] and not any(fields[name].many for name in names):

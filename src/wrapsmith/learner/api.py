@@ -19,6 +19,7 @@ from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.lesson import Data, Lesson
 from wrapsmith.learner.locate.pairs import with_rows_for_pairs
+from wrapsmith.learner.marks import require_marks
 from wrapsmith.learner.pipeline.context import METHODS, LearnContext
 from wrapsmith.learner.propose.node_tests import NodeTests
 from wrapsmith.learner.rank.model import trained_models
@@ -106,12 +107,14 @@ class Learner:
         if not update:
             require_values(schemas)
         context, is_list = _context(lessons, taught, indexes, method), _is_list(lessons)
+        require_marks(context, taught, known, has_records=bool(update.spec.records) if update else is_list)
         pages = [page for page in taught if any(page.examples) or (update and page.rejected)]
 
         def learn_from(own: Sequence[TaughtPage]) -> Result:
             unlabelled = [index for index in indexes if all(page.index is not index for page in own)]
             return learn_spec(context, schemas, own, unlabelled, update.spec if update else None, is_list=is_list)
 
+        has_slip = False
         try:
             result = learn_from(pages)
         except ExampleError as error:
@@ -119,7 +122,7 @@ class Learner:
                 raise
             if not skip_slip:
                 raise Slip(f"{error}\n{found[1]}") from error
-            result = found[0]
+            result, has_slip = found[0], True
             result.notes.append(f"{found[1]} It was skipped.")
         stated = {path: (kinds[path], None) for path in result.retaught if kinds.get(path, "text") != "text"} | dict(
             stated
@@ -128,7 +131,7 @@ class Learner:
 
         def relearn(question: Question, parents: Parents, answer: Any) -> Wrapper:
             more = with_answer(lessons, samples, question, parents, answer, is_list=spec.records is not None)
-            return self.learn(*more, method=method, types=types, update=update, skip_slip=skip_slip)
+            return self.learn(*more, method=method, types=types, update=update, skip_slip=has_slip)
 
         asked = [each for doubt in result.doubts if context.is_robust and (each := ask(doubt, spec, indexes))]
         asked.sort(

@@ -17,6 +17,7 @@ from wrapsmith.learner.examples import (
     require_values,
     values_of,
 )
+from wrapsmith.learner.exclusion import without_rejected
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.pipeline.context import LearnContext
@@ -26,8 +27,8 @@ from wrapsmith.learner.templates import TaughtPage, what_was_learned
 from wrapsmith.learner.typed import value_paths
 from wrapsmith.learner.verification import agrees, find_rows, gives
 from wrapsmith.wrapper.ballots import several
-from wrapsmith.wrapper.inspection import Inspection, Inspector
-from wrapsmith.wrapper.model import Field, Spec
+from wrapsmith.wrapper.inspection import Inspection, Inspector, Layout
+from wrapsmith.wrapper.model import Field, Records, Spec
 from wrapsmith.wrapper.verdict import Row
 
 
@@ -45,11 +46,14 @@ def updated(
     findings, retaught = [], []
     for number in dict.fromkeys(inspection.template for _, inspection in seen[: len(pages)]):
         own = [(page, inspection) for page, inspection in seen if inspection.template == number]
+        if fewer := without_rejected(context, inspector.layouts[number], own):
+            spec = revised(spec, number, {}, fewer, None)
+            inspector = Inspector(spec)
+            own = [(page, inspector.inspect_scope(page.index.scope)) for page, _ in own]
+            findings.append(fewer.findings)
         rules = inspector.layouts[number].fields
         shaped = {name: _as_before(schema, rules.get(name)) for name, schema in schemas.items()}
-        fields, listed = _reteach(
-            replace(context, earlier=rules), shaped, own, rules, inspector.layouts[number].records is not None
-        )
+        fields, listed = _reteach(replace(context, earlier=rules), shaped, own, inspector.layouts[number])
         landmarks = None
         if any(inspection.doubt for page, inspection in own if page.examples) and fields:
             landmarks = what_was_learned(context, [page.index for page, _ in own], fields, listed)
@@ -69,9 +73,9 @@ def _reteach(
     context: LearnContext,
     schemas: Mapping[str, FieldSchema],
     pages: Sequence[tuple[TaughtPage, Inspection]],
-    rules: Mapping[str, Field],
-    is_list: bool,
+    layout: Layout,
 ) -> tuple[dict[str, LearnedField], LearnedList | None]:
+    rules, is_list = layout.fields, layout.records is not None
     records, differing, strays = [], set(context.not_values), False
     for page, inspection in pages:
         if not is_list and len(page.examples) > 1:
@@ -92,7 +96,6 @@ def _reteach(
                 if gives(rows[number], value) or "." in value.name
             }
         records += own
-        strays |= any(number is not None for number in find_rows(rows, page.rejected))
         strays |= any(record.anchor.contains(node) for record in own for node in context.not_records)
     changed = {name: schema for name, schema in schemas.items() if name in differing}
     if strays and not records and rules.keys().isdisjoint(schemas):
@@ -101,24 +104,33 @@ def _reteach(
             "Give a page of its list. If the site has changed, repair the wrapper first."
         )
     if strays:
-        return _with_new_records(context, *_with_witnesses(schemas, pages), changed, records)
+        return _with_new_records(
+            _still_excluded(context, pages, layout.records, records),
+            schemas,
+            [page for page, _ in pages],
+            changed,
+            records,
+        )
     _confirm_others(changed, pages, records, rules)
     if changed:
         require_values(changed)
     return learn_fields(context, changed, records), None
 
 
-def _with_witnesses(
-    schemas: Mapping[str, FieldSchema], pages: Sequence[tuple[TaughtPage, Inspection]]
-) -> tuple[dict[str, FieldSchema], list[TaughtPage]]:
-    """A rejection alone does not say what the records are, so the wrapper's first other rows serve as examples."""
-    schemas, taught = dict(schemas), [page for page, _ in pages]
-    if not any(page.examples for page in taught):
-        page, rows = taught[0], pages[0][1].rows
-        kept = [row for row in rows if all(next(find_rows([row], [each])) is None for each in page.rejected)]
-        records = [{name: c.value for name, c in row.cells.items() if isinstance(c.value, str)} for row in kept[:2]]
-        taught[0] = replace(page, examples=[read_example(record, schemas, page.index, {}) for record in records])
-    return schemas, taught
+def _still_excluded(
+    context: LearnContext,
+    pages: Sequence[tuple[TaughtPage, Inspection]],
+    rule: Records | None,
+    records: Sequence[IndexedRecord],
+) -> LearnContext:
+    """What a rule leaves out on purpose stays out when the records are learned again, unless it is an example now."""
+    if rule is None or "[not(" not in rule.xpath:
+        return context
+    anchors = {record.anchor: None for record in records}
+    siblings = (each for node in {node.parent: node for node in anchors}.values() for each in node.same_tag)
+    given = {value.folded for page, _ in pages for example in page.examples for value in all_values(example)}
+    others = [n for n in siblings if n not in anchors and n.size and given.isdisjoint(span.text for span in n.spans)]
+    return replace(context, not_records=[*context.not_records, *others])
 
 
 def _confirm_others(
@@ -127,12 +139,13 @@ def _confirm_others(
     records: Sequence[IndexedRecord],
     rules: Mapping[str, Field],
 ) -> None:
-    """Nor does it say where a field is, so there too the wrapper's first other values serve."""
+    """A rejection alone does not say where a field is, so the wrapper's first other values serve as examples."""
     rows = [row for _, inspection in pages for row in inspection.rows]
     for name, schema in schemas.items():
         if schema.has_values or schema.fields or name not in rules:
             continue
         wrong = [value for record in records for value in rejected_in(record.example, name)]
+        schema.is_whole = schema.many  # so that what it left out before stays out
         given = (
             (r, [t for t in several(row.cells[name].value or ()) if not any(v.matches(t) for v in wrong)])
             for r, row in zip(records, rows, strict=True)
@@ -158,6 +171,7 @@ def _row_of(
     values = list(all_values(example))
     page = IndexedRecord.of_page(values[0].index, {}) if values else None
     places = [[each for each in context.finder(value).inside(page) if each.is_picked] for value in values[:12] if page]
+    places = [[each for each in own if each.is_whole] or own for own in places]  # one title may be part of another
     for value, found in zip(values, places, strict=False):
         if not found:
             raise ValueNotFound(value)

@@ -102,7 +102,8 @@ def read_examples(path: str | Path, fields: Mapping[str, Field] | None = None, t
             rows, is_array = _json_rows(text, fields)
         else:
             rows = _table_rows([_unguarded(line) for line in csv_lines(text)], fields)
-        rows = [replace(row, values=nested(row.values, tables)) for row in rows if row.values.keys() - {NOT_KEY}]
+        rows = [row for row in rows if row.values.keys() - {NOT_KEY} or isinstance(row.values.get(NOT_KEY), dict)]
+        rows = [replace(row, values=nested(row.values, tables)) for row in rows]
         if not rows:
             raise WrapsmithError("it has no values. Name the fields in the first row, and put a record in each other.")
     return Examples(path, rows, is_array and len(rows) == 1 and not rows[0].source)

@@ -52,7 +52,8 @@ class Question:
         """The least example that says `answer`. The record's other values may be wrong, so one must do to name it."""
         if self.field is None:
             return dict(list(self.record.items())[:1]) if answer else Not(dict(self.record))
-        if isinstance(answer, list):
+        if isinstance(self.chosen or self.rival, list) and answer is not None:
+            answer = list(answer) if isinstance(answer, list | tuple) else [answer]
             offered = (value for each in self.answers if isinstance(each, list) for value in each)
             answer = [*answer, *(Not(value) for value in dict.fromkeys(offered) if value not in answer)]
         return {**dict(list(self.record.items())[: self.anchor is not None]), self.field.rpartition(".")[2]: answer}

@@ -20,8 +20,10 @@ from wrapsmith.wrapper.model import Locator
 from wrapsmith.wrapper.question import SURE
 from wrapsmith.wrapper.reading import Value
 
-_LIKELY = 0.2  # the probability from which a rival is asked about and kept, however sure the rule seems
+_LIKELY = 0.2  # the probability from which a rival is asked about, however sure the rule seems
 _POSSIBLE = 0.01  # and that from which it is, if the rule is in doubt
+_AS_LIKELY = 0.3
+_UNSETTLED = 0.6  # the confidence below which more pages are asked for
 _ANSWERS = 4
 _RIVALS = 2
 _FEW_PAGES = 3
@@ -102,7 +104,7 @@ def _two_ways(ranking: Ranking, targets: Targets) -> Iterator[Doubt]:
 def _unchecked(ranking: Ranking, targets: Targets, confidence: float) -> Iterator[Doubt]:
     """The rule is in doubt, and there are too few pages for any rival to differ on."""
     record = targets.shown[0]
-    if confidence < SURE and record.is_page and len(ranking.records) < _FEW_PAGES:
+    if confidence < _UNSETTLED and record.is_page and len(ranking.records) < _FEW_PAGES:
         yield Doubt(targets.field.schema.path, record, (_plain(ranking.best.on(record).value),))
 
 
@@ -115,14 +117,16 @@ def _plain(value: Value) -> Any:
 
 
 def rivals_of(ranking: Ranking, targets: Targets, confidence: float) -> tuple[Locator, ...]:
-    """Likely rules that read another place, or in another way. A value on which one differs will be flagged."""
+    """Likely rules that read one value from another place, or in another way. Where one differs, it is flagged."""
     best, groups = ranking.best, dict[object, list[Candidate]]()
-    for each in ranking.candidates:
-        if _spells_alike(each, best, targets):
-            groups.setdefault((reading_of(each, targets), ranking.outputs[each]), []).append(each)
+    for each in (each for each in ranking.candidates if not best.many and _spells_alike(each, best, targets)):
+        place = targets.place(each)
+        way = reading_of(each, targets) if place == targets.place(best) else place
+        groups.setdefault((way, ranking.outputs[each]), []).append(each)
     shares = {own[0]: round(sum(map(ranking.probabilities.__getitem__, own)), 6) for own in groups.values()}
-    likely = [each for each in shares if shares[each] > _LIKELY and each is not best and not each.alternatives]
-    return tuple(each.locator for each in likely[:_RIVALS] if confidence < SURE + (1 - SURE) / 2 and not best.many)
+    least = _LIKELY if confidence < SURE else _AS_LIKELY
+    likely = [each for each in shares if shares[each] > least and each is not best and not each.alternatives]
+    return tuple(each.locator for each in likely[:_RIVALS])
 
 
 def doubts_about_records(ranking: Ranking, membership: Membership, confidence: float) -> Iterator[Doubt]:

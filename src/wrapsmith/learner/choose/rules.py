@@ -12,6 +12,7 @@ from wrapsmith.learner.locate.records import IndexedRecord, evenly
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.guards import BY_ITS_TEXT
+from wrapsmith.learner.propose.location_path import Guard
 from wrapsmith.learner.propose.records import with_several_cells
 from wrapsmith.learner.propose.variants import or_plain_text
 from wrapsmith.learner.rank import laws
@@ -61,7 +62,7 @@ def field_from(
         rivals=rivals_of(ranking, targets, confidence),
     )
     doubts = list(doubts_about_field(ranking, targets, confidence))
-    findings = Findings(doubts, {schema.path: confidence}, _notes(best, f"a value of {schema.path}"))
+    findings = Findings(doubts, {schema.path: confidence}, notes_on(best.path.guards, f"a value of {schema.path}"))
     return LearnedField(rule, knowledge, [targets.of(best)[0].node], findings)
 
 
@@ -105,12 +106,12 @@ def list_from(
     confidence = round(models.confidence[Kind.RECORDS].probability(records_confidence(ranking, membership)), 2)
     path = prior.field.schema.path
     doubts = [] if path else list(doubts_about_records(ranking, membership, confidence))
-    findings = Findings(doubts, {path or RECORDS: confidence}, _notes(ranking.best, "a record"))
+    findings = Findings(doubts, {path or RECORDS: confidence}, notes_on(ranking.best.path.guards, "a record"))
     return LearnedList(keys, knowledge, fields, records, findings)
 
 
-def _notes(candidate: Candidate, what: str) -> list[str]:
-    tests = [guard.predicate for guard in candidate.path.guards if guard.kind == BY_ITS_TEXT]
+def notes_on(guards: Sequence[Guard], what: str) -> list[str]:
+    tests = [guard.predicate for guard in guards if guard.kind == BY_ITS_TEXT]
     return [
         f"Only its text tells what is not {what} from what is, so it is left out by that text: {test}" for test in tests
     ]

@@ -55,6 +55,11 @@ class RecordHypothesis:
                 parts.update(_parts(anchor, match.node, relation, self.is_spread) if match else ())
         return parts - set(self.nodes)
 
+    def is_elsewhere(self, node: IndexedNode) -> bool:
+        """Whether it shares a page or a record with some examples, and lies in another container than theirs."""
+        beside = [anchor for parent, anchor, _ in self.anchors if parent.contains(node)]
+        return bool(beside) and all(anchor.parent is not node.parent for anchor in beside)
+
     def stray(self) -> tuple[Example, ExampleValue] | None:
         """A value that only another record shows, although a second example has that field in its own."""
         inside = {each.value.name for own in self.placements for each in own if each.relation is Relation.INSIDE}
@@ -83,6 +88,8 @@ def _parts(anchor: IndexedNode, node: IndexedNode, relation: Relation, is_spread
 
 
 def hypotheses(examples: Sequence[LocatedExample]) -> list[RecordHypothesis]:
+    if not examples:
+        return []
     parents = dict.fromkeys(example.parent for example in examples)
     group = max(([each for each in examples if each.parent is parent] for parent in parents), key=len)
     models = dict.fromkeys(_from_pairs(group)) or dict.fromkeys(_from_one(max(examples, key=lambda e: len(e.matches))))
@@ -92,9 +99,24 @@ def hypotheses(examples: Sequence[LocatedExample]) -> list[RecordHypothesis]:
     found = {nodes: each for nodes, each in found.items() if not any(_is_a_field_of(each, other) for other in whole)}
     # A value in another document than its anchor is out of every rule's reach.
     found = {n: each for n, each in found.items() if all(p.match for own in each.placements for p in own)} or found
-    return [
-        each for nodes, each in found.items() if not (tuple(n.parent for n in nodes) in found and _fills_rows(each))
-    ]
+    rows = {each: found.get(tuple(node.parent or node for node in nodes)) for nodes, each in found.items()}
+    wrong = {
+        each if _fills_rows(each) else row
+        for each, row in rows.items()
+        if row and (_fills_rows(each) or _repeats_across(each))
+    }
+    return [each for each in found.values() if each not in wrong]
+
+
+def _headers_of(anchor: IndexedNode) -> list[str]:
+    cells = anchor.parent.children if anchor.parent and anchor.tag in CELLS else []
+    return [each.text for cell in cells for each in cells_above(cell) if is_header_cell(each)]
+
+
+def _repeats_across(hypothesis: RecordHypothesis) -> bool:
+    """Whether the table's headers repeat as its anchors do, so that each row holds several records side by side."""
+    headers, period = _headers_of(hypothesis.nodes[0]), hypothesis.period
+    return period is not None and len(headers) > period and headers[period:] == headers[:-period]
 
 
 def _is_a_field_of(hypothesis: RecordHypothesis, whole: RecordHypothesis) -> bool:
@@ -110,7 +132,7 @@ def _fills_rows(hypothesis: RecordHypothesis) -> bool:
     anchor = hypothesis.nodes[0]
     if anchor.tag not in CELLS or anchor.parent is None:
         return False
-    headers = [each.text for cell in anchor.parent.children for each in cells_above(cell) if is_header_cell(each)]
+    headers = _headers_of(anchor)
     used = {each.match.node.at_depth(anchor.depth) for each in hypothesis.placements[0] if each.match}
     used &= set(anchor.parent.children)
     is_full = len(set(headers)) == len(headers) if headers else 2 * len(used) > len(anchor.parent.children)

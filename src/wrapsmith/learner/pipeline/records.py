@@ -204,12 +204,24 @@ class RecordLearner:
             if bad := [node for node in nodes if membership.is_no_record(node)] or [
                 n for n in nodes if n in membership.blank
             ]:
-                found = guards(good, bad, self._context.tests, places=places, by_text=self._constant(bad))
+                found = guards(
+                    good,
+                    bad,
+                    self._context.tests,
+                    places=places,
+                    by_text=self._constant(bad),
+                    by_order=not self._has_rejections,
+                )
                 for candidate in by_members[nodes][:_SPELLINGS]:
                     paths = (candidate.path.guarded(found), narrowed(candidate.path, *self._ends(candidate)))
                     yield from (candidate.varied("guarded", path=path) for path in paths if path)
             if not any(map(membership.is_no_record, nodes)):
                 break
+
+    @property
+    def _has_rejections(self) -> bool:
+        """What a person rejected may stand elsewhere on the next page, so it is never left out by its place."""
+        return bool(self._context.not_records or self._rejected)
 
     def _constant(self, bad: Sequence[IndexedNode]) -> list[IndexedNode]:
         """Those that may be ruled out by their words, which will be the same on other pages. A record's would not."""
@@ -231,7 +243,7 @@ class RecordLearner:
     def _ends(self, candidate: Candidate) -> tuple[int, int]:
         """How many at the start and at the end are not records, if no more are scattered among the records."""
         parent, known = next(iter(self._known.items()))
-        if self._context.not_records or self._rejected:  # what a person rejected may stand elsewhere on the next page
+        if self._has_rejections:
             return 0, 0
         flags = [
             self.membership.is_no_record(n) for n in self.members(candidate, parent) if n.parent is known[0].parent

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from wrapsmith.learner.errors import NoRule, ValueNotFound
+from wrapsmith.learner.errors import NoRule
 from wrapsmith.learner.examples import Example, all_values, describe
 from wrapsmith.learner.features.membership import Contents
 from wrapsmith.learner.index.nodes import IndexedNode
@@ -22,8 +22,6 @@ def rejected_nodes(
     values, held = list(all_values(rejected)), Counter[IndexedNode]()
     for value in values:
         matches = context.finder(value).inside(IndexedRecord.of_page(value.index, {}))
-        if not matches and len(values) == 1:
-            raise ValueNotFound(value)
         places = (place for match in matches for place in match.node.with_holders())
         held.update({above for place in places for above in place.ancestors_or_self()})
 

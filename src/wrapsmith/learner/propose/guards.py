@@ -16,6 +16,7 @@ from wrapsmith.xpath.steps import is_plain_name, literal
 
 BY_ITS_TEXT = "not another's text"
 
+_BY_ORDER = "a sibling"
 _LONGEST = 300
 _MOST_GUARDS = 3
 _TRIED_ON = 150
@@ -28,18 +29,19 @@ def guards(
     *,
     places: Sequence[IndexedNode] = (),
     by_text: Sequence[IndexedNode] = (),
+    by_order: bool = True,
 ) -> list[Guard]:
     """A few predicates that hold for all of `good` and between them fail for as much of `bad` as they can.
 
     `places` hold taught values. What they are in is likelier to be in every record than anything else is.
-    `by_text` are those of `bad` that may be told by their words.
+    `by_text` are those of `bad` that may be told by their words. Without `by_order`, none is told by being first or last.
     """
     if not good or not bad:
         return []
     kept, unwanted = [node.dom for node in evenly(good, _TRIED_ON)], evenly(bad, _TRIED_ON)
     remaining, drops, tried = set(unwanted), dict[Guard, set[IndexedNode]](), set[str]()
     for kind, predicates in chain(_by_build(good[0], unwanted, tests, places), _by_text(good, by_text[:8], tests)):
-        for predicate in (each for each in predicates if each not in tried):
+        for predicate in (each for each in predicates if each not in tried and (by_order or kind != _BY_ORDER)):
             tried.add(predicate)
             results = first_matches(f"self::*[{predicate}]", [node.dom for node in unwanted])
             dropped = {node for node, result in zip(unwanted, results, strict=True) if result is None}
@@ -99,7 +101,7 @@ def _by_build(
     yield "not another's ancestor", (f"not({test})" for other in others for test in above(other, one))
     yield "an ancestor", above(one, others[0])
     yield (
-        "a sibling",
+        _BY_ORDER,
         (str(bare(one).along(f"{a}-sibling")) for a in ("following", "preceding") if len(one.same_tag) < 9),
     )
     yield "an attribute", (f"@{name}" for name in one.attributes if is_plain_name(name))

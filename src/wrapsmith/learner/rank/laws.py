@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from itertools import islice
 
 from wrapsmith.learner.examples import values_of
@@ -57,16 +57,18 @@ class LikeSiblings:
 
 
 def like_the_rejected(
-    rejected: Sequence[IndexedNode], nodes: Collection[IndexedNode], examples: Sequence[IndexedNode]
+    rejected: Sequence[IndexedNode],
+    nodes: Collection[IndexedNode],
+    examples: Sequence[IndexedNode],
+    is_elsewhere: Callable[[IndexedNode], bool],
 ) -> set[IndexedNode]:
     """Rejecting a record rejects those that differ from the examples in the same way, unless most of the list does."""
 
     def differences(node: IndexedNode) -> frozenset[object]:
-        is_elsewhere = all(node.parent is not each.parent for each in examples)
         marks = (
             (names_of(node) - names) | (build_of(node) - parts) | {("lacks", each) for each in core - build_of(node)}
         )
-        return frozenset(marks or [node.parent] * is_elsewhere)
+        return frozenset(marks or [node.parent] * is_elsewhere(node))
 
     names, parts = (frozenset().union(*map(describe, examples)) for describe in (names_of, build_of))
     core, found = frozenset.intersection(*map(build_of, examples)), set[IndexedNode]()
@@ -74,8 +76,7 @@ def like_the_rejected(
         if own := differences(model):
             others = [node for node in nodes if tag_path(node) == tag_path(model)]
             alike = {node for node in others if differences(node) == own}
-            is_elsewhere = all(node.parent is not each.parent for node in alike for each in examples)
-            found |= alike if is_elsewhere or 2 * len(alike) <= len(others) else set()
+            found |= alike if all(map(is_elsewhere, alike)) or 2 * len(alike) <= len(others) else set()
     return found - set(examples)
 
 

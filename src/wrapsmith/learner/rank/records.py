@@ -44,7 +44,10 @@ class Membership:
         }
         self.barred -= set(self._examples)
         self.barred |= like_the_rejected(
-            [node for node in nodes if node in self.barred and node not in hypothesis.parts], nodes, self._examples
+            [node for node in nodes if node in self.barred and node not in hypothesis.parts],
+            nodes,
+            self._examples,
+            hypothesis.is_elsewhere,
         )
         groups: dict[object, list[IndexedNode]] = {}
         for node in nodes:
