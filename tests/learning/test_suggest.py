@@ -141,6 +141,10 @@ def test_a_page_that_is_one_record():
     assert first_table(page) == [{"title": "Dune", **facts, "price": "9.99"}]
 
 
+def test_a_table_of_facts_is_one_record_and_no_list(examples):
+    assert first_table(examples / "shop/books/dune.html")[0].items() >= {"title": "Dune", "pages": "412"}.items()
+
+
 def test_a_fact_is_all_that_follows_its_label():
     facts = '<p><b>State</b><span>: New</span></p><p><b>Source:</b> Told to <a href="/i">Irulan</a> in 1965</p>'
     wanted = {"title": "Dune", "state": "New", "source": "Told to Irulan in 1965"}

@@ -7,14 +7,14 @@ from math import log2
 
 from wrapsmith.learner.features import Features
 from wrapsmith.learner.index import lexicon
-from wrapsmith.learner.index.labels import Label, Side, is_header_cell, is_label_like, shown_text
+from wrapsmith.learner.index.labels import Label, Side, is_header_cell, is_label_like, is_marked, shown_text
 from wrapsmith.learner.index.names import is_boilerplate
 from wrapsmith.learner.index.nodes import CELLS, IndexedNode, TextSpan
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.suggesting.alignment import LABELLED
 from wrapsmith.learner.suggesting.columns import Column, Place, Reading, columns_of
-from wrapsmith.learner.suggesting.lists import is_markup
+from wrapsmith.learner.suggesting.lists import RepeatedSet, is_markup
 from wrapsmith.page.text import is_inline
 from wrapsmith.values.text import collapse, fold
 
@@ -45,6 +45,16 @@ def record_features(index: PageIndex) -> Features:
         "one record: the address has a query": "?" in (index.page.url or ""),
     }
     return features | {f"one record: says {kind}": 1 for kind in _KINDS_OF_PAGE if kind in " ".join(said).lower()}
+
+
+def are_facts(found: RepeatedSet) -> bool:
+    """Whether they are a few lines under a heading, each with a label of its own and a short value."""
+    index = found.index
+    if not is_markup(index) or index.heading is None or len(found.nodes) > _MOST_FACTS:
+        return False
+    lines = [index.spans_in(start, end) for start, end in found.extents]
+    labels = {first.text for first, *rest in lines if len(rest) == 1 and is_label_like(first) and is_marked(first)}
+    return len(labels) == len(lines)
 
 
 def fact_columns(pages: Sequence[IndexedRecord]) -> list[Column]:

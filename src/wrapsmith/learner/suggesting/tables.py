@@ -10,7 +10,7 @@ from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.rank.model import Model, Tables, softmax
 from wrapsmith.learner.suggesting.columns import Column, columns_of
-from wrapsmith.learner.suggesting.facts import record_features
+from wrapsmith.learner.suggesting.facts import are_facts, record_features
 from wrapsmith.learner.suggesting.features import column_features, set_features
 from wrapsmith.learner.suggesting.lists import RepeatedSet, is_markup, repeated_sets
 
@@ -41,7 +41,10 @@ def ranked_options(index: PageIndex) -> list[tuple[RepeatedSet | None, float]]:
         scores = list(map(Model(saved_tables()["suggestion"]).score, features))
     else:  # no page of data was trained on, and it has no menus to tell its list from
         scores = [4 * each.get("log of worth beside the best", -0.5) for each in features]
-    return sorted(zip(options, softmax(scores), strict=True), key=lambda entry: -entry[1])
+    ranked = sorted(zip(options, softmax(scores), strict=True), key=lambda entry: -entry[1])
+    if (best := ranked[0][0]) and are_facts(best):
+        return [(None, ranked[0][1]), *(entry for entry in ranked if entry[0])]
+    return ranked
 
 
 def chosen_columns(records: Sequence[IndexedRecord]) -> list[Column]:
