@@ -34,7 +34,7 @@ def guards(
     """A few predicates that hold for all of `good` and between them fail for as much of `bad` as they can.
 
     `places` hold taught values. What they are in is likelier to be in every record than anything else is.
-    `by_text` are those of `bad` that may be told by their words. Without `by_order`, none is told by being first or last.
+    `by_text` are those of `bad` that may be told by their words. Without `by_order`, none is told by its place.
     """
     if not good or not bad:
         return []
