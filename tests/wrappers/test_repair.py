@@ -123,3 +123,12 @@ def test_a_price_that_is_struck_out_is_not_guessed():
     row = '<div class="tile"><a href="{path}"><b>{title}</b></a><div><s>£1{amount}</s> <em>{price}</em></div></div>'
     fixed = wrapsmith.repair(wrapper, [listing(row, SEEN)])
     assert_gives(fixed.wrapper, listing(row, UNSEEN), values("title price", UNSEEN))
+
+
+def test_columns_with_no_name_left_are_matched_by_their_values():
+    before = '<li><b class="t">{title}</b><p class="s">{blurb}</p><i class="d">{date}</i><u class="n">{pages}</u></li>'
+    after = "<div><span>{pages}</span><span>{blurb}</span><span>{date}</span><span>{title}</span></div>"
+    fields = "a=title b=blurb c=date d=pages"
+    wrapper = wrapsmith.learn(listing(before, SEEN, "<ul>@</ul>"), values(fields, SEEN[:2]))
+    fixed = wrapsmith.repair(wrapper, [listing(after, SEEN)])
+    assert fixed.wrapper.check(listing(after, UNSEEN)).records == values(fields, UNSEEN)

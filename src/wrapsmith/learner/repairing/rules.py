@@ -25,6 +25,7 @@ from wrapsmith.learner.repairing.earlier_rows import EarlierRow, EarlierRows
 from wrapsmith.learner.repairing.findings import Finding, find
 from wrapsmith.learner.repairing.guessing import is_rare
 from wrapsmith.learner.repairing.lost_records import guess_records
+from wrapsmith.learner.repairing.matching import assignment, matching_list
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import POSITIONAL, several
 from wrapsmith.wrapper.file import other_keys
@@ -86,7 +87,8 @@ class Mending:
             if (rows := broken[name]) and name not in self.fields:
                 mended = [taught.rule for taught in self.fields.values()]
                 finding = find(name, layout.fields[name], self.known.get(name), rows, mended)
-                if not (finding and self._mend_field(name, finding, rows)):
+                matched = self._matched(name, rows, broken) if finding is None or finding.is_guess else None
+                if not any(self._mend_field(name, each, rows) for each in (matched, finding) if each):
                     self.lost.append(name)
 
     def context(self, taught: Sequence[str] = ()) -> LearnContext:
@@ -105,13 +107,33 @@ class Mending:
             if len(self._earlier.paired(others)) > len(self._earlier.paired(rows)):
                 self._moved[index] = "they hold the earlier rows"
                 return others
-        if is_lost and (rows := self._read(index, guess_records(index, layout.fields, self.known))):
-            self._moved[index] = _GUESSED
+        if is_lost:
+            scopes = guess_records(index, layout.fields, self.known)
+            scopes = scopes or [record.scope for record in matching_list(index, layout.fields, self.known)]
+            if rows := self._read(index, scopes):
+                self._moved[index] = _GUESSED
         return rows
 
     def _read(self, index: PageIndex, scopes: Sequence[Scope]) -> dict[IndexedRecord, Row]:
         page = Familiarity(self.layout.learned, index.scope)
         return _indexed(index, rows_of(self.layout.fields, self.known, scopes, page))
+
+    def _matched(
+        self, name: str, rows: Mapping[IndexedRecord, Row], broken: Mapping[str, Mapping[IndexedRecord, Row]]
+    ) -> Finding | None:
+        """The field's column, when all the fields that are still broken are given theirs together."""
+        first = next(iter(rows))
+        records = evenly([record for record in rows if record.index is first.index], _EXAMPLES)
+        if len(records) < 2:
+            return None
+        fields = {n: rule for n, rule in self.layout.fields.items() if broken[n] and n not in self.fields}
+        values = [(r, rows[r].cells[n].value) for r in records for n in self.layout.fields if not broken[n]]
+        values += [(r, by_rule(each.rule, r.scope).value) for r in records for each in self.fields.values()]
+        taken = {(record, fold(value)) for record, value in values if isinstance(value, str)}
+        if (match := assignment(records, fields, self.known, taken).get(name)) is None:
+            return None
+        shown = {record: places[0].text for record, places in match[0].cells.items()}
+        return Finding(shown, "guessed from the column that is most like it", is_guess=True)
 
     def _broken(self, name: str) -> dict[IndexedRecord, Row]:
         """The records of the pages on which the field is broken."""
