@@ -79,5 +79,5 @@ def test_awkward_markup(name, tab):
 @pytest.mark.parametrize("folder", sorted(Path(__file__).with_name("regressions").iterdir()), ids=lambda f: f.name)
 def test_the_sites_of_the_regressions(folder, tab):
     case = json.loads((folder / "case.json").read_bytes())
-    seen, unseen = [wrapsmith.Page((folder / each["file"]).read_bytes(), each["url"]) for each in case["pages"][:2]]
-    assert_same_nodes(tab, wrapsmith.learn(seen, examples_of(case)), unseen)
+    pages = [wrapsmith.Page((folder / each["file"]).read_bytes(), each["url"]) for each in case["pages"][:2]]
+    assert_same_nodes(tab, wrapsmith.learn(pages[0], examples_of(case)), pages[-1])

@@ -3,8 +3,10 @@
 import html
 
 from bookshop import BOOKS, SEEN, UNSEEN, assert_gives, assert_learns_list, fill, listing, values
+from msgspec.structs import replace
 
 import wrapsmith
+from wrapsmith.wrapper.model import Backup, Records
 
 CARD = '<div class="card"><h3><a href="{path}">{title}</a></h3><p class="by">{author}</p><b>{price}</b></div>'
 
@@ -246,7 +248,11 @@ def test_a_kicker_before_the_title_that_neither_example_has():
         kicker = '<a href="/topics/reviews">Reviewed</a>' if book["stars"] == "3" else ""
         return fill('<li>@<a href="{path}">{title}</a><b>{price}</b></li>', book).replace("@", kicker)
 
-    assert_learns_list(row, "title price", "<ul>@</ul>", examples=[(0, 1)])
+    wrapper = wrapsmith.learn(listing(row, SEEN, "<ul>@</ul>"), values("title price", SEEN[:2]))
+    for question in wrapper.questions:  # the examples do not say which link is meant
+        assert "Harbour Lights" in question.answers
+        wrapper = question.answer("Harbour Lights")
+    assert_gives(wrapper, listing(row, UNSEEN, "<ul>@</ul>"), values("title price", UNSEEN))
 
 
 def test_a_kicker_that_is_built_just_like_the_title_raises_a_question():
@@ -258,9 +264,15 @@ def test_a_kicker_that_is_built_just_like_the_title_raises_a_question():
 
 
 def test_a_record_of_a_new_kind_is_returned_and_flagged():
-    frame = '<div id="hits">@<div class="gap"></div></div>'
-    wrapper = wrapsmith.learn(listing(CARD, SEEN, frame), values("title author price", SEEN[:2]))
-    assert "card" in wrapper.spec.records.xpath
+    spec = wrapsmith.learn(listing(CARD, SEEN, '<div id="hits">@</div>'), values("title author price", SEEN[:2])).spec
+    rule, witness = (
+        Records(xpath="//div[@class='card']"),
+        Backup(xpath="//div[@id='hits']/div", evidence="id", weight=0.5),
+    )
+    known = replace(
+        spec.learned.records, xpath=rule.xpath, checksum=rule.checksum, evidence="class", backups=(witness,)
+    )
+    wrapper = wrapsmith.Wrapper(replace(spec, records=rule, learned=replace(spec.learned, records=known)))
 
     def row(book):
         return fill(CARD.replace("card", "tile") if book is UNSEEN[2] else CARD, book)

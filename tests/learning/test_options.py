@@ -183,7 +183,9 @@ def test_a_field_that_few_records_have_but_the_examples_raises_a_question():
     def row(book):
         return fill("<li><h3>{title}</h3>" + ("<i>{author}</i>" if book in SEEN[:2] else "") + "</li>", book)
 
-    (question,) = wrapsmith.learn(listing(row, BOOKS, "<ul>@</ul>"), values("title author", SEEN[:2])).questions
+    wrapper = wrapsmith.learn(listing(row, BOOKS, "<ul>@</ul>"), values("title author", SEEN[:2]))
+    assert len(wrapper.extract(listing(row, BOOKS, "<ul>@</ul>"))) == len(BOOKS)
+    (question,) = (each for each in wrapper.questions if each.field)
     assert (question.field, question.chosen, question.rival) == ("author", None, None)
 
 

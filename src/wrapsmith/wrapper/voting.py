@@ -25,7 +25,7 @@ from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
 
 _STRONG = 0.6  # the weight from which a locator is believed without a second
-_SECOND_SPELLING = 0.65  # and that from which a backup with the rule's own evidence stands in for it
+SECOND_SPELLING = 0.65  # and that from which a backup with the rule's own evidence stands in for it
 _BOTH_ENDS = {POSITIONAL, f"{POSITIONAL} from the end"}
 _EVERY_COUNT = {*_BOTH_ENDS, f"{POSITIONAL} from a label"}
 
@@ -136,7 +136,7 @@ class Election:
 
     def _is_second_spelling(self, candidate: Candidate) -> bool:
         """It was found by the rule's own label or class, spelt a little differently."""
-        return candidate.named.get(self.knowledge.evidence, 0) >= _SECOND_SPELLING
+        return candidate.named.get(self.knowledge.evidence, 0) >= SECOND_SPELLING
 
     def _is_believable(self, candidate: Candidate, scope: Scope) -> bool:
         knowledge, named = self.knowledge, candidate.named
@@ -146,7 +146,10 @@ class Election:
             return len(named) >= 2 or (candidate.is_confirmed and self.is_expected) or self._kept_its_place(candidate)
         if self.page.is_as_learned:
             is_reworded = LOOSE_LABEL in named and candidate.is_confirmed and candidate.fit == 1 and not scope.is_page
-            return sum(named.values()) >= _STRONG or is_reworded or self._kept_its_place(candidate)
+            # A whole column has lost its name, and what is in its place is of the same kind.
+            is_renamed = candidate.is_confirmed and candidate.fit == 1 and not scope.is_page and knowledge.fill == 1
+            is_renamed &= knowledge.label is None and all("number" in shape for shape in knowledge.shapes)
+            return sum(named.values()) >= _STRONG or is_reworded or is_renamed or self._kept_its_place(candidate)
         return bool(named) or (knowledge.label is None and knowledge.fill == 1)
 
     def _kept_its_place(self, candidate: Candidate) -> bool:

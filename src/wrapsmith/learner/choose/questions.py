@@ -119,6 +119,8 @@ def _plain(value: Value) -> Any:
 def rivals_of(ranking: Ranking, targets: Targets, confidence: float) -> tuple[Locator, ...]:
     """Likely rules that read one value from another place, or in another way. Where one differs, it is flagged."""
     best, groups = ranking.best, dict[object, list[Candidate]]()
+    if TRIMMED_REPEATED in best.variants:  # a law decided that, and a question says so
+        return ()
     for each in (each for each in ranking.candidates if not best.many and _spells_alike(each, best, targets)):
         place = targets.place(each)
         way = reading_of(each, targets) if place == targets.place(best) else place

@@ -13,6 +13,7 @@ from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.guards import BY_ITS_TEXT
 from wrapsmith.learner.propose.location_path import Guard
+from wrapsmith.learner.propose.node_tests import By
 from wrapsmith.learner.propose.records import with_several_cells
 from wrapsmith.learner.propose.variants import or_plain_text
 from wrapsmith.learner.rank import laws
@@ -24,6 +25,7 @@ from wrapsmith.learner.rank.records import Membership
 from wrapsmith.learner.rank.values import Targets
 from wrapsmith.values.shapes import shape_of
 from wrapsmith.wrapper.model import Field, Knowledge, Rule
+from wrapsmith.wrapper.voting import SECOND_SPELLING
 
 _COUNTED_ON = 400  # records, for a field's statistics
 
@@ -68,7 +70,8 @@ def field_from(
 
 def _as_the_rule(voter: Voter, others: Sequence[Voter]) -> Voter:
     """The rule won the ranking, so no backup's vote counts for more."""
-    return voter._replace(weight=max(each.weight for each in (voter, *others)))
+    least = 0 if voter.evidence.is_positional else SECOND_SPELLING
+    return voter._replace(weight=max(least, *(each.weight for each in (voter, *others))))
 
 
 def _voters(candidates: Sequence[Candidate], targets: Targets, prior: Prior, strength: Model) -> Iterator[Voter]:
@@ -80,7 +83,19 @@ def _voters(candidates: Sequence[Candidate], targets: Targets, prior: Prior, str
             copy = copies.setdefault(targets.place(candidate), len(copies) + 1)
             if not candidate.many and not evidence.is_positional and laws.counts(candidate, targets):
                 evidence = Evidence.POSITION
-        yield Voter(candidate, evidence, round(strength.probability(prior.features(candidate) | BIAS), 2), copy)
+        if candidate.many and evidence is Evidence.TAG and not _names(candidate):  # any other list may come first
+            evidence = Evidence.POSITION
+        weight = round(strength.probability(prior.features(candidate) | BIAS), 2)
+        is_the_rule = not evidence.is_positional and copy == 1 and _names(candidate) == _names(candidates[0]) != ()
+        yield Voter(candidate, evidence, max(weight, SECOND_SPELLING * is_the_rule), copy)
+
+
+def _names(candidate: Candidate) -> tuple[str | None, ...]:
+    """What it rests on. A looser spelling of the rule's own label or class is believed as the rule is."""
+    path = candidate.path
+    if candidate.evidence is Evidence.LABEL:
+        return (candidate.label,) * bool(candidate.label)
+    return tuple(test.name for test in path.tests if test.by is not By.TAG)
 
 
 def list_from(

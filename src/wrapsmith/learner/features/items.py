@@ -68,6 +68,12 @@ class ItemFeatures:
             )
         return self._texts(text) | features | self._of_section(node, record)
 
+    def has_left_its_section(self, node: IndexedNode, record: IndexedRecord) -> bool:
+        features = self._of_section(node, record)
+        is_still_named = features.get("is in another section, inside the field's name")
+        is_headed = not features.get("is under another label's section")
+        return bool(features.get("has left the section named for the field") and is_headed and not is_still_named)
+
     def _other_values(self, record: IndexedRecord) -> list:  # type: ignore[type-arg]
         return [value for value in islice(all_values(record.example), 60) if value.name != self._field.schema.path]
 

@@ -247,7 +247,9 @@ class Labels:
                 is_next = span.text.endswith(":") or (
                     self.stated(node, start, within.start) and not is_about(span.raw, field)
                 )
-                sides[span] = Side.NEXT if is_next else Side.AFTER
+                depths = [each.node.common_ancestor(node).depth for each in (span, *earlier[:1])]
+                is_farther = depths[0] < depths[-1] and is_label_like(earlier[0]) and not is_about(span.raw, field)
+                sides[span] = Side.NEXT if is_next or is_farther else Side.AFTER
         for span, side in sides.items():
             if self.may_be_label(span, field) and not _heads_a_column(span, node):
                 label = Label(collapse(span.raw), side, span, is_marked(span))
@@ -255,7 +257,8 @@ class Labels:
                 varies = any(each.tag == "h1" for each in span.holders) or (
                     self._count > 2 and self.constancy(label) == 0
                 )
-                if not varies or label.is_marked or is_about(label.text, field):
+                is_a_first_cell = span.node.tag == "td" and span.start == within.start and not span.text.endswith(":")
+                if not varies or (not is_a_first_cell and (label.is_marked or is_about(label.text, field))):
                     yield label
 
 

@@ -26,7 +26,7 @@ def may_be_header(row: IndexedNode, fields: Sequence[str]) -> bool:
         *(each.children for each in (first, *others) if len(each.children) == len(first.children)), strict=True
     )
     return (
-        named + sum(not _has_digit(own) and len(rest) > 1 and all(map(_has_digit, rest)) for own, *rest in columns) > 1
+        named + sum(not _has_digit(own) and len(rest) > 1 and all(map(_is_numeric, rest)) for own, *rest in columns) > 1
     )
 
 
@@ -38,6 +38,11 @@ def _has_marked_header(row: IndexedNode) -> bool:
 
 def _has_digit(node: IndexedNode) -> bool:
     return any(map(str.isdigit, node.text))
+
+
+def _is_numeric(node: IndexedNode) -> bool:
+    """A number, a price or a date, and not a name with a digit in it."""
+    return 3 * sum(map(str.isdigit, node.text)) > sum(map(str.isalpha, node.text))
 
 
 def opens_with_total(row: IndexedNode) -> bool:

@@ -6,14 +6,13 @@ from functools import cached_property, reduce
 from itertools import combinations, islice, product
 
 from wrapsmith.learner.examples import Example, ExampleValue
-from wrapsmith.learner.index.labels import cells_above, is_header_cell, shown_text
+from wrapsmith.learner.index.labels import cells_above, is_header_cell
 from wrapsmith.learner.index.names import names_of
 from wrapsmith.learner.index.nodes import CELLS, IndexedNode
-from wrapsmith.learner.index.similarity import cousins, has_its_own, peers, same_kind, similarity, tag_path
+from wrapsmith.learner.index.similarity import cousins, has_its_own, kind_of, peers, same_kind, similarity, tag_path
 from wrapsmith.learner.locate.matches import Match
 from wrapsmith.learner.locate.placements import LONGEST_RUN, LocatedExample, Placement, Relation, is_single
 from wrapsmith.learner.locate.records import IndexedRecord
-from wrapsmith.values.patterns import token_shape
 
 _MATCHES = 4  # of each value, that are paired
 _PAIRS = 3
@@ -105,7 +104,25 @@ def hypotheses(examples: Sequence[LocatedExample]) -> list[RecordHypothesis]:
         for each, row in rows.items()
         if row and (_fills_rows(each) or _repeats_across(each))
     }
-    return [each for each in found.values() if each not in wrong]
+    wrong |= {each for each in found.values() if any(_heads_a_group_of(each, other) for other in found.values())}
+    return [each for each in found.values() if each not in wrong] or list(found.values())
+
+
+def _heads_a_group_of(hypothesis: RecordHypothesis, other: RecordHypothesis) -> bool:
+    """Whether its anchors are headings among the other's, which hold more of the values and are more in number."""
+    ours, theirs = hypothesis.nodes[0], other.nodes[0]
+    if not hypothesis.is_spread or other.is_spread or ours.parent is not theirs.parent or ours.order >= theirs.order:
+        return False
+    inside = [
+        sum(p.relation is Relation.INSIDE and is_single(p.value) for p in h.placements[0]) for h in (hypothesis, other)
+    ]
+    counts = [sum(kind_of(each) == kind_of(node) for each in node.same_tag) for node in (ours, theirs)]
+    return (
+        inside[0] < inside[1]
+        and counts[0] < counts[1]
+        and kind_of(ours) != kind_of(theirs)
+        and len(peers(theirs)) > len(peers(ours))
+    )
 
 
 def _headers_of(anchor: IndexedNode) -> list[str]:
@@ -138,11 +155,15 @@ def _fills_rows(hypothesis: RecordHypothesis) -> bool:
     is_full = len(set(headers)) == len(headers) if headers else 2 * len(used) > len(anchor.parent.children)
     if len(used) > 1:
         return is_full
-    # In a grid of records every cell is like the rest. In a table, the columns have headers or differ.
-    is_one_column = len({node.place for node in hypothesis.nodes}) == 1 and not hypothesis.is_spread
+    # In a grid of records every cell is like the rest. In a table, the columns have headers, differ or are bare text.
+    columns = {
+        (p.value.name, node.place)
+        for node, own in zip(hypothesis.nodes, hypothesis.placements, strict=True)
+        for p in own
+    }
+    is_one_column = len(columns) == len(dict(columns)) and not hypothesis.is_spread
     others = [cell for node in hypothesis.nodes[:3] for cell in node.same_tag if cell.size and cell is not node]
-    ours, theirs = ({token_shape(shown_text(cell)) for cell in cells} for cells in (hypothesis.nodes[:3], others))
-    is_unlike = not all(same_kind(cell, anchor) for cell in others) or (not anchor.children and ours.isdisjoint(theirs))
+    is_unlike = bool(others) and not (anchor.children and all(same_kind(cell, anchor) for cell in others))
     return is_one_column and len(used) == 1 and ((len(headers) > 1 and is_full) or is_unlike)
 
 

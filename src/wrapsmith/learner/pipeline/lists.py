@@ -1,7 +1,7 @@
 """Learn a list under each likely hypothesis of its records, and keep the best. A field may be a list too."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from math import log
 from statistics import fmean
 
@@ -21,6 +21,7 @@ from wrapsmith.learner.pipeline.context import LearnContext
 from wrapsmith.learner.pipeline.fields import FieldLearner, learn_values
 from wrapsmith.learner.pipeline.records import RecordLearner
 from wrapsmith.learner.propose.candidates import Candidate
+from wrapsmith.learner.rank.laws import is_only_a_part
 from wrapsmith.learner.rank.model import logistic, softmax
 from wrapsmith.wrapper.model import Field
 
@@ -118,6 +119,8 @@ def ranked_hypotheses(context: LearnContext, examples: Examples) -> list[tuple[R
     if not found:
         raise NoRule(not_apart([each.example for each in located]))
     features = [anchor_features(hypothesis, found) for hypothesis in found]
+    kept = [n for n, each in enumerate(found) if not any(map(partial(is_only_a_part, each), found, features))]
+    found, features = [found[n] for n in kept], [features[n] for n in kept]
     probabilities = softmax([context.models.anchors.score(each) for each in features])
     return sorted(zip(found, features, probabilities, strict=True), key=lambda entry: -round(entry[2], 6))
 

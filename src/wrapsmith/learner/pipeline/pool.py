@@ -15,6 +15,7 @@ from wrapsmith.learner.pipeline.fitting import Constraints
 from wrapsmith.learner.propose import variants
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.fields import for_one_value, for_several_values, matches_for, merged
+from wrapsmith.learner.propose.guards import BY_ITS_TEXT
 from wrapsmith.learner.propose.paths import PathGenerator
 from wrapsmith.learner.propose.readers import ValueReader
 from wrapsmith.learner.rank.model import Kind
@@ -157,6 +158,8 @@ class Pool:
                     base, own, constraints.forbids, tests, by_text=constraints.names_a_wrong_value
                 )
             ]
+            if not constraints.has_rejections:  # a rule does not pile up the texts of records that lack the value
+                guarded = [each for each in guarded if sum(g.kind == BY_ITS_TEXT for g in each.path.guards) < 2]
             chains = variants.completed(base, pool, few, constraints.agrees, tests) if right[base] else ()
             found += [each for each in (*guarded, *chains) if constraints.fits(each)]
             if found and number >= _MENDED:

@@ -27,6 +27,7 @@ TRIMMED_ONCE = "without an edge"
 
 _MOST_ALTERNATIVES = 4
 _FIXES = 3
+_LONGEST_BADGE = 20
 
 
 def guarded(
@@ -92,7 +93,7 @@ def trimmed(
 
 def _is_set_apart(node: IndexedNode) -> bool:
     """A search term is highlighted wherever it stands, and is part of the value."""
-    return bool(node.attributes.get("class") or node.tag in ("small", "sup")) and node.text not in node.index.query
+    return bool(node.attributes.get("class")) and node.size <= _LONGEST_BADGE and node.text not in node.index.query
 
 
 def _is_at_the_edge(inner: IndexedNode, node: IndexedNode) -> bool:

@@ -6,15 +6,18 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from itertools import islice
 
 from wrapsmith.learner.examples import values_of
+from wrapsmith.learner.features import Features
 from wrapsmith.learner.features.locators import second_match
+from wrapsmith.learner.features.membership import Contents
 from wrapsmith.learner.features.values import has_pattern_of
 from wrapsmith.learner.index.choices import choice_at
 from wrapsmith.learner.index.labels import Label, Side
 from wrapsmith.learner.index.names import Relevance, is_about, is_hidden, name_relevance, names_of, surroundings
 from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.index.rows import is_sum, may_be_header
-from wrapsmith.learner.index.similarity import build_of, peers, tag_path
+from wrapsmith.learner.index.similarity import build_of, cousins, peers, tag_path
 from wrapsmith.learner.locate.hypotheses import RecordHypothesis
+from wrapsmith.learner.locate.placements import Relation
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate, Hit
 from wrapsmith.learner.propose.choices import CHOSEN
@@ -27,6 +30,7 @@ from wrapsmith.xpath.steps import ANYWHERE, Step
 
 _AS_LIKELY = 10  # times less likely than the best, at most
 _AS_SEEN = (TRIMMED_UNSEEN, TRIMMED_REPEATED, LAZY_IMAGE)
+_REST_OF_A_CODE = re.compile(r"(?:[-/_][A-Z\d]+)+")
 _NAMELESS = (Evidence.TAG, Evidence.STYLE, Evidence.SELF)
 
 
@@ -47,6 +51,18 @@ class LikeSiblings:
         is_alike = node.tag == model.tag and names_of(node) == self._names and not self._hypothesis.is_spread
         return is_alike and bool(node.children) and build <= self._parts and (node.tag, build) not in self._builds
 
+    def is_an_insert(self, node: IndexedNode, contents: Contents) -> bool:
+        """Whether it differs as an advert does: it has parts that no example has, and few of the fields."""
+        share = contents.found + contents.found_by_rivals
+        return share < 0.5 and not contents.optional and not build_of(node) <= self._parts
+
+    def is_boxed(self, node: IndexedNode) -> bool:
+        """Whether it is built like the examples, and stands among them alone in a box that marks no advert."""
+        box = node.parent
+        if box is None or box.parent not in self._parents or len(box.children) > 1 or "aside" in surroundings(box):
+            return False
+        return (node.tag, build_of(node)) in self._builds and names_of(node) == self._names and not is_hidden(box)
+
     def __contains__(self, node: IndexedNode) -> bool:
         if node.parent not in self._parents or not (
             (node.tag, build_of(node)) in self._builds or self.lacks_parts(node)
@@ -54,6 +70,21 @@ class LikeSiblings:
             return False
         is_shown = not is_hidden(node) or any(map(is_hidden, self._hypothesis.nodes))
         return self._names <= names_of(node) and is_shown and not may_be_header(node, self._fields) and not is_sum(node)
+
+
+def is_only_a_part(hypothesis: RecordHypothesis, whole: RecordHypothesis, features: Features) -> bool:
+    """An element that holds all of one record's values, and no second record, is the record. `features` are its own."""
+    outer = whole.nodes[0]
+    if not features["every value is inside"] or features["cousins hold several items"] or len(cousins(outer)) < 3:
+        return False
+    is_inside = all(
+        ours is not its and its.contains(ours) for ours, its in zip(hypothesis.nodes, whole.nodes, strict=True)
+    )
+    is_a_table = any(
+        each.tag == "table" for each in (outer, outer.parent, *hypothesis.nodes[0].path_from(outer)) if each
+    )
+    lacks_a_value = any(each.relation is not Relation.INSIDE for each in hypothesis.placements[0])
+    return is_inside and lacks_a_value and not is_a_table and outer.tag != "tr" and len(whole.placements[0]) > 2
 
 
 def like_the_rejected(
@@ -99,7 +130,9 @@ def lawful(ranking: Ranking, targets: Targets) -> Ranking:
         ranking = ranking.keeping(names_its_table)
     ranking = _under_the_named_label(ranking, targets)
     if not targets.field.schema.many:
-        ranking = _never_under_another_label(ranking, targets)
+        ranking = _never_under_another_label(_whole_codes(ranking), targets)
+    else:
+        ranking = _within_the_named_section(ranking, targets)
     return _as_a_person_sees_it(_not_another_items(_cut_by_what_is_constant(ranking, targets), targets))
 
 
@@ -252,10 +285,17 @@ def _never_under_another_label(ranking: Ranking, targets: Targets) -> Ranking:
     """A rule that counts does not keep to a label, and one that names its element may have chosen too common a name."""
     labelled = {each: ranking.outputs[each] for each in ranking.candidates if each.evidence is Evidence.LABEL}
     places = set(map(targets.place, labelled))
+    # Text that stands before the value on several taught pages is its label, however it is marked up.
+    before = (each for each in labelled if each.path.label and each.path.label.side is Side.BEFORE)
+    proven = set(map(targets.place, before)) if len(targets.shown) > 1 and targets.shown[0].is_page else set()
     icons = {targets.place(each) for each in ranking.candidates if each.evidence is Evidence.ICON}
 
     def keeps_to_its_label(candidate: Candidate) -> bool:
         if targets.place(candidate) in icons and candidate.evidence is not Evidence.ICON and counts(candidate, targets):
+            return False
+        if candidate.evidence is Evidence.POSITION_FROM_LABEL and targets.place(candidate) in places:
+            return False
+        if targets.place(candidate) in proven and counts(candidate, targets):
             return False
         if targets.place(candidate) not in places or not own_label(candidate, targets):
             return True
@@ -270,6 +310,34 @@ def _never_under_another_label(ranking: Ranking, targets: Targets) -> Ranking:
         )
 
     return ranking.keeping(keeps_to_its_label)
+
+
+def _within_the_named_section(ranking: Ranking, targets: Targets) -> Ranking:
+    """Values under a heading that names the field end at the next heading of its rank."""
+
+    def stays(candidate: Candidate) -> bool:
+        record, describe = targets.shown[0], targets.items(candidate)
+        return not any(
+            hit.node and describe.has_left_its_section(hit.node, record) for hit in candidate.on(record).hits
+        )
+
+    return ranking.keeping(stays)
+
+
+def _whole_codes(ranking: Ranking) -> Ranking:
+    """A cut does not end inside a code, such as `12-B`, which another rule reads whole."""
+
+    def is_whole(candidate: Candidate) -> bool:
+        pairs = (pair for output in ranking.by_output for pair in zip(ranking.outputs[candidate], output, strict=True))
+        return not candidate.locator.cuts or not any(
+            isinstance(part, str)
+            and isinstance(whole, str)
+            and whole.startswith(part)
+            and _REST_OF_A_CODE.fullmatch(whole, len(part))
+            for part, whole in pairs
+        )
+
+    return ranking.keeping(is_whole)
 
 
 def _is_known(label: Label | None, targets: Targets) -> bool:

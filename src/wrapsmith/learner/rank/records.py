@@ -56,8 +56,12 @@ class Membership:
         judged = {node for group in groups.values() for node in _some_of(group)}.union(self._examples)
         read_in = {node: read(node) for node in nodes if node in judged}
         self.contents = {node: contents for node, contents in read_in.items() if contents}
-        self.blank = set() if hypothesis.is_spread else read_in.keys() - self.contents.keys() - set(self._examples)
-        """Those in which no field finds a value. One gives no row, so it only matters as the end of a span."""
+        self.blank = (
+            set()
+            if hypothesis.is_spread
+            else {node for node in read_in if node not in self.contents and not node.size} - set(self._examples)
+        )
+        """Those with no text and no value. One gives no row, so it only matters as the end of a span."""
         describe = MembershipFeatures(hypothesis, self.contents, fields)
         self.features = {node: describe(node) for node in self.contents if node not in self._examples}
         self.odds = {node: models.membership.score(features) for node, features in self.features.items()}
@@ -71,6 +75,8 @@ class Membership:
             if self.contents[node].names > 1 or may_be_header(node, fields) or is_sum(node)
         }
 
+        self.excluded |= {node for node in self.features if like.is_an_insert(node, self.contents[node])}
+
         def is_filled(node: IndexedNode) -> bool:
             own = self.contents.get(node)
             return own is None or own.found > 0.5 or (like.lacks_parts(node) and not own.lacks_first and not own.odd)
@@ -78,6 +84,7 @@ class Membership:
         self.certain = {
             node for node in self.odds if is_filled(node) and node in like and node not in self.excluded
         }.union(self._examples)
+        self.certain |= {n for n in self.features if self.contents[n].found == 1 and like.is_boxed(n)} - self.excluded
 
     def _may_be_a_record(self, node: IndexedNode) -> bool:
         if any(node is not each and (node.contains(each) or each.contains(node)) for each in self._examples[:12]):
@@ -133,4 +140,8 @@ def rank_rules(
         return {node for nodes in members[candidate] for node in nodes}
 
     ranking = Ranking(parents, given, features, scores).keeping(lambda each: membership.barred.isdisjoint(taken(each)))
-    return not_by_their_parts(ranking.keeping(lambda candidate: membership.certain <= taken(candidate)))
+    ranking = ranking.keeping(lambda candidate: membership.certain <= taken(candidate))
+    best = taken(ranking.best)
+    if not membership.excluded.isdisjoint(best):
+        ranking = ranking.keeping(lambda candidate: taken(candidate) == best - membership.excluded)
+    return not_by_their_parts(ranking)

@@ -76,7 +76,8 @@ class Mending:
         paired = {record: row for rows in self.rows.values() for record, row in self._earlier.paired(rows).items()}
         broken = {name: self._broken(name) for name in layout.fields}
         # On a changed page, a rule may find another value and see nothing amiss.
-        changed = {r: row for i, own in self.rows.items() if pages[i].familiarity.content < 1 for r, row in own.items()}
+        altered = [index for index in self.rows if pages[index].familiarity.content < 1 or index in self._moved]
+        changed = {record: row for index in altered for record, row in self.rows[index].items()}
         for name in layout.fields if paired else ():
             rows = broken[name] | changed
             finding = self._earlier.finding(name, rows, paired)
