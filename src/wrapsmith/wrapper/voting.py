@@ -24,7 +24,7 @@ from wrapsmith.wrapper.recognition import Familiarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
 
-_STRONG = 0.6  # the weight from which a locator is believed without a second
+STRONG = 0.6  # the weight from which a locator is believed without a second
 SECOND_SPELLING = 0.65  # and that from which a backup with the rule's own evidence stands in for it
 _BOTH_ENDS = {POSITIONAL, f"{POSITIONAL} from the end"}
 _EVERY_COUNT = {*_BOTH_ENDS, f"{POSITIONAL} from a label"}
@@ -61,7 +61,11 @@ class Election:
         own = next(candidate for candidate in candidates if candidate.value == first.value)
         rival = next((c for c in candidates if c is not own and (c.named or not own.named)), None)
         trust = 1.5 if own.named and self.page.is_as_learned else 1.0
-        if rival and rival.support > own.support * trust:
+        # Tags alone lead to whichever list comes first, so they may doubt a named list and not replace it.
+        is_bare = (
+            rival and not isinstance(own.value, str) and rival.named.keys() <= {"tag"} < own.named.keys() | {"tag"}
+        )
+        if rival and rival.support > own.support * trust and not (is_bare and self.page.is_as_learned):
             reason = f"The XPath gives {quoted(own.value)}, but its backups give {quoted(rival.value)}."
             sure = rival.fit == 1 and (rival.is_confirmed or not own.named) and rival.support > 1.5 * own.support
             return Verdict(rival.value, "recovered" if sure else "suspect", reason, rival.locator)
@@ -70,13 +74,11 @@ class Election:
         if rival and rival.support > (0.5 if self.page.is_redesigned else 0.8 * trust) * own.support and not own.echo:
             return _doubted(first, f"The XPath gives {quoted(own.value)}, but a backup gives {quoted(rival.value)}.")
         lost = (
-            None
-            if own.named
-            else next((b for b in self.knowledge.backups if is_named(b) and b.weight >= _STRONG), None)
+            None if own.named else next((b for b in self.knowledge.backups if is_named(b) and b.weight >= STRONG), None)
         )
         if lost:
             return _doubted(first, f"Only its position speaks for {quoted(own.value)}: {self._loss(lost)}.")
-        is_weak = not own.is_confirmed and sum(own.named.values()) + sum(own.counted.values()) < _STRONG
+        is_weak = not own.is_confirmed and sum(own.named.values()) + sum(own.counted.values()) < STRONG
         if is_weak and not self.page.is_as_learned and not self._is_corroborated(own, scope):
             return _doubted(first, f"The page has changed, and no backup confirms {quoted(own.value)}.")
         return first
@@ -149,7 +151,7 @@ class Election:
             # A whole column has lost its name, and what is in its place is of the same kind.
             is_renamed = candidate.is_confirmed and candidate.fit == 1 and not scope.is_page and knowledge.fill == 1
             is_renamed &= knowledge.label is None and all("number" in shape for shape in knowledge.shapes)
-            return sum(named.values()) >= _STRONG or is_reworded or is_renamed or self._kept_its_place(candidate)
+            return sum(named.values()) >= STRONG or is_reworded or is_renamed or self._kept_its_place(candidate)
         return bool(named) or (knowledge.label is None and knowledge.fill == 1)
 
     def _kept_its_place(self, candidate: Candidate) -> bool:

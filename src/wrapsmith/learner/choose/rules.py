@@ -25,7 +25,7 @@ from wrapsmith.learner.rank.records import Membership
 from wrapsmith.learner.rank.values import Targets
 from wrapsmith.values.shapes import shape_of
 from wrapsmith.wrapper.model import Field, Knowledge, Rule
-from wrapsmith.wrapper.voting import SECOND_SPELLING
+from wrapsmith.wrapper.voting import SECOND_SPELLING, STRONG
 
 _COUNTED_ON = 400  # records, for a field's statistics
 
@@ -83,9 +83,9 @@ def _voters(candidates: Sequence[Candidate], targets: Targets, prior: Prior, str
             copy = copies.setdefault(targets.place(candidate), len(copies) + 1)
             if not candidate.many and not evidence.is_positional and laws.counts(candidate, targets):
                 evidence = Evidence.POSITION
-        if candidate.many and evidence is Evidence.TAG and not _names(candidate):  # any other list may come first
-            evidence = Evidence.POSITION
         weight = round(strength.probability(prior.features(candidate) | BIAS), 2)
+        if candidate.many and not _names(candidate):  # another list may come first, so a named one goes before it
+            weight = min(weight, STRONG)
         is_the_rule = not evidence.is_positional and copy == 1 and _names(candidate) == _names(candidates[0]) != ()
         yield Voter(candidate, evidence, max(weight, SECOND_SPELLING * is_the_rule), copy)
 
