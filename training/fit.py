@@ -28,7 +28,7 @@ PENALTIES = {
 }
 _KIND_PENALTY = 2  # times that on the shared table
 _FEWEST_SITES = 3  # that must have a feature, so that no weight describes one site
-_HEADER = "# Written by `make train`. docs/method.md says what each table decides.\n"
+_HEADER = "# Written by `make train`. docs/learning.md says what each table decides.\n"
 
 
 class _Problem:

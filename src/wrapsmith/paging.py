@@ -13,7 +13,7 @@ from wrapsmith.page import Element, Page, Text
 from wrapsmith.page.dom import compiled
 from wrapsmith.page.links import leads_away
 from wrapsmith.page.queries import CURSOR_KEY, is_cursor
-from wrapsmith.xpath.steps import is_plain_name, literal
+from wrapsmith.xpath.steps import has_class, is_plain_name, literal
 
 _WORDS = re.compile(
     r"\W*(?:(?:go to|view|show|see|load) )?(?:the )?"
@@ -253,7 +253,7 @@ def _current_test(item: Element) -> str | None:
         return "not(@href or .//@href)"
     for holder in item.iter_elements(include_self=True):
         marks = [name for name in (holder.attr("class") or "").split() if _CURRENT.search(name)]
-        if test := "@aria-current='page'" if holder.attr("aria-current") == "page" else marks and _has_class(marks[0]):
+        if test := "@aria-current='page'" if holder.attr("aria-current") == "page" else marks and has_class(marks[0]):
             return test if holder == item else f".//*[{test}]"
     return None
 
@@ -289,13 +289,9 @@ def _scoped(element: Element, step: str) -> list[str]:
 def _name_test(element: Element, wanted: re.Pattern[str]) -> str | None:
     for name in (element.attr("class") or "").split():
         if wanted.search(name) and not _UNSTABLE.search(name):
-            return _has_class(name)
+            return has_class(name)
     name = element.attr("id") or ""
     return f"@id={literal(name)}" if name and wanted.search(name) and not _UNSTABLE.search(name) else None
-
-
-def _has_class(name: str) -> str:
-    return f"contains(concat(' ', normalize-space(@class), ' '), {literal(f' {name} ')})"
 
 
 def _enabled(link: Element) -> str:

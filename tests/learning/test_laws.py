@@ -1,4 +1,4 @@
-"""Each law of docs/method.md, on generated pages."""
+"""Each law of docs/learning.md, on generated pages."""
 
 import random
 

@@ -115,6 +115,11 @@ def all_values(example: Example) -> Iterator[ExampleValue]:
             yield from all_values(inner)
 
 
+def as_example(value: str | tuple[str, ...] | None) -> str | list[str] | None:
+    """What a rule gives, as a person would type it."""
+    return list(value) if isinstance(value, tuple) else value
+
+
 def describe(example: Example) -> str:
     return "{" + ", ".join(f"{value.name}: {value.text[:40]!r}" for value in list(all_values(example))[:3]) + "}"
 

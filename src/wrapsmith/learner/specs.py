@@ -83,9 +83,7 @@ def _new_spec(
         records=main.records,
         fields=fields,
         templates=tuple(map(_as_template, others)),
-        learned=replace(main.learned, templates=tuple(each.learned for each in others))
-        if context.method == "robust"
-        else None,
+        learned=replace(main.learned, templates=tuple(each.learned for each in others)) if context.is_robust else None,
     )
     return spec, [each.findings for each in templates]
 

@@ -18,6 +18,7 @@ from wrapsmith.learner.examples import (
     values_of,
 )
 from wrapsmith.learner.exclusion import without_rejected
+from wrapsmith.learner.index.nodes import siblings_of
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.pipeline.context import LearnContext
@@ -127,9 +128,12 @@ def _still_excluded(
     if rule is None or "[not(" not in rule.xpath:
         return context
     anchors = {record.anchor: None for record in records}
-    siblings = (each for node in {node.parent: node for node in anchors}.values() for each in node.same_tag)
     given = {value.folded for page, _ in pages for example in page.examples for value in all_values(example)}
-    others = [n for n in siblings if n not in anchors and n.size and given.isdisjoint(span.text for span in n.spans)]
+    others = [
+        n
+        for n in siblings_of(anchors)
+        if n not in anchors and n.size and given.isdisjoint(span.text for span in n.spans)
+    ]
     return replace(context, not_records=[*context.not_records, *others])
 
 

@@ -79,3 +79,7 @@ def literal(text: str) -> str:
 def is_plain_name(name: str) -> bool:
     """Whether `name` can stand in an XPath as it is."""
     return _PLAIN_NAME.fullmatch(name) is not None
+
+
+def has_class(name: str) -> str:
+    return f"contains(concat(' ', normalize-space(@class), ' '), {literal(f' {name} ')})"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any
 
 from wrapsmith.learner.choose.learned import Doubt
+from wrapsmith.learner.examples import as_example
 from wrapsmith.learner.index.similarity import kind_of
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate
@@ -53,7 +53,7 @@ def _disputed(ranking: Ranking, targets: Targets, confidence: float) -> Iterator
         if doubt > (_POSSIBLE if confidence < SURE else _LIKELY) or TRIMMED_REPEATED in best.variants:
             first, *rest = sorted(others, key=lambda value: -others[value])
             likely = [first, *(value for value in rest if others[value] > others[first] / 10)][: _ANSWERS - 1]
-            yield Doubt(schema.path, record, tuple(map(_plain, (best.on(record).value, *likely))))
+            yield Doubt(schema.path, record, tuple(map(as_example, (best.on(record).value, *likely))))
 
 
 def _spells_alike(rival: Candidate, best: Candidate, targets: Targets) -> bool:
@@ -98,22 +98,18 @@ def _two_ways(ranking: Ranking, targets: Targets) -> Iterator[Doubt]:
         for record in (each for each in ranking.records if name not in each.example):
             ours, theirs = best.on(record).value, other.on(record).value
             if ours and theirs and _folded(ours) != _folded(theirs) and all(other.on(r).hits for r in targets.shown):
-                yield Doubt(targets.field.schema.path, record, (_plain(ours), _plain(theirs)))
+                yield Doubt(targets.field.schema.path, record, (as_example(ours), as_example(theirs)))
 
 
 def _unchecked(ranking: Ranking, targets: Targets, confidence: float) -> Iterator[Doubt]:
     """The rule is in doubt, and there are too few pages for any rival to differ on."""
     record = targets.shown[0]
     if confidence < _UNSETTLED and record.is_page and len(ranking.records) < _FEW_PAGES:
-        yield Doubt(targets.field.schema.path, record, (_plain(ranking.best.on(record).value),))
+        yield Doubt(targets.field.schema.path, record, (as_example(ranking.best.on(record).value),))
 
 
 def _folded(value: Value) -> str | None:
     return fold("".join(value)) if value else None
-
-
-def _plain(value: Value) -> Any:
-    return list(value) if isinstance(value, tuple) else value
 
 
 def rivals_of(ranking: Ranking, targets: Targets, confidence: float) -> tuple[Locator, ...]:

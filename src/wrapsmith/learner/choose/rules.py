@@ -24,6 +24,7 @@ from wrapsmith.learner.rank.ranking import Ranking
 from wrapsmith.learner.rank.records import Membership
 from wrapsmith.learner.rank.values import Targets
 from wrapsmith.values.shapes import shape_of
+from wrapsmith.wrapper.ballots import several
 from wrapsmith.wrapper.model import Field, Knowledge, Rule
 from wrapsmith.wrapper.voting import SECOND_SPELLING, STRONG
 
@@ -52,7 +53,7 @@ def field_from(
         many=schema.many,
     )
     values = [best.on(record).value for record in dict.fromkeys([*ranking.records, *evenly(records, _COUNTED_ON)])]
-    texts = [text for value in values for text in ([value] if isinstance(value, str) else value or ())]
+    texts = [text for value in values for text in several(value or ())]
     knowledge = Knowledge(
         **_identity(rule, voter),
         fill=round(fmean(value is not None for value in values), 2),

@@ -1,7 +1,7 @@
 """An element or a text of an indexed page."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -153,6 +153,11 @@ class IndexedNode:
 
     def descendants(self, limit: int) -> list["IndexedNode"]:
         return self.index.nodes[self.order + 1 : min(self.last, self.order + limit) + 1]
+
+
+def siblings_of(nodes: Iterable[IndexedNode]) -> list[IndexedNode]:
+    """In each parent that one of `nodes` has, the children of that one's tag."""
+    return [each for node in {node.parent: node for node in nodes}.values() for each in node.same_tag]
 
 
 def per_span(describe: Callable[["TextSpan"], T]) -> Callable[["TextSpan"], T]:

@@ -7,6 +7,7 @@ from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.index.similarity import has_its_own
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate, Hit, Result
+from wrapsmith.wrapper.ballots import several
 
 
 class Constraints:
@@ -61,7 +62,7 @@ class Constraints:
             return not values and result.value is None
         if self._schema.is_pairs and any(self._is_of_another_table(record, hit) for hit in result.hits):
             return False
-        texts = [result.value] if isinstance(result.value, str) else result.value
+        texts = several(result.value)
         return first_missing(values, texts) is None and (not self._schema.is_whole or len(texts) == len(values))
 
     def forbids(self, record: IndexedRecord, hit: Hit) -> bool:
@@ -75,11 +76,8 @@ class Constraints:
         is_a_repeat = self._schema.many and any(
             value.matches(hit.text) for own in self._wrong.values() for value in own
         )
-        return (
-            self._is_rejected(record, hit)
-            or (is_a_repeat and not any(value.matches(hit.text) for value in values))
-            or (says_all and not any(value.matches(hit.text) for value in values))
-        )
+        is_unwanted = (is_a_repeat or says_all) and not any(value.matches(hit.text) for value in values)
+        return is_unwanted or self._is_rejected(record, hit)
 
     def _is_of_another_table(self, record: IndexedRecord, hit: Hit) -> bool:
         rows = [value.picked for value in values_of(record.example, self._schema.name) if value.picked]

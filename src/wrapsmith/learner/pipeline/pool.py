@@ -139,15 +139,15 @@ class Pool:
         """A weak rule may fit by luck where a sound one only needs a guard, or a second for some records."""
         constraints, tests, judged = self._constraints, self._context.tests, self._constraints.judged
         least = max(map(self.prior.estimate, kept), default=None)
-        right = {each: sum(constraints.agrees(r, each.on(r)) for r in constraints.shown) for each in self.partial}
-        pool = sorted(self.partial, key=lambda each: -self.prior.estimate(each))
+        estimate = self.prior.estimate
+        bases = [each for each in self.partial if least is None or constraints.has_rejections or estimate(each) > least]
+        if not bases:
+            return []
+        right = {each: sum(constraints.agrees(r, each.on(r)) for r in constraints.shown) for each in bases}
+        bases = in_turns(bases, estimate, right.__getitem__)
+        few = list(dict.fromkeys([*judged, *constraints.records[:_OTHERS]]))
+        pool = in_turns(self.partial, estimate, lambda each: tuple(each.on(r).value for r in few))[:_NEARLY]
         found: list[Candidate] = []
-        bases = [
-            each for each in pool if least is None or constraints.has_rejections or self.prior.estimate(each) > least
-        ]
-        bases = in_turns(bases, lambda each: self.prior.estimate(each), lambda each: right[each])
-        few = list(dict.fromkeys([*judged, *constraints.records[:_OTHERS]])) if bases else []
-        pool = in_turns(pool, self.prior.estimate, lambda each: tuple(each.on(r).value for r in few))[:_NEARLY]
         for number, base in enumerate(bases[: _MENDED if kept else _NEARLY]):
             # A guard that keeps what the other records gave changes least.
             scopes = [constraints.records, judged] if constraints.has_rejections else [judged]

@@ -11,7 +11,7 @@ from wrapsmith.learner.examples import REJECTED, Example, FieldSchema, values_of
 from wrapsmith.learner.features.field_view import FieldView
 from wrapsmith.learner.features.membership import Contents
 from wrapsmith.learner.index.labels import Labels
-from wrapsmith.learner.index.nodes import IndexedNode
+from wrapsmith.learner.index.nodes import IndexedNode, siblings_of
 from wrapsmith.learner.index.rows import is_sum, may_be_header
 from wrapsmith.learner.index.similarity import build_of, kind_of, same_kind, tag_path
 from wrapsmith.learner.locate.hypotheses import RecordHypothesis
@@ -94,7 +94,7 @@ class RecordLearner:
 
     def rank(self, read: Callable[[IndexedNode], Contents | None]) -> Ranking:
         context, sets = self._context, dict.fromkeys(map(self._all_members, self.pool))
-        nodes = dict.fromkeys([*(node for own in sets for node in own), *self._siblings()])
+        nodes = dict.fromkeys([*(node for own in sets for node in own), *siblings_of(self.hypothesis.nodes)])
         pages = {parent.index: number for number, parent in enumerate(self.sample)}
         ordered = sorted(nodes, key=lambda node: (pages.get(node.index, 0), node.order))
         fields = list(self._schema.fields)
@@ -128,15 +128,10 @@ class RecordLearner:
     def _all_members(self, candidate: Candidate) -> Members:
         return tuple([node for parent in self.sample for node in self.members(candidate, parent)])
 
-    def _siblings(self) -> list[IndexedNode]:
-        return [
-            each for node in {node.parent: node for node in self.hypothesis.nodes}.values() for each in node.same_tag
-        ]
-
     def _ranked(self, candidates: Sequence[Candidate]) -> Ranking:
         members = {each: [self.members(each, parent) for parent in self.sample] for each in candidates}
         ranking = rank_rules(self._context.models, self.prior, self.membership, self.sample, members)
-        if not self._context.not_records and not self._rejected:
+        if not self._has_rejections:
             ranking = ranking.keeping(lambda each: takes_every_item(each, self.hypothesis.nodes))
         return by_their_keys(ranking)
 
@@ -158,7 +153,7 @@ class RecordLearner:
     def _without_parts(self, pool: Sequence[Candidate]) -> list[Candidate]:
         """A record's second row may have the tag of its first, and must be told from it before any field is learned."""
         nodes, parts = self.hypothesis.nodes, self.hypothesis.parts
-        bad = [each for each in self._siblings() if each in parts]
+        bad = [each for each in siblings_of(self.hypothesis.nodes) if each in parts]
         found = guards(nodes, bad, self._context.tests)
         mixed = (each for each in pool if not parts.isdisjoint(self._all_members(each)))
         paths = ((each, each.path.guarded(found)) for each in islice(mixed, _SPELLINGS if found else 0))
@@ -242,9 +237,9 @@ class RecordLearner:
 
     def _ends(self, candidate: Candidate) -> tuple[int, int]:
         """How many at the start and at the end are not records, if no more are scattered among the records."""
-        parent, known = next(iter(self._known.items()))
         if self._has_rejections:
             return 0, 0
+        parent, known = next(iter(self._known.items()))
         flags = [
             self.membership.is_no_record(n) for n in self.members(candidate, parent) if n.parent is known[0].parent
         ]

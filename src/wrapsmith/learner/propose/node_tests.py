@@ -21,10 +21,10 @@ from wrapsmith.learner.index.names import (
 from wrapsmith.learner.index.nodes import CELLS, IndexedNode
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.propose.evidence import Evidence
-from wrapsmith.learner.propose.steps import bare, has_class
+from wrapsmith.learner.propose.steps import bare
 from wrapsmith.page.links import LAZY_SOURCE
 from wrapsmith.values.text import fold
-from wrapsmith.xpath.steps import Route, Step, is_plain_name, literal
+from wrapsmith.xpath.steps import Route, Step, has_class, is_plain_name, literal
 
 _LINK_SECTION = re.compile(r"(?:(?:https?:)?//[^/]*+)?+(\w+:|/?[a-z_-]{2,}(?:\.\w+)?[/?])")
 

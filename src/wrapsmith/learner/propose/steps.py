@@ -42,10 +42,6 @@ def attribute_step(name: str) -> Step:
     return Step(name if plain else "*", () if plain else (f"name()={literal(name)}",), "attribute")
 
 
-def has_class(name: str) -> str:
-    return f"contains(concat(' ', normalize-space(@class), ' '), {literal(f' {name} ')})"
-
-
 def label_steps(span: TextSpan, holder: IndexedNode) -> list[Step]:
     """Steps that name `holder`, which is a label's element or one around it: exactly, then more loosely."""
     if holder.size == span.end - span.start and holder.tag != "div":

@@ -1,4 +1,4 @@
-"""What a page shows so plainly that no score may overrule it. docs/method.md states each law."""
+"""What a page shows so plainly that no score may overrule it. docs/learning.md states each law."""
 
 import re
 from collections import Counter

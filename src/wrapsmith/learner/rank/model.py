@@ -39,7 +39,7 @@ class Model:
 
 
 class Models:
-    """docs/method.md says what each one decides."""
+    """docs/learning.md says what each one decides."""
 
     def __init__(self, tables: Tables) -> None:
         def alone(name: str) -> Model:

@@ -72,10 +72,11 @@ class Membership:
         self.excluded = {
             node
             for node in self.features
-            if self.contents[node].names > 1 or may_be_header(node, fields) or is_sum(node)
+            if self.contents[node].names > 1
+            or may_be_header(node, fields)
+            or is_sum(node)
+            or like.is_an_insert(node, self.contents[node])
         }
-
-        self.excluded |= {node for node in self.features if like.is_an_insert(node, self.contents[node])}
 
         def is_filled(node: IndexedNode) -> bool:
             own = self.contents.get(node)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from wrapsmith.learner.examples import as_example
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.repairing.guessing import Guess, Guesser
 from wrapsmith.values.text import fold
@@ -53,7 +54,7 @@ def find(
             break
     if not guesses:
         return None
-    values = {record: _plain(guess.value) for record, guess in guesses.items()}
+    values = {record: as_example(guess.value) for record, guess in guesses.items()}
     if all(agreed.get(record) == value for record, value in values.items()):
         return Finding(values, "a backup finds it, and the rest of the page bears that out")
     return Finding(values, f"guessed from {next(iter(guesses.values())).why}", is_guess=True)
@@ -62,11 +63,7 @@ def find(
 def as_typed(cell: Verdict) -> Any:
     if isinstance(cell.value, list):
         return [{name: as_typed(inner) for name, inner in row.cells.items()} for row in cell.value]
-    return _plain(cell.value)
-
-
-def _plain(value: str | tuple[str, ...] | None) -> Any:
-    return list(value) if isinstance(value, tuple) else value
+    return as_example(cell.value)
 
 
 def _doubted(cell: Verdict) -> Sequence[Guess]:
