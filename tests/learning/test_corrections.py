@@ -209,3 +209,11 @@ def test_records_side_by_side_are_found_from_either_half(taught):
     rows = [[*one.values(), *other.values()] for one, other in zip(records[::2], records[1::2], strict=True)]
     listing = table(["Name", "Price"] * 2, rows)
     assert wrapsmith.learn(listing, [records[number] for number in taught]).check(listing).records == records
+
+
+@pytest.mark.parametrize("skip_slip", [False, True])
+def test_a_slip_in_the_only_example_of_a_field_is_an_ordinary_error(skip_slip):
+    records = priced(random.Random(5), 6)
+    examples = [{"name": records[0]["name"]}, {"name": records[1]["name"]}, records[2] | {"price": "£1234"}]
+    with pytest.raises(wrapsmith.WrapsmithError, match="'£1234' is not in"):
+        wrapsmith.learn(cards(records), examples, skip_slip=skip_slip)

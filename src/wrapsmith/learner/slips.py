@@ -26,6 +26,8 @@ def without_the_slip(
     found = []
     for page, example in suspects[:2] if len(examples) >= _FEWEST else ():
         others = [replace(each, examples=[e for e in each.examples if e is not example]) for each in pages]
+        if _fields_shown(others) != _fields_shown(pages):  # the rest cannot teach a field that only this one has
+            continue
         with suppress(WrapsmithError):
             found.append((learn([each for each in others if each.examples]), page, example))
     if not found:
@@ -34,6 +36,10 @@ def without_the_slip(
         found, key=lambda entry: sum(len(f.alternatives) for f in entry[0].spec.fields.values())
     )
     return result, _described(result, page, example)
+
+
+def _fields_shown(pages: Sequence[TaughtPage]) -> set[str]:
+    return {value.name for page in pages for example in page.examples for value in all_values(example)}
 
 
 def _described(result: Result, page: TaughtPage, example: Example) -> str:
