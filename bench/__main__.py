@@ -1,4 +1,4 @@
-"""Run the benchmarks: every module here that has `run(corpus)`, or those named."""
+"""Run the benchmarks: every module in the folders here that has `run(corpus)`, or those named."""
 
 import argparse
 import importlib
@@ -10,8 +10,8 @@ import bench
 
 
 def benchmarks() -> dict[str, ModuleType]:
-    names = [module.name for module in pkgutil.iter_modules(bench.__path__) if not module.name.startswith("_")]
-    modules = {name: importlib.import_module(f"bench.{name}") for name in names}
+    names = [module.name for module in pkgutil.walk_packages(bench.__path__, "bench.") if module.name.count(".") == 2]
+    modules = {name.rpartition(".")[2]: importlib.import_module(name) for name in names}
     return {name: module for name, module in modules.items() if callable(getattr(module, "run", None))}
 
 

@@ -58,7 +58,7 @@ def prepare(folder: Path) -> int:
     """Write the wrapper and the sources, and return a page's mean size."""
     pages, values = zip(*map(product, range(DISTINCT)), strict=True)
     wrapsmith.learn(pages[0], values[0], samples=pages[1:4]).save(folder / "shop.toml")
-    small = Path(__file__).parents[1] / "examples/shop/page-1.html"
+    small = Path(__file__).parents[2] / "examples/shop/page-1.html"
     wrapsmith.learn(small, [{"title": "Dune", "price": "£9.99"}, {"title": "Emma"}]).save(folder / "books.toml")
     (folder / "small.html").write_bytes(small.read_bytes())
     for number, page in enumerate(pages):

@@ -17,8 +17,8 @@ from statistics import mean
 import wrapsmith
 from bench.corpus import attempt, load, on_all_cores, wrappers
 from bench.corpus_answers import comparable, percent, right_fields
-from bench.mutations_kinds import MUTATIONS
-from bench.mutations_layout import Layout
+from bench.drift.mutations_kinds import MUTATIONS
+from bench.drift.mutations_layout import Layout
 from bench.report import print_table
 
 NEEDS_CORPUS = True

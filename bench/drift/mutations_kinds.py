@@ -8,7 +8,7 @@ from collections.abc import Callable
 from urllib.parse import unquote, urlsplit
 
 from bench.corpus_answers import squeezed
-from bench.mutations_layout import Layout, Place
+from bench.drift.mutations_layout import Layout, Place
 from wrapsmith.page import Element, Node, Text
 from wrapsmith.page.grid import Grid, enclosing
 from wrapsmith.page.text import BLOCKS

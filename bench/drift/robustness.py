@@ -18,13 +18,13 @@ from statistics import StatisticsError, correlation, mean, quantiles
 import wrapsmith
 from bench.corpus import attempt, load, name_of, on_all_cores, paths
 from bench.corpus_answers import percent, right_fields
+from bench.drift.robustness_plot import plot
 from bench.report import print_table
-from bench.robustness_plot import plot
 from wrapsmith.xpath.syntax import split_steps
 
 NEEDS_CORPUS = True
 METHODS = ("absolute", "anchored", "robust")
-PLOT = Path(__file__).parents[1] / "docs" / "robustness.svg"
+PLOT = Path(__file__).parents[2] / "docs" / "robustness.svg"
 RESAMPLES = 1000
 
 

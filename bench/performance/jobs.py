@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
 
+from bench.performance.running import COMMAND, METER, timed
 from bench.report import print_table
-from bench.running import COMMAND, METER, timed
 from wrapsmith import load
 from wrapsmith.sinks.columns import FETCHED, columns_of
 from wrapsmith.sinks.format import format_for

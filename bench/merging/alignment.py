@@ -8,7 +8,7 @@ from random import Random
 from statistics import mean, median
 from timeit import timeit
 
-from bench.random_documents import Document, random_document, route_to
+from bench.merging.random_documents import Document, random_document, route_to
 from bench.report import print_table
 from wrapsmith.xpath.align import PAPER_COSTS, Costs
 from wrapsmith.xpath.merge import merge_routes

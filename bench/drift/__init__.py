@@ -1,0 +1,1 @@
+"""Whether wrappers survive changed pages, and warn when they do not."""

@@ -1,0 +1,1 @@
+"""The alignment paper's experiments on merging XPaths."""

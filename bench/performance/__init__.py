@@ -1,0 +1,1 @@
+"""Time and memory: extracting, learning, crawling, jobs and the studio."""

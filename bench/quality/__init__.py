@@ -1,0 +1,1 @@
+"""Whether the values are right: learned wrappers, their questions, and exported code."""
