@@ -49,7 +49,7 @@ def test_the_error_says_how_to_state_the_format():
         learn_format("date", ["03/04/2025"], field="day")
     assert str(caught.value) == (
         "day: the pages do not settle whether '03/04/2025' is 2025-04-03 or 2025-03-04. State the format with "
-        "--type 'day=date:%d/%m/%Y' or --type 'day=date:%m/%d/%Y', or add a page with more values."
+        "--type day=date:%d/%m/%Y or --type day=date:%m/%d/%Y, or add a page with more values."
     )
 
 

@@ -52,7 +52,7 @@ def check(extraction: Extraction, as_json: bool, expected: Path | None) -> None:
     \b
     Example:
       wrapsmith learn examples/shop/page-1.html -o books.toml --examples examples/books.csv
-      wrapsmith check books.toml 'examples/shop/page-*.html'
+      wrapsmith check books.toml "examples/shop/page-*.html"
     """
     started = time.monotonic()
     health, answers = Health((extraction.wrapper.spec, {})), None

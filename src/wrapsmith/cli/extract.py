@@ -26,7 +26,7 @@ def extract(extraction: Extraction, output: Output) -> None:
     \b
     Example:
       wrapsmith learn examples/shop/page-1.html -o books.toml --examples examples/books.csv
-      wrapsmith extract books.toml 'examples/shop/page-*.html' -o rows.csv
+      wrapsmith extract books.toml "examples/shop/page-*.html" -o rows.csv
     """
     if output.path and extraction.pages.reads_file(output.path):
         raise WrapsmithError(f"Cannot write {output.path}: it is also one of the pages. Give -o another place.")

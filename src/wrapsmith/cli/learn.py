@@ -2,11 +2,11 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
 
 import click
 
+from wrapsmith import shell
 from wrapsmith.cli.learn_examples import Teaching, assignments, from_file, from_flags
 from wrapsmith.cli.learn_more import with_load_more
 from wrapsmith.cli.learn_questions import answered
@@ -97,13 +97,13 @@ def learn(
     Examples:
       wrapsmith learn examples/shop/page-1.html -o books.toml --list \\
         -f title=Dune -f price=£9.99 -f title=Frankenstein -f price=£5.25
-      wrapsmith learn examples/shop/page-1.html --update books.toml -f 'author=Frank Herbert'
+      wrapsmith learn examples/shop/page-1.html --update books.toml -f "author=Frank Herbert"
     """
     settings = Settings(required, min_records, next_page, no_next_page, page_param, cursor_param, options)
     if locations and not (values or examples or update):
         raise click.UsageError(
             "Give some values from the page, with -f NAME=VALUE or --examples FILE. "
-            f"Or let wrapsmith find its tables: wrapsmith suggest {shlex.quote(without_credentials(locations[0]))}"
+            f"Or let wrapsmith find its tables: wrapsmith suggest {shell.quote(without_credentials(locations[0]))}"
         )
     if not (output := output or update):
         raise click.UsageError("Name the wrapper file to write, as in -o books.toml.")
@@ -118,7 +118,8 @@ def learn(
     if not (values or examples or (update and (types or settings.changes_something))):
         raise click.UsageError("Give some values from the page, with -f NAME=VALUE or --examples FILE.")
     if values and (word := next((each for each in locations if _is_a_word(each)), None)):
-        raise click.UsageError(f"There is no page {word!r}. If a value has spaces, put quotes around it: -f 'a=b c'.")
+        example = shell.quote("a=b c")
+        raise click.UsageError(f"There is no page {word!r}. If a value has spaces, put quotes around it: -f {example}.")
     check_output(output, [*locations, *([examples] if examples else [])])
 
     earlier = load(update) if update else None

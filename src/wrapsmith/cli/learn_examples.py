@@ -9,6 +9,7 @@ import click
 
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.shell import quote
 from wrapsmith.sources.examples import gathered, read_examples
 from wrapsmith.values.negation import NOT_KEY
 from wrapsmith.values.nesting import nested
@@ -46,16 +47,16 @@ def from_flags(
     pairs = [(name, value or None) for name, value in values if not name.endswith("!")]
     wrong = [(name[:-1].strip(), value) for name, value in values if name.endswith("!")]
     if name := next((name for name, value in wrong if not value), None):
-        raise WrapsmithError(
-            f"-f '{name}!=' needs the value that is wrong. To say that there is none, write '{name}='."
-        )
+        given, meant = quote(f"{name}!="), quote(f"{name}=")
+        raise WrapsmithError(f"-f {given} needs the value that is wrong. To say that there is none, write {meant}.")
     counts = Counter(name for name, _ in pairs)
     equally_often = len(set(counts.values())) == 1
     if as_list and pairs and not equally_often:
         (most, often), *_, (least, seldom) = counts.most_common()
         raise WrapsmithError(
             f"With --list every name is given once for each record, but {most} has {often} values and {least} has "
-            f"{seldom}. Where a record has none, write -f '{least}='. For several values in a record, use --examples."
+            f"{seldom}. Where a record has none, write -f {quote(f'{least}=')}. "
+            "For several values in a record, use --examples."
         )
     on_a_list = bool(earlier and earlier.spec.records)
     takes_several = earlier and any(field.many for name, field in earlier.spec.fields.items() if name in counts)

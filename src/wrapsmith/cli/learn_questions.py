@@ -3,11 +3,11 @@
 import csv
 import io
 import json
-import shlex
 from collections.abc import Mapping, Sequence
 
 import click
 
+from wrapsmith import shell
 from wrapsmith.cli.learn_examples import Teaching
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
@@ -43,7 +43,7 @@ def _example_to_add(question: Question, fields: Mapping[str, Field], pages: Sequ
     if not teaching.by_flags:
         return f"The row to add to the examples, with its page:\n{_as_csv(names, [(question.page, example)])}"
     if teaching.is_list and question.page == pages[0] and not any(fields[name].many for name in names):
-        flags = (shlex.quote(f"{name}={example[name] or ''}") for name in names)
+        flags = (shell.quote(f"{name}={example[name] or ''}") for name in names)
         return f"The example to add: -f {' -f '.join(flags)}"
     kept = [(page, row) for page, row in taught if teaching.is_list or page != question.page]
     if not teaching.is_list:
@@ -55,7 +55,7 @@ def _example_to_add(question: Question, fields: Mapping[str, Field], pages: Sequ
 def _rejection(question: Question, pages: Sequence[str], teaching: Teaching) -> str:
     name, value = next(iter(question.record.items()))
     if teaching.by_flags and question.page == pages[0]:
-        return f"To mark it, add: -f {shlex.quote(f'{name}!={value}')}"
+        return f"To mark it, add: -f {shell.quote(f'{name}!={value}')}"
     row = _as_csv([name, NOT_KEY], [(question.page, {name: value, NOT_KEY: "yes"})])
     return f"To mark it, run this with --ask, or add this row to a file of examples:\n{row}"
 

@@ -1,11 +1,11 @@
 """Show what `learn` learned, so that a person can judge it before extracting anything."""
 
-import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from wrapsmith import shell
 from wrapsmith.cli.delivery import print_json
 from wrapsmith.cli.learn_examples import Teaching
 from wrapsmith.cli.learn_questions import asked
@@ -205,7 +205,7 @@ def _texts(values: Sequence[object]) -> list[str]:
 def suggested_types(fields: Mapping[str, Field], records: Sequence[Record]) -> Iterator[str]:
     for name, field, values in _columns(fields, records):
         if type := _suggested_type(field, values):
-            yield f"--type {shlex.quote(f'{name}={type}')}"
+            yield f"--type {shell.quote(f'{name}={type}')}"
 
 
 def _suggested_type(field: Field, values: Sequence[object]) -> str | None:

@@ -1,13 +1,13 @@
 """`wrapsmith login`: sign in by hand, for the other commands."""
 
 import os
-import shlex
 import sys
 from pathlib import Path
 from threading import Event, Thread
 
 import click
 
+from wrapsmith import shell
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sources.http import is_url, without_credentials
@@ -57,4 +57,4 @@ def login(url: str, output: Path) -> None:
         say(f"The site set no cookie and stored nothing, so {output} was not written.")
         sys.exit(1)
     save_privately(state, output)
-    say(f"Wrote {output}. To use it, add --cookies {shlex.quote(str(output))} to a command.")
+    say(f"Wrote {output}. To use it, add --cookies {shell.quote(output)} to a command.")

@@ -1,11 +1,10 @@
 """`wrapsmith repair`: relearn what a redesign broke, and show each change."""
 
-import shlex
 from pathlib import Path
 
 import click
 
-from wrapsmith import learner
+from wrapsmith import learner, shell
 from wrapsmith.cli.flags import flags_of
 from wrapsmith.cli.options import base_url_option, expand_globs, wrapper_argument
 from wrapsmith.cli.terminal import say, show
@@ -78,7 +77,7 @@ def repair(
         if not result.changes:
             say(f"{pages[0].name}: {broken.check(pages[0]).reason}")
     if empty or result.unrecovered:
-        say(f"If the value is there, teach it: wrapsmith learn PAGE --update {shlex.quote(str(output))} -f NAME=VALUE")
+        say(f"If the value is there, teach it: wrapsmith learn PAGE --update {shell.quote(output)} -f NAME=VALUE")
     click.get_current_context().exit(1 if result.unrecovered else 0)
 
 

@@ -1,6 +1,5 @@
 """`wrapsmith run`: crawl a job's sites, and say how each fared."""
 
-import shlex
 import sys
 import time
 from collections import Counter
@@ -11,6 +10,7 @@ from typing import Any
 
 import click
 
+from wrapsmith import shell
 from wrapsmith.cli.delivery import print_json, print_text, withheld
 from wrapsmith.cli.jobs import hiding_secrets, say_errors, say_once, show_page, site_option
 from wrapsmith.cli.progress import Progress
@@ -25,6 +25,8 @@ from wrapsmith.run.jobs.report import CHANGES, SiteReport, reports_of
 from wrapsmith.run.jobs.running import FRESH_HOURS, run_sites
 from wrapsmith.run.jobs.sites import SiteRun
 from wrapsmith.run.results import counted
+
+_WORDS = {"cmd": ("fc", " &", "move /y"), "powershell": ("fc.exe", ";", "move -Force")}
 
 
 @click.command()
@@ -101,13 +103,16 @@ def _propose(job: JobFile, report: SiteReport, proposer: Proposer) -> None:
 
 
 def _advice(site: str, proposal: Proposal, *, is_shared: bool) -> str:
-    old, new, page = map(shlex.quote, map(str, (proposal.wrapper, proposal.path, proposal.page)))
+    old, new, page = map(shell.quote, (proposal.wrapper, proposal.path, proposal.page))
+    diff, then, move = _WORDS.get(shell.user_shell(), ("diff", ";", "mv"))
     doubt = "" if proposal.status == "ok" else f", and is still {proposal.status}"
-    adopt = f"rename it, and name it in this site's table, since others use {old}" if is_shared else f"mv {new} {old}"
+    adopt = (
+        f"rename it, and name it in this site's table, since others use {old}" if is_shared else f"{move} {new} {old}"
+    )
     return (
         f"{site}: A repair is proposed in {proposal.path}. It finds {counted(proposal.records, 'record')} on the pages "
         f"that it was made from, {proposal.confirmed:,} of them just as in the last good rows{doubt}.\n"
-        f"  Review:  diff {old} {new}; wrapsmith extract {new} {page}\n"
+        f"  Review:  {diff} {old} {new}{then} wrapsmith extract {new} {page}\n"
         f"  Adopt:   {adopt}"
     )
 

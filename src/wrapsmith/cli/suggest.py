@@ -1,13 +1,12 @@
 """`wrapsmith suggest`: show a page's tables with no examples, and save one as a wrapper or as rows."""
 
-import shlex
 from collections.abc import Generator, Iterable, Sequence
 from pathlib import Path
 
 import click
 from msgspec.structs import replace
 
-from wrapsmith import learner
+from wrapsmith import learner, shell
 from wrapsmith.cli.delivery import deliver, print_json
 from wrapsmith.cli.learn_more import with_load_more
 from wrapsmith.cli.learn_summary import as_data, notes_on, some_rows
@@ -144,7 +143,7 @@ def _advice(wrapper: Wrapper, pages: Sequence[Page], output: Path | None) -> str
     if output is None:
         return "For rows, add -o rows.csv, and for a wrapper, -o wrapper.toml. --pick N takes another than the first."
     records = [record for page in pages for record in wrapper.check(page).records]
-    command = shlex.join(["wrapsmith", "learn", pages[0].name, "--update", str(output)])
+    command = shell.command(["wrapsmith", "learn", pages[0].name, "--update", str(output)])
     return "\n".join([f"Wrote {output}. To change it, add flags to: {command}", *notes_on(wrapper, pages, records)])
 
 

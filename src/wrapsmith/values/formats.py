@@ -1,12 +1,13 @@
 """Settle how a field writes its values once, from all of its texts. Only learning imports this."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.shell import quote
 from wrapsmith.values.currencies import meanings, signs_in
 from wrapsmith.values.date_formats import RARE_FORMATS, USUAL_FORMATS
 from wrapsmith.values.dates import DATE_TYPES
@@ -26,11 +27,22 @@ _LANGUAGE_FIRST = re.compile(r"([A-Za-z]{2,3}(?:[-_][A-Za-z]{2,4})*)(?::(.*%.*))
 _Readings = dict[str, object]
 
 
-class UnsettledFormat(WrapsmithError):
+class FormatError(WrapsmithError):
+    """`advice` is for the command line. `choices` gives, for each `TYPE:FORMAT` that would do, what it reads."""
+
+    def __init__(self, problem: str, advice: str = "", choices: dict[str, str] | None = None) -> None:
+        super().__init__(problem, advice, choices)
+        self.problem, self.advice, self.choices = problem, advice, choices or {}
+
+    def __str__(self) -> str:
+        return f"{self.problem} {self.advice}".strip()
+
+
+class UnsettledFormat(FormatError):
     """A field's texts fit two formats, which give different values."""
 
 
-class UnreadableValues(WrapsmithError):
+class UnreadableValues(FormatError):
     """Most of a field's texts are not of its type."""
 
 
@@ -87,7 +99,7 @@ def learn_format(
         if typed not in text and is_converted_form(type, typed)
     ]
     if type in DATE_TYPES:
-        given = _with_language(given, distinct, meant, language, f"{field}={type}")
+        given = _with_language(given, distinct, meant, language, field, type)
     else:
         sign = sign_as_mark(distinct) if type != "integer" else None
         given = given._replace(decimal=given.decimal or sign, units=tuple(learn_units(type, distinct, meant).items()))
@@ -116,9 +128,11 @@ def _with_currency(given: Format, texts: Sequence[str], known: Sequence[tuple[st
             codes += settled
         elif [sign] in shown:
             first, second, *_ = meanings(sign)
+            choices = {f"currency:{','.join([*codes, code])}": code for code in meanings(sign)}
             raise UnsettledFormat(
-                f"{field}: the pages do not settle whether {sign} is {first}, {second} or another currency. "
-                f"State it with --type '{field}=currency:{','.join([*codes, first])}', or give an example as its code."
+                f"{field}: the pages do not settle whether {sign} is {first}, {second} or another currency.",
+                f"State it with {_flags(field, list(choices)[:1])}, or give an example as its code.",
+                choices,
             )
     format = Format(currency=",".join(dict.fromkeys(codes)) or None)
     _require_most(field, "currency", format, texts, _readings("currency", format, texts, None), None)
@@ -126,16 +140,22 @@ def _with_currency(given: Format, texts: Sequence[str], known: Sequence[tuple[st
 
 
 def _with_language(
-    given: Format, texts: Sequence[str], meant: Sequence[tuple[str, date]], declared: str | None, flag: str
+    given: Format, texts: Sequence[str], meant: Sequence[tuple[str, date]], declared: str | None, field: str, type: str
 ) -> Format:
     try:
         return given._replace(language=given.language or learn_language(texts, meant, given.date_format, declared))
     except RivalLanguages as rivals:
         text, one, mine, other, theirs = rivals.args
+        choices = {f"{type}:{one}": str(mine), f"{type}:{other}": str(theirs)}
         raise UnsettledFormat(
-            f"{flag.rpartition('=')[0]}: the pages do not settle whether {text!r} is {mine} or {theirs}. State the "
-            f"language with --type '{flag}:{one}' or --type '{flag}:{other}', or add a page with more values."
+            f"{field}: the pages do not settle whether {text!r} is {mine} or {theirs}.",
+            f"State the language with {_flags(field, choices)}, or add a page with more values.",
+            choices,
         ) from None
+
+
+def _flags(field: str, types: Iterable[str]) -> str:
+    return " or ".join(f"--type {quote(f'{field}={type}')}" for type in types)
 
 
 class _Rivals:
@@ -163,10 +183,11 @@ class _Rivals:
         for setting, readings in rivals.items():
             is_rival = setting != best and setting not in RARE_FORMATS and not self._is_same_day(best, setting)
             if is_rival and (text := _disputed(rivals[best], readings)):
+                choices = {f"{type}:{each}": str(rivals[each][text]) for each in (best, setting)}
                 raise UnsettledFormat(
-                    f"{field}: the pages do not settle whether {text!r} is {rivals[best][text]} or {readings[text]}. "
-                    f"State the format with --type '{field}={type}:{best}' or --type '{field}={type}:{setting}', "
-                    "or add a page with more values."
+                    f"{field}: the pages do not settle whether {text!r} is {rivals[best][text]} or {readings[text]}.",
+                    f"State the format with {_flags(field, choices)}, or add a page with more values.",
+                    choices,
                 )
         return self._format(best)
 
@@ -224,12 +245,13 @@ def _require_most(
         return
     text = (failed or texts)[0]
     objection = _objection(type, format, text, fetched)
-    advice = f"Choose another type, state the format with --type '{field}={type}:FORMAT', or leave the field as text."
+    flag = _flags(field, [f"{type}:FORMAT"])
+    advice = f"Choose another type, state the format with {flag}, or leave the field as text."
     if UNKNOWN_TIME in objection:
         advice = "Give the page by its URL, or in Python as Page(..., fetched=TIME), or leave the field as text."
     elif "may" in objection and type in NUMBER_TYPES:
         advice = f"Give an example as a plain number, such as 0.5 for 50p. Or c{advice[1:]}"
-    raise UnreadableValues(f"{field}: most values cannot be read as {type}, such as {text!r}: {objection}. {advice}")
+    raise UnreadableValues(f"{field}: most values cannot be read as {type}, such as {text!r}: {objection}.", advice)
 
 
 def _objection(type: str, format: Format, text: str, fetched: date | None) -> str:
