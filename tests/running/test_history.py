@@ -110,3 +110,16 @@ def test_empty_and_repeated_keys_are_kept_and_reported(shop, extract):
         assert "empty in 2 rows" in messages and "repeated in 1 row, first Dune on a.html" in messages
         assert counts in messages
     assert len(shop.rows("h.csv")) == 4
+
+
+def test_a_price_that_vanished_from_the_list_is_no_change(shop, extract):
+    shop.wrapper.write_text(shop.wrapper.read_text().replace('type = "price"', 'type = "price"\nrequired = true', 1))
+
+    def week(price):
+        shop.write("a.html", shop.page("Dune", "Emma", price=price))
+        return extract("a.html", "-o", "history.csv", "--append", "--key", "title").stderr
+
+    assert "2 new" in week("4.50")
+    assert "0 changed" in week("")
+    assert "0 changed" in week("4.50")
+    assert [row["price"] for row in shop.rows("history.csv")] == ["4.50", "4.50"]

@@ -88,8 +88,7 @@ def old_values(history: History, number: int, row: Row) -> Row:
     """Of the history's row with this number, the values that differ in `row`."""
     old = history.store.row(number)
     names = differences(old, row, history.equality(row.get("_site") or "").fields_at(number, old))
-    doubted = unread(row) if "_change" in history.columns else ()
-    return {name: old[name] for name in names if name not in doubted}
+    return {name: old[name] for name in names if name not in unread(row)}
 
 
 def _changes(history: History, start: Mark | None, rows: Iterator[tuple[int, Row]]) -> Iterator[Row]:

@@ -65,7 +65,7 @@ class Comparison:
             return "added", None
         (number,) = group.numbers
         self._found.add(number)
-        if self._is_marked and (doubted := unread(row)):
+        if doubted := unread(row):
             stored = self._history.store.row(number)
             if set(differences(stored, row, self._equality.fields_at(number, stored))) <= set(doubted):
                 return "unchanged", number
