@@ -1,7 +1,7 @@
 import csv
 import io
 import json
-from datetime import datetime
+from datetime import datetime, time, timedelta
 
 import openpyxl
 import pytest
@@ -94,7 +94,7 @@ def test_a_wrappers_fields_settle_names_and_lists(read):
     assert values(read('IDs,Note\n[1],"[1, 2]"', fields=fields)) == [{"ids": ["1"], "note": "[1, 2]"}]
 
 
-def test_a_workbook_is_read_as_it_would_be_typed(read):
+def test_a_workbook_is_read_from_its_first_table(read):
     book, stream = openpyxl.Workbook(), io.BytesIO()
     book.active.append(["Notes"])
     book.active.append(["Exported in May"])
@@ -109,6 +109,43 @@ def test_a_workbook_is_read_as_it_would_be_typed(read):
     book.save(stream)
     expected = {"title": "Dune", "price": "9.99", "day": "2025-04-03", "isbn": "9780441013593"}
     assert values(read(stream.getvalue(), "e.xlsx")) == [expected]
+
+
+CELLS = [
+    (0.15, "0%", "15%"),
+    (0.155, "0.0%", "15.5%"),
+    (9.9, '"£"#,##0.00', "£9.90"),
+    (1234.5, "#,##0.00\\ [$€-407]", "1,234.50 €"),
+    (-2.5, "0.00;[Red]\\(0.00\\)", "(2.50)"),
+    (2.675, "0.00", "2.68"),
+    (501, "00000", "00501"),
+    (0.5, "# ?/?", "0.5"),
+    (12345.0, "0.00E+00", "12345"),
+    (True, "General", "TRUE"),
+    (time(10, 30), "h:mm", "10:30"),
+    (time(21, 5), "h:mm AM/PM", "9:05 PM"),
+    (timedelta(hours=26, minutes=3), "[h]:mm:ss", "26:03:00"),
+    (datetime(2025, 4, 3), "d mmmm yyyy", "3 April 2025"),
+    (datetime(2025, 4, 3, 9, 7), "dd/mm/yyyy hh:mm", "03/04/2025 09:07"),
+    (datetime(2025, 4, 3), "mm-dd-yy", "2025-04-03"),  # Excel's "short date", whose order is the user's region's
+]
+
+
+def test_a_cell_is_read_as_excel_shows_it(read):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["value"])
+    for row, (value, format, _) in enumerate(CELLS, 2):
+        book.active.cell(row, 1, value).number_format = format
+    book.save(stream)
+    assert values(read(stream.getvalue(), "e.xlsx")) == [{"value": shown} for _, _, shown in CELLS]
+
+
+@pytest.mark.parametrize(("encoding", "is_blamed"), [("cp1250", True), ("utf-8", False)])
+def test_a_guessed_encoding_is_named_when_a_value_is_not_found(here, cli, encoding, is_blamed):
+    (here / "city.html").write_bytes("<h1>Kraków</h1>".encode())
+    (here / "city.csv").write_bytes("city\r\nŁódź\r\n".encode(encoding))
+    result = cli("learn", "city.html", "--examples", "city.csv", "-o", "city.toml")
+    assert (result.returncode, "likely cause is the encoding" in result.stderr) == (2, is_blamed)
 
 
 @pytest.mark.parametrize(

@@ -173,6 +173,8 @@ def _taught(
         raise WrapsmithError(f"{error} Correct it, or take that wrapper with --skip-slip.") from error
     except (ValueNotFound, NoRule) as error:
         hint = teaching.hint or (_not_found_hint(teaching) if isinstance(error, ValueNotFound) else "")
+        if isinstance(error, ValueNotFound) and not error.value.isascii():
+            hint = teaching.encoding_hint or hint
         raise WrapsmithError(f"{error}\n{hint}".rstrip()) from error
 
 

@@ -25,6 +25,8 @@ class Teaching:
     by_flags: bool
     hint: str = ""
     """What else the user may have meant."""
+    encoding_hint: str = ""
+    """For a value outside ASCII that is not found."""
 
 
 def assignments(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> list[tuple[str, str]]:
@@ -105,4 +107,9 @@ def from_file(
         say(f"Warning: {problem} Rows not used for that reason: {len(pairing.strays)}.")
     in_order = not examples.names_pages and not pairing.is_list and len(examples.rows) > 1
     hint = "The rows were paired with the pages in order. If they are all records of the first page, add --list."
-    return Teaching(pairing.rows, pairing.is_list, False, hint if in_order else "")
+    encoding = (
+        f'The likely cause is the encoding: {path} is not UTF-8, and was read as Windows-1252. Save it as "CSV UTF-8".'
+    )
+    return Teaching(
+        pairing.rows, pairing.is_list, False, hint if in_order else "", encoding if examples.is_encoding_guessed else ""
+    )

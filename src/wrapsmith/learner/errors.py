@@ -27,8 +27,8 @@ class ExampleError(WrapsmithError):
         super().__init__(message)
         self.suspects = suspects
 
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return type(self), (str(self),)
+    def __reduce__(self) -> tuple[type, tuple[str], dict[str, object]]:
+        return type(self), (str(self),), vars(self) | {"suspects": ()}
 
 
 class Slip(WrapsmithError):
@@ -40,13 +40,16 @@ class NoRule(ExampleError):
 
 
 class ValueNotFound(ExampleError):
-    """An example gives a value that its page does not contain."""
+    """An example gives a value that its page does not contain. `page` is the page's name."""
+
+    field = value = page = ""
 
     def __init__(self, value: ExampleValue | str) -> None:
         if isinstance(value, str):
             super().__init__(value)
         else:
             super().__init__(_not_found(value), {value.name: [value]})
+            self.field, self.value, self.page = value.name, value.text, value.index.page.name
 
 
 def _not_found(value: ExampleValue) -> str:

@@ -20,6 +20,11 @@ def decode(content: bytes) -> str | None:
     return content.decode(codec).removeprefix("\ufeff") if codec else None
 
 
+def is_guessed(content: bytes) -> bool:
+    """Whether `decode` takes `content` for Windows-1252, which looks just like the other Windows encodings."""
+    return not content.isascii() and detect(content, _SAVED_AS).encoding == "windows-1252"
+
+
 def data_text(content: str | bytes, encoding: str | None) -> str:
     """A byte-order mark outranks `encoding`, and that outranks an XML declaration (RFC 7303, section 3.2)."""
     if isinstance(content, str):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.page.decoding import decode
+from wrapsmith.page.decoding import decode, is_guessed
 from wrapsmith.sources.examples_csv import Line, csv_lines, entries
 from wrapsmith.sources.examples_pairing import page_numbers
 from wrapsmith.sources.examples_xlsx import sheet_lines
@@ -55,6 +55,7 @@ class Examples:
     rows: list[Example]
     is_list: bool = False
     """Whether the file's shape says so, even of one row."""
+    is_encoding_guessed: bool = False
 
     @property
     def names_pages(self) -> bool:
@@ -106,7 +107,8 @@ def read_examples(path: str | Path, fields: Mapping[str, Field] | None = None, t
         rows = [replace(row, values=nested(row.values, tables)) for row in rows]
         if not rows:
             raise WrapsmithError("it has no values. Name the fields in the first row, and put a record in each other.")
-    return Examples(path, rows, is_array and len(rows) == 1 and not rows[0].source)
+    is_guess = not content.startswith(b"PK\3\4") and is_guessed(content)
+    return Examples(path, rows, is_array and len(rows) == 1 and not rows[0].source, is_guess)
 
 
 def read_table(content: bytes, name: str) -> list[tuple[str, dict[str, str]]]:

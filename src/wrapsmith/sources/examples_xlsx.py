@@ -1,12 +1,11 @@
-"""Read the cells of a workbook as the text that a person would type for them."""
+"""Read the cells of a workbook as text."""
 
 import io
 import warnings
 import zipfile
-from datetime import datetime, time
-from decimal import Decimal
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.sources.cell_formats import shown
 from wrapsmith.sources.examples_csv import Line
 
 _MAX_UNPACKED = 200 * 1024 * 1024
@@ -26,8 +25,8 @@ def sheet_lines(content: bytes) -> list[Line]:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which hold no values
             for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # some programs state a wrong size
-                rows = enumerate(sheet.iter_rows(values_only=True), 1)
-                lines = [Line(number, list(map(_text, row))) for number, row in rows]
+                rows = ([shown(cell.value, cell.number_format) for cell in row] for row in sheet.iter_rows())
+                lines = [Line(number, row) for number, row in enumerate(rows, 1)]
                 if sum(len(line.filled) > 1 for line in lines) > 1:
                     return lines
                 if not any(line.filled for line in narrow):
@@ -35,11 +34,3 @@ def sheet_lines(content: bytes) -> list[Line]:
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
         raise WrapsmithError(f"it cannot be read as an XLSX workbook ({error}). Save it as CSV.") from error
     return narrow
-
-
-def _text(value: object) -> str:
-    if isinstance(value, datetime):
-        return (value.date() if value.time() == time() else value).isoformat()
-    if isinstance(value, float):
-        return f"{Decimal(f'{value:.15g}'):f}"  # a sheet keeps 15 digits
-    return "" if value is None else str(value)
