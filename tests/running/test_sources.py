@@ -6,6 +6,7 @@ import random
 import subprocess
 import tarfile
 import zipfile
+import zlib
 from email.message import EmailMessage
 from itertools import accumulate
 
@@ -35,8 +36,15 @@ def zip_of(members):
     return stream.getvalue()
 
 
+def response(body, headers="Content-Type: text/html", status="200 OK"):
+    return f"HTTP/1.1 {status}\r\n{headers}\r\n\r\n".encode() + body
+
+
 def record(url, body, headers="Content-Type: text/html", status="200 OK", kind="response", extra=""):
-    block = f"HTTP/1.1 {status}\r\n{headers}\r\n\r\n".encode() + body
+    return record_of(url, response(body, headers, status), kind, extra)
+
+
+def record_of(url, block, kind="response", extra=""):
     head = f"WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: <{url}>\r\n{extra}"
     head += f"Content-Type: application/http; msgtype={kind}\r\nContent-Length: {len(block)}\r\n\r\n"
     return head.encode() + block + b"\r\n\r\n"
@@ -57,6 +65,37 @@ def test_a_folder_is_read_in_sorted_order_and_other_files_are_counted(shop, extr
     assert result.titles == ["z", "b", "c", "wget", "saved"]
     assert [row["_source"] for row in result.rows[:3]] == ["site/a/z.html.gz", "site/b.HTML", "site/c.zip!in.html"]
     assert (result.returncode, "3 other files passed over" in result.stderr) == (0, True)
+
+
+@pytest.mark.parametrize("source", ["site", "site/**", "site/*", "a.zip", "a.tar"])
+def test_the_folder_of_a_saved_page_is_left_out_in_any_language(shop, extract, source):
+    members = {f"site/{name}/frame.html": shop.page("frame") for name in ("a_files", "b-Dateien", "c_fichiers")}
+    members |= {f"site/{name}": shop.page(name[0]) for name in ("a.html", "b.htm", "c.html", "d_files/own.html")}
+    for name, content in {**members, "a.zip": zip_of(members), "a.tar": tar_of(members)}.items():
+        shop.write(name, content)
+    assert extract(source).titles == ["a", "b", "c", "d"]
+
+
+def test_the_folder_of_a_saved_page_is_read_if_it_is_named(shop, extract):
+    shop.write("a.html", shop.page("a"))
+    shop.write("a_files/frame.html", shop.page("frame"))
+    assert extract("a_files").titles == extract("a_files/*.html").titles == ["frame"]
+
+
+@pytest.mark.parametrize(
+    ("title", "price", "encoding"),
+    [
+        ("Dune", "£9.99", "cp1252"),
+        ("Żółta łódź płynie, a Łukasz śpiewa piosenkę", "9,99", "cp1250"),
+        ("Война и мир, том первый", "9.99", "cp1251"),
+        ("吾輩は猫である。名前はまだ無い。", "9.99", "shift_jis"),
+    ],
+    ids=["western", "polish", "russian", "japanese"],
+)
+def test_a_page_that_declares_no_encoding_is_read_as_in_a_browser(shop, extract, title, price, encoding):
+    shop.wrapper.write_text('format = 1\n[fields.title]\nxpath = "//h2"\n[fields.price]\nxpath = "//b"\n')
+    row = extract(shop.write("a.html", f"<html><h2>{title}</h2><p><b>{price}</b></html>".encode(encoding))).rows[0]
+    assert (row["title"], row["price"]) == (title, price)
 
 
 def test_a_large_folder_is_sorted_as_a_small_one(shop, extract, monkeypatch):
@@ -121,6 +160,58 @@ def test_a_warc_file_brings_addresses_and_charsets(shop, extract, pack):
     assert result.titles == ["Мир", "packed", "decoded already"]
     assert (result.rows[0]["_source"], result.rows[0]["link"]) == ("http://a.example/x/1", "http://a.example/x/y")
     assert (result.returncode, "2 other files" in result.stderr) == (0, True)
+
+
+URL, PAGE = "http://a.example/", b"<html><li class=book><h2>a</h2></li><li class=book><h2>b</h2></li></html>"
+HTML = "Content-Type: text/html\r\n"
+FIRST_SEGMENT = record(URL, PAGE[:40], extra="WARC-Segment-Number: 1\r\n")
+
+
+def last_segment(number):
+    extra = f"WARC-Segment-Number: {number}\r\nWARC-Segment-Total-Length: {len(response(PAGE))}\r\n"
+    return record_of(URL, PAGE[40:], "continuation", extra)
+
+
+STORED = {
+    "after 100 Continue": record_of(URL, b"HTTP/1.1 100 Continue\r\n\r\n" + response(PAGE)),
+    "after early hints": record_of(URL, response(response(PAGE), "Link: </a.css>", "103 Early Hints")),
+    "bare line feeds": record_of(URL, response(PAGE).replace(b"\r", b"")),
+    "chunks joined": record(URL, gzip.compress(PAGE), f"{HTML}Transfer-Encoding: chunked\r\nContent-Encoding: gzip"),
+    "deflate": record(URL, zlib.compress(PAGE), f"{HTML}Content-Encoding: deflate"),
+    "raw deflate": record(URL, zlib.compress(PAGE, wbits=-15), f"{HTML}Content-Encoding: deflate"),
+    "segments": FIRST_SEGMENT + last_segment(2),
+    "a range of all": record(URL, PAGE, f"{HTML}Content-Range: bytes 0-{len(PAGE) - 1}/{len(PAGE)}", "206 Partial"),
+}
+INCOMPLETE = {
+    "206 Partial Content": record(URL, PAGE[:40], f"{HTML}Content-Range: bytes 0-39/{len(PAGE)}", "206 Partial"),
+    f"40 of {len(PAGE)} bytes": record(URL, PAGE[:40], f"{HTML}Content-Length: {len(PAGE)}"),
+    "last segment is not in this WARC file": FIRST_SEGMENT,
+    "segments is missing": FIRST_SEGMENT + last_segment(3),
+    "the page that it repeats is not in": record(URL, b"", kind="revisit", extra="WARC-Refers-To: <urn:gone>\r\n"),
+    "holds no HTTP response": record_of(URL, b"nonsense"),
+}
+
+
+@pytest.mark.parametrize("how", STORED)
+def test_a_response_is_read_however_the_crawler_stored_it(shop, extract, how):
+    result = extract(shop.write("a.warc", STORED[how] + record(f"{URL}next", shop.page("next"))))
+    assert (result.returncode, result.titles) == (0, ["a", "b", "next"])
+
+
+@pytest.mark.parametrize("cause", INCOMPLETE)
+def test_part_of_a_page_in_a_warc_file_is_a_named_failure(shop, extract, cause):
+    result = extract(shop.write("a.warc", INCOMPLETE[cause] + record(f"{URL}next", shop.page("next"))))
+    assert (result.returncode, result.titles, cause in result.stderr) == (1, ["next"], True), result.stderr
+
+
+@pytest.mark.parametrize("name", ["a.warc", "a.warc.gz"])
+@pytest.mark.parametrize("reference", ["WARC-Refers-To: <urn:1>", "WARC-Payload-Digest: sha1:ONE"])
+def test_a_revisit_gives_the_rows_of_the_page_that_it_repeats(shop, extract, name, reference):
+    content = record(URL, shop.page("old"), extra="WARC-Record-ID: <urn:1>\r\nWARC-Payload-Digest: sha1:ONE\r\n")
+    content += record(URL, shop.page("new"), extra="WARC-Record-ID: <urn:2>\r\n")
+    content += record(f"{URL}again", b"", kind="revisit", extra=f"{reference}\r\n")
+    result = extract(shop.write(name, gzip.compress(content) if name.endswith("gz") else content))
+    assert (result.returncode, result.titles, result.rows[2]["_source"]) == (0, ["old", "new", "old"], f"{URL}again")
 
 
 def test_a_bad_warc_record_costs_only_itself(shop, extract):

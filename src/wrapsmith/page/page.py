@@ -18,6 +18,7 @@ MAX_BYTES = 100 * 1024 * 1024
 _AT_MAX_DEPTH = turbohtml.XPath("/*" * MAX_DEPTH)
 _CLOSING_TAG = re.compile(r"</\s*(?:html|body|urlset|sitemapindex|rss|feed)\b", re.IGNORECASE)
 _OPEN_ENDED_TAG = re.compile(r"</?[a-zA-Z][^<>]*\Z")
+_PRICES = [(sign, re.compile(sign + rb"(?<![\x80-\x9f\xa1-\xff].)\d")) for sign in (b"\xa3", b"\xa5")]
 _TAIL = 200_000  # sites append scripts and comments after `</html>`
 
 
@@ -136,10 +137,17 @@ def _restored(html: str | bytes, url: str | None, encoding: str | None, fetched:
 
 
 def _html_tree(content: str | bytes, encoding: str | None, kind: PageKind) -> turbohtml.Document:
-    document = turbohtml.parse(content, encoding=encoding, detect_encoding=True, scripting=True, positions=False)
+    document = turbohtml.parse(
+        content, encoding=encoding, detect_encoding=not _has_western_price(content), scripting=True, positions=False
+    )
     for template in document.select("template"):
         template.clear()  # a browser's XPath does not see inside
     return document
+
+
+def _has_western_price(content: str | bytes) -> bool:
+    """The parser's detector takes £ and ¥ for the Polish Ł and Ą. Without it, an undeclared page is Windows-1252."""
+    return isinstance(content, bytes) and any(sign in content and price.search(content) for sign, price in _PRICES)
 
 
 def _data_tree(content: str | bytes, encoding: str | None, kind: PageKind) -> turbohtml.Document:

@@ -5,12 +5,14 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 from typing import IO, Any, Self
 
 from wrapsmith.page.kinds import HEAD, PageKind
 from wrapsmith.sources.document import Document, from_stream, name_of, too_large, unreadable
 from wrapsmith.sources.kinds import is_hidden, kind_of, starts_as
+from wrapsmith.sources.saved_pages import is_part_of_a_saved_page
 
 # zipfile raises RuntimeError for a password and for an unknown compression.
 _FAULTS = (
@@ -34,8 +36,12 @@ def read_zip(path: str, max_bytes: int, reads: PageKind) -> Iterator[Document | 
         yield unreadable(name_of(path), _cause(error))
         return
     with archive:
+        names = set(archive.namelist())
         for member in archive.infolist():
             if member.is_dir():
+                continue
+            if is_part_of_a_saved_page(member.filename, names.__contains__):
+                yield None
                 continue
             name = f"{name_of(path)}!{member.filename}"
             try:
@@ -46,12 +52,12 @@ def read_zip(path: str, max_bytes: int, reads: PageKind) -> Iterator[Document | 
 
 def read_tar(path: str, max_bytes: int, reads: PageKind) -> Iterator[Document | None]:
     """Yields `None` for a member that is not a page. Nothing after a fault can be read."""
-    name = name_of(path)
+    name, names = name_of(path), cache(partial(_names_in_tar, path))
     try:
         with tarfile.open(path, tarinfo=_StrictHeader) as archive:
             while member := archive.next():
                 archive.members.clear()  # type: ignore[attr-defined]  # or it keeps every header
-                if member.isfile():
+                if member.isfile() and not is_part_of_a_saved_page(member.name, lambda page: page in names()):
                     name = f"{name_of(path)}!{name_of(member.name)}"
                     yield _member(
                         name, member.name, member.size, partial(archive.extractfile, member), max_bytes, reads
@@ -62,6 +68,15 @@ def read_tar(path: str, max_bytes: int, reads: PageKind) -> Iterator[Document | 
             archive.fileobj.read(1 << 20)  # a compressed file's checksum is at its end
     except _FAULTS as error:
         yield unreadable(name, _cause(error))
+
+
+def _names_in_tar(path: str) -> set[str]:
+    """A saved page may come after its folder, so finding it takes a reading of its own."""
+    names = set()
+    with suppress(*_FAULTS), tarfile.open(path) as archive:  # the caller's own reading reports a fault
+        for member in archive:
+            names.add(member.name)
+    return names
 
 
 class _StrictHeader(tarfile.TarInfo):

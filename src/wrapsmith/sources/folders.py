@@ -1,6 +1,6 @@
 """Find the pages and archives that a path or a glob stands for, in sorted order."""
 
-# ruff: noqa: PTH112, PTH113, PTH116, PTH118, PTH123, PTH206, PTH207
+# ruff: noqa: PTH112, PTH116, PTH118, PTH123, PTH206, PTH207
 # Paths stay strings here: a row's _source is spelt as it was given, and a million Path objects are slow.
 
 import glob
@@ -8,13 +8,14 @@ import heapq
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.kinds import HEAD, PageKind
 from wrapsmith.sources.kinds import Kind, is_hidden, kind_of, may_be_a_page, starts_as
+from wrapsmith.sources.saved_pages import is_part_of_a_saved_page
 
 _NAMES_AT_ONCE = 5000
 _HOST_FIRST = re.compile(r"www\.|.*://|(?:[\w-]+\.)+[a-z]{2,}(?::\d+)?/|[\w-]+(?:\.[\w-]+)*\.(?:com|org|net)$")
@@ -41,11 +42,15 @@ def files_of(source: str, reads: PageKind = "html") -> Iterator[File]:
         paths = sorted(glob.iglob(source, recursive=True), key=lambda path: path.split(os.sep))
         if not paths:
             raise WrapsmithError(f"No file matches {source}.")
+        literal = len(re.split(r"[*?[]", source)[0])
         for path in paths:
             if not os.path.isdir(path):
-                yield _file(path, reads)
-            elif not source.rstrip("/").endswith("**"):  # which has matched the folder's files too
-                yield from _walk(path, (), reads)
+                files: Iterable[File] = [_file(path, reads)]
+            else:  # `**` has matched the folder's files too
+                files = () if source.rstrip("/" + os.sep).endswith("**") else _walk(path, (), reads)
+            for file in files:
+                is_left_out = is_part_of_a_saved_page(file.path, os.path.isfile, start=literal)
+                yield File(file.path, None) if is_left_out else file
     else:
         raise not_there(source)
 
@@ -72,7 +77,7 @@ def _walk(folder: str, above: tuple[str, ...], reads: PageKind) -> Iterator[File
         found = _file(path, reads)
         if found.kind or not os.path.isdir(path):
             yield found
-        elif _belongs_to_a_saved_page(path):
+        elif is_part_of_a_saved_page(path + os.sep, os.path.isfile, start=len(prefix)):
             yield from (File(file.path, None) for file in _walk(path, (*above, real), reads))
         else:
             yield from _walk(path, (*above, real), reads)
@@ -85,12 +90,6 @@ def _sorted_names(folder: str) -> Iterator[str]:
         while names := sorted(entry.name for entry in islice(entries, _NAMES_AT_ONCE)):
             runs.append("/".join(names))
     return heapq.merge(*((name[0] for name in re.finditer("[^/]+", run)) for run in runs))
-
-
-def _belongs_to_a_saved_page(folder: str) -> bool:
-    """A browser saves Dune.html with its images and frames in Dune_files."""
-    stem = folder.removesuffix("_files")
-    return stem != folder and any(os.path.isfile(stem + ending) for ending in (".html", ".htm"))
 
 
 def _file(path: str, reads: PageKind, *, named: bool = False) -> File:
