@@ -148,3 +148,15 @@ def test_a_page_with_too_few_records_is_suspect(written, count, status):
 
 def test_a_record_with_no_value_at_all_is_left_out(written):
     assert rows(written, "<p><b>1</b><p>Advert<p><b>2</b>", "xpath='//p'", n="xpath='b'") == [("1",), ("2",)]
+
+
+@pytest.mark.parametrize(
+    ("start", "length", "value"),
+    [("1", "number(@n)", "12"), ("1", "@absent", None), ("1.5", "@n + 0.6", "234"), ("-42", "1 div 0", "12345")],
+)
+def test_a_substring_takes_a_length_that_may_be_no_number(written, start, length, value):
+    wrapper = written(
+        f'format = 1\nrecords.xpath = "//li"\nfields.id.xpath = "@n"\n'
+        f"fields.part.xpath = \"substring(concat(., ''), {start}, {length})\""
+    )
+    assert wrapper.extract("<li n=2>12345</li>") == [{"id": "2", "part": value}]

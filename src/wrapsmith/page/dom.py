@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from turbohtml import Comment, Element, Node, Text, XPath
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.page import substrings
 
 __all__ = ["BadXPath", "Comment", "Element", "Item", "Node", "Query", "Text", "attribute_name", "compiled", "owner"]
 
@@ -52,6 +53,9 @@ def first_matches(xpath: str, nodes: Sequence[Node]) -> list[Item | None]:
 @lru_cache(maxsize=4096)
 def _expression(xpath: str) -> XPath:
     try:
+        if "substring" in xpath and (safe := substrings.guarded(xpath)) != xpath:
+            XPath(xpath)  # so that an error speaks of the XPath as it was written
+            return XPath(safe, smart_strings=True, extensions=substrings.EXTENSIONS)
         return XPath(xpath, smart_strings=True)
     except (ValueError, RecursionError) as error:
         raise BadXPath(xpath, str(error).removeprefix("xpath: ")) from error
