@@ -124,6 +124,16 @@ def test_a_refused_connection_and_a_server_without_tls_are_told_apart(shop):
         fetch(shop.url.replace("http:", "https:"))
 
 
+@pytest.mark.parametrize(
+    ("name", "value"), [("NO_PROXY", "127.0.0.1,fe80::/10"), ("HTTPS_PROXY", "nonsense://127.0.0.1")]
+)
+def test_a_proxy_variable_that_cannot_be_used_is_named(shop, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    monkeypatch.setenv(name.lower(), value)
+    with pytest.raises(WrapsmithError, match=name):
+        fetch(f"{shop.url}/1")
+
+
 def test_the_time_limit_is_for_the_whole_answer(site):
     def drip(handler):
         handler.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")

@@ -14,6 +14,7 @@ from functools import lru_cache, partial
 from http.cookiejar import CookieJar
 from importlib.metadata import version
 from typing import Any, TypeVar
+from urllib.request import getproxies
 
 import certifi
 import httpx
@@ -79,7 +80,7 @@ class Client:
             # One for each of a host's connections: httpx's pool slows with the square of its size.
             self._lines = [line() for _ in range(policy.connections)]
         except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
-            raise WrapsmithError(f"Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE: {error}") from error
+            raise WrapsmithError(_why_no_client(error)) from error
         self._lacks_certifi = isinstance(self._tls, truststore.SSLContext)
         self._browser = Browser(agent, hosts, self._jar, self)
         self._tabs = asyncio.Semaphore(TABS)
@@ -207,6 +208,18 @@ class Client:
         pace = self.pace(address)
         pace.delay = max(pace.delay, rules.crawl_delay(PRODUCT) or 0)
         return rules
+
+
+def _why_no_client(error: Exception) -> str:
+    """httpx reads these variables, and its errors do not say which one it was reading."""
+    ranges = [entry.strip() for entry in getproxies().get("no", "").split(",") if re.search(r"::.*/|\[", entry)]
+    if ranges and isinstance(error, httpx.InvalidURL):
+        return f"NO_PROXY has {ranges[0]}, and an IPv6 address there can have no range or brackets. Take it out."
+    pattern = "SSL_CERT_(FILE|DIR)" if isinstance(error, OSError) else "(HTTPS?|ALL|NO)_PROXY"
+    names = sorted(
+        {name.upper() for name, value in os.environ.items() if value and re.fullmatch(pattern, name.upper())}
+    )
+    return f"Check {', '.join(names) or 'the settings for proxies and certificates'}: {error}"
 
 
 def _trust() -> ssl.SSLContext:
