@@ -3,6 +3,8 @@
 import os
 import sys
 import warnings
+from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -32,6 +34,12 @@ COMMANDS = (
 class _Commands(click.Group):
     """Imports only the command that is run, and turns errors into exit codes."""
 
+    def main(self, args: Sequence[str] | None = None, *rest: Any, **settings: Any) -> Any:
+        # On Windows, click would expand globs, `~` and variables in every argument, even in a value such as `$$$`.
+        settings.setdefault("windows_expand_args", False)
+        with interrupts.enforced() if args is None else nullcontext():
+            return super().main(args, *rest, **settings)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -53,20 +61,24 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with interrupts.insisting(), warnings.catch_warnings():
+            with warnings.catch_warnings():
                 warnings.simplefilter("default", Notice)
                 warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
                 return super().invoke(ctx)
-        except WrapsmithError as error:
-            say(f"Error: {error}")
-            ctx.exit(error.exit_code)
-        except KeyboardInterrupt:
-            say("Interrupted.")
-            ctx.exit(interrupts.EXIT_CODE)
-        except BrokenPipeError:
-            # Python would complain when it flushes stdout on the way out.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
+        except (Exception, KeyboardInterrupt) as error:
+            if isinstance(error, click.Abort | click.exceptions.Exit):
+                raise
+            if interrupts.is_cause_of(error):
+                say("Interrupted.")
+                ctx.exit(interrupts.EXIT_CODE)
+            if isinstance(error, WrapsmithError):
+                say(f"Error: {error}")
+                ctx.exit(error.exit_code)
+            if isinstance(error, BrokenPipeError):
+                # Python would complain when it flushes stdout on the way out.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                ctx.exit(0)
+            raise
 
 
 def _warn_of_two_outputs(command: click.Command, arguments: list[str]) -> None:

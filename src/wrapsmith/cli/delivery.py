@@ -13,6 +13,7 @@ from typing import IO, Any, NoReturn
 
 import msgspec
 
+from wrapsmith.cli import interrupts
 from wrapsmith.cli.progress import Progress
 from wrapsmith.cli.terminal import printable, say
 from wrapsmith.errors import WrapsmithError
@@ -46,7 +47,9 @@ def deliver(
             raise WrapsmithError("--format table is for a terminal. Leave out -o, or choose another format.")
         try:
             with Progress(total) as progress:
-                summary = to_file(produce, columns, output, job, watch=progress.add, origin=origin)
+                summary = to_file(
+                    produce, columns, output, job, watch=progress.add, origin=origin, on_saved=interrupts.ignore
+                )
         except KeyboardInterrupt:
             say("To go on from here, run the same command with --resume.")
             raise

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from wrapsmith import shell
+from wrapsmith.cli import interrupts
 from wrapsmith.cli.delivery import print_json, print_text, withheld
 from wrapsmith.cli.jobs import hiding_secrets, say_errors, say_once, show_page, site_option
 from wrapsmith.cli.progress import Progress
@@ -58,7 +59,7 @@ def run(path: Path, names: tuple[str, ...], as_json: bool, resume: bool | None, 
     runs = [SiteRun(site, path, retry_failed=retry_failed) for site in sites]
     proposers = {run: Proposer(run) for run in runs if not run.error}
     with Progress(None) as progress, hiding_secrets(runs):
-        datasets = run_sites(job, runs, resume=resume, watch=partial(show_page, progress))
+        datasets = run_sites(job, runs, resume=resume, watch=partial(show_page, progress), on_saved=interrupts.ignore)
     reports = reports_of(runs, datasets)
     say_errors(runs)
     for note in (note for dataset in datasets for note in dataset.notes):

@@ -6,6 +6,7 @@ That alone gives every format its resuming, its history, and its promise that an
 
 import os
 import sqlite3
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -38,6 +39,13 @@ def checked_format(path: Path, columns: Columns, name: str | None) -> Format:
     format = format_for(path, columns, name)
     if path.exists() and not os.access(path, os.W_OK):
         raise WrapsmithError(f"Cannot write {path}: it is read-only.")
+    if sys.platform == "win32" and path.exists():
+        try:
+            path.open("rb+").close()
+        except PermissionError as error:
+            raise WrapsmithError(
+                f"Cannot write {path}: another program, such as Excel, has it open. Close it."
+            ) from error
     format.check_file()
     return format
 
@@ -69,6 +77,13 @@ class Collector:
                 self.summary.add(result, strict=output.strict)
                 watch(result)
         self.is_whole = self.part.origin.is_whole()
+
+    def remove_journal(self) -> None:
+        """Once the output is in place, a journal that cannot be removed is no failure of the run."""
+        try:
+            self.journal.remove()
+        except OSError as error:
+            self.summary.notes.append(f"Cannot remove {self.journal.path}: {error.strerror}. Remove it yourself.")
 
     def rows(self) -> Iterator[Row]:
         rows = (row for page in self.journal.results() for row in page.kept(strict=self.part.output.strict))
@@ -130,7 +145,7 @@ class Dataset:
             self.notes.append(f"The earlier rows in {self.path} are now those of the site {self.history.store.heir}.")
 
     def save(self, collectors: Sequence[Collector], *, absent: Collection[str] = ()) -> None:
-        """Write the rows, and remove the journals. The `absent` sites keep their earlier rows."""
+        """Write the rows. The `absent` sites keep their earlier rows. The caller then removes the journals."""
         had_rows = previous.has_rows(self.format)
         empty = [each for each in collectors if had_rows and not each.summary.rows and not each.shows_removals]
         for each in empty:
@@ -148,8 +163,6 @@ class Dataset:
                 raise OSError(str(error)) from error
         self.notes += self.format.remarks()
         self.has_losses = bool(self.format.losses)
-        for each in collectors:
-            each.journal.remove()
 
     def _append(self, history: History, collectors: Sequence[Collector], spool: Spool) -> None:
         def is_added(closing: Closing | None) -> bool:

@@ -34,8 +34,9 @@ def to_file(
     *,
     watch: Watcher,
     origin: Origin | None = None,
+    on_saved: Callable[[], None] = lambda: None,
 ) -> Summary:
-    """The arguments are those of a `Part`."""
+    """`on_saved` is called at the last moment from which the run could be resumed. The rest is as in a `Part`."""
     from wrapsmith.run.dataset import Collector, Dataset
 
     output.check_fields(columns)
@@ -57,6 +58,8 @@ def to_file(
                     raise
             cause = cannot_write(output, error)
             raise Stopped(f"{cause} {output.path} is untouched. To go on, add --resume.") from error
+        on_saved()
+        collector.remove_journal()
     collector.summary.notes += dataset.notes
     collector.summary.needs_a_look |= dataset.has_losses
     return collector.summary

@@ -6,16 +6,16 @@ A kill can only tear the last line, which is then dropped.
 
 import glob
 import os
-import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from hashlib import blake2b
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import msgspec
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.run.lock import locked
 from wrapsmith.run.results import PageResult
 from wrapsmith.sinks.columns import Columns, row_type
 
@@ -69,7 +69,7 @@ def _changes(earlier: Mapping[str, str], job: Mapping[str, str]) -> list[str]:
 
 
 class Journal:
-    """Only one run at a time holds an output's journal."""
+    """An output's journal holds its lock. A site's takes none, since the job holds that."""
 
     def __init__(self, output: Path, columns: Columns, job: Mapping[str, str], *, resume: bool, site: str = "") -> None:
         self._output, target = output, output.resolve()
@@ -77,8 +77,11 @@ class Journal:
         self._decode = result_decoder(columns)
         self.pages = 0
         self.closing: Closing | None = None
-        self._stream = self._locked()
+        self._held = ExitStack()
         try:
+            if not site:
+                self._held.enter_context(locked(output))
+            self._stream = self._held.enter_context(self.path.open("ab"))
             end = self._resumed(job) if resume else 0
             self._stream.truncate(end)
             if not end:
@@ -88,24 +91,6 @@ class Journal:
         except BaseException:
             self.close()
             raise
-
-    def _locked(self) -> IO[bytes]:
-        while True:
-            stream = self.path.open("ab")
-            if sys.platform == "win32":
-                return stream
-            import fcntl
-
-            try:
-                fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                stream.close()
-                raise WrapsmithError(f"Another run is writing {self._output}. Wait for it to end.") from None
-            except OSError:  # a file system without locks
-                return stream
-            if os.fstat(stream.fileno()).st_nlink:  # or else the run that held it has just removed it
-                return stream
-            stream.close()
 
     def _resumed(self, job: Mapping[str, str]) -> int:
         """Count the whole lines, and return where they end."""
@@ -163,13 +148,13 @@ class Journal:
                 os.fsync(stream.fileno())
 
     def remove(self) -> None:
-        if sys.platform == "win32":  # cannot remove an open file
-            self.close()
+        with suppress(OSError):
+            self._stream.close()  # Windows cannot remove an open file
         self.path.unlink(missing_ok=True)
 
     def close(self) -> None:
         with suppress(OSError):  # on a full disk, the line that failed fails again
-            self._stream.close()
+            self._held.close()
 
     def _write(self, entry: Any) -> None:
         self._stream.write(msgspec.json.encode(entry) + b"\n")

@@ -198,7 +198,7 @@ class Sqlite(Format):
 def connect(path: Path | None) -> sqlite3.Connection:
     """Without a path, to a temporary database. Threads that share the connection must take turns."""
     return sqlite3.connect(
-        path.absolute() if path else "", _WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        path.absolute() if path else "", timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
     )
 
 

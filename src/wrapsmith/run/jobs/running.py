@@ -23,7 +23,12 @@ FRESH_HOURS = 12
 
 
 def run_sites(
-    job: JobFile, runs: Sequence[SiteRun], *, resume: bool | None, watch: Callable[[SiteRun, PageResult], None]
+    job: JobFile,
+    runs: Sequence[SiteRun],
+    *,
+    resume: bool | None,
+    watch: Callable[[SiteRun, PageResult], None],
+    on_saved: Callable[[], None],
 ) -> list[Dataset]:
     """It gives the outputs that were written. With `resume` of `None`, a site resumes if it stopped lately."""
     by_output: dict[Path, list[SiteRun]] = {}
@@ -54,16 +59,20 @@ def run_sites(
             collectors[run] = collector
 
         side_by_side(runs, collect)
-        saved = []
+        saved, spent = [], []
         for path, dataset in datasets.items():
             finished = [run for run in by_output[path] if run in collectors]
             everyone = {site.name for site in job.sites if site.output.path and site.output.path.resolve() == path}
             try:
                 dataset.save([collectors[run] for run in finished], absent=everyone - {r.site.name for r in finished})
                 saved.append(dataset)
+                spent += [collectors[run] for run in finished]
             except (WrapsmithError, OSError) as error:
                 for run in finished:
                     run.error = f"{cannot_write(run.site.output, error)} It is untouched, and the next run resumes."
+        on_saved()
+        for collector in spent:
+            collector.remove_journal()
     return saved
 
 
