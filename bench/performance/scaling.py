@@ -7,10 +7,13 @@ Times are CPU times and include parsing. Records that are columns stop at 1,000,
 import gc
 import json
 import random
+import resource
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
+from multiprocessing import get_context
 
 import wrapsmith
 from bench.report import print_table
@@ -18,6 +21,7 @@ from bench.report import print_table
 NEEDS_CORPUS = False
 GOAL = 15
 GROUP = 5  # records under one heading or one spanning cell
+LONGEST = 100_000
 ROUNDS = 2
 WORDS = ("Amber", "Birch", "Cedar", "Delta", "Ember", "Fjord", "Grove", "Heron", "Inlet", "Jasper", "Kelp", "Larch")
 
@@ -159,6 +163,17 @@ def run(corpus):
     rows = list(map(_row, SHAPES))
     header = ["shape", "records", "learn, s", "× a tenth", "extract, s", "× a tenth", "every record right"]
     print_table(header, rows, title=f"Ten times the records should take at most {GOAL} times as long")
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
+        row = fresh.submit(_longest).result()
+    print_table(["records", "learn, s", "peak memory, MB", "every record right"], [row])
+
+
+def _longest() -> list[object]:
+    html, records = page_of("one element a record", LONGEST)
+    started = time.process_time()
+    wrapper = wrapsmith.learn(html, records[:2])
+    seconds, peak = time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    return [f"{LONGEST:,}", f"{seconds:.1f}", peak, "yes" if wrapper.extract(html) == records else "no"]
 
 
 def page_of(shape: str, count: int) -> Listing:

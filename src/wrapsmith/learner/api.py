@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,7 @@ from wrapsmith.learner.examples import (
     read_example,
     require_values,
 )
+from wrapsmith.learner.excerpts import Excerpt, excerpts_of
 from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.lesson import Data, Lesson
@@ -91,7 +93,27 @@ class Learner:
         parsed_as = update.spec.kind if update else lessons[0].page.kind if lessons else "html"
         lessons = [dataclasses.replace(lesson, page=lesson.page.read_as(parsed_as)) for lesson in lessons]
         samples = [sample.read_as(parsed_as) for sample in samples]
-        all_pages = [*(lesson.page for lesson in lessons), *samples]
+        learn_on = partial(self._learn, lessons, samples, method, types, update, skip_slip)
+        if excerpts := {} if update else excerpts_of(lessons, samples):
+            with suppress(ExampleError, Slip):  # what an example speaks of may have been left out
+                wrapper = learn_on(excerpts)
+                if all(each.stands_for_the_whole(wrapper.spec) for each in excerpts.values()):
+                    return wrapper
+        return learn_on({})
+
+    def _learn(
+        self,
+        lessons: Sequence[Lesson],
+        samples: Sequence[Page],
+        method: str,
+        types: Mapping[str, str] | None,
+        update: Wrapper | None,
+        skip_slip: bool,
+        excerpts: Mapping[Page, Excerpt],
+    ) -> Wrapper:
+        all_pages = [
+            excerpts[page].page if page in excerpts else page for page in (*(each.page for each in lessons), *samples)
+        ]
         self._indexes = {page: self._indexes.get(page) or PageIndex(Scope.of(page)) for page in all_pages}
         indexes = [self._indexes[page] for page in all_pages]
         stated = read_types(types)
@@ -133,7 +155,9 @@ class Learner:
             more = with_answer(lessons, samples, question, parents, answer, is_list=spec.records is not None)
             return self.learn(*more, method=method, types=types, update=update, skip_slip=has_slip)
 
-        asked = [each for doubt in result.doubts if context.is_robust and (each := ask(doubt, spec, indexes))]
+        shortened = {each.page: each for each in excerpts.values()}
+        doubts = result.doubts if context.is_robust else []
+        asked = [each for doubt in doubts if (each := ask(doubt, spec, indexes, shortened))]
         asked.sort(
             key=lambda each: (
                 each[0].needs_pages,

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from wrapsmith.learner.choose.learned import Doubt
+from wrapsmith.learner.excerpts import Excerpt
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.lesson import Lesson
-from wrapsmith.page import Page
+from wrapsmith.page import Node, Page
 from wrapsmith.values.negation import Not
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.inspection import Inspector
@@ -20,7 +21,9 @@ Parents = list[tuple[str, dict[str, str]]]
 """For a sub-record, from the outside in: the field that it is in, and a value of the record that has that field."""
 
 
-def ask(doubt: Doubt, spec: Spec, indexes: Sequence[PageIndex]) -> tuple[Question, Parents] | None:
+def ask(
+    doubt: Doubt, spec: Spec, indexes: Sequence[PageIndex], excerpts: Mapping[Page, Excerpt]
+) -> tuple[Question, Parents] | None:
     """`None` for a record that has no value to name it by, since no example could then speak of it."""
     record, page = doubt.record, doubt.record.index.page
     number = next(number for number, index in enumerate(indexes) if index.page is page)
@@ -41,8 +44,14 @@ def ask(doubt: Doubt, spec: Spec, indexes: Sequence[PageIndex]) -> tuple[Questio
     chosen, rival, *others = doubt.answers if len(doubt.answers) > 1 else doubt.answers * 2
     if not known and not record.is_page and (doubt.field is None or None in doubt.answers[:2]):
         return None
-    anchor = None if record.is_page or record.index.source else page.elements.index(record.anchor.dom)  # type: ignore[arg-type]
+    anchor = None if record.is_page or record.index.source else _number(record.anchor.dom, page, excerpts.get(page))
     return Question(doubt.field, page.name, known, chosen, rival, number, anchor, tuple(others)), parents
+
+
+def _number(node: Node, page: Page, excerpt: Excerpt | None) -> int:
+    if excerpt:
+        [node], page = excerpt.originals([node]), excerpt.whole
+    return page.elements.index(node)  # type: ignore[arg-type]
 
 
 def _values(fields: Mapping[str, Field], scope: Scope, index: PageIndex) -> dict[str, str]:

@@ -1,13 +1,14 @@
 """Location paths as data, and the one place that turns them into text."""
 
 import re
-from dataclasses import dataclass
+from functools import lru_cache
+
+from msgspec import Struct
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(Struct, frozen=True, cache_hash=True, gc=False):
     """One location step. An `int` predicate is a position; a `str` is an expression."""
 
     test: str
@@ -21,12 +22,15 @@ class Step:
         return Step(self.test, self.predicates, axis)
 
     def __str__(self) -> str:
-        if self.test == "node()" and not self.predicates and self.axis in ("self", "parent"):
-            return "." if self.axis == "self" else ".."
-        text = ("" if self.axis == "child" else "@" if self.axis == "attribute" else f"{self.axis}::") + self.test
-        for predicate in self.predicates:
-            text += f"[{predicate}]"
-        return text
+        return _spelt(self)
+
+
+@lru_cache(maxsize=8192)
+def _spelt(step: Step) -> str:
+    if step.test == "node()" and not step.predicates and step.axis in ("self", "parent"):
+        return "." if step.axis == "self" else ".."
+    axis = "" if step.axis == "child" else "@" if step.axis == "attribute" else f"{step.axis}::"
+    return axis + step.test + "".join(f"[{predicate}]" for predicate in step.predicates)
 
 
 SELF = Step("node()", axis="self")
@@ -34,8 +38,7 @@ PARENT = Step("node()", axis="parent")
 ANYWHERE = Step("node()", axis="descendant-or-self")  # what `//` stands for
 
 
-@dataclass(frozen=True, slots=True)
-class Route:
+class Route(Struct, frozen=True, cache_hash=True, gc=False):
     """A location path, from the root if `absolute` and otherwise from the context node.
 
     >>> print(Route((ANYWHERE, Step("li", (2,)), Step("href", axis="attribute"))))
@@ -52,7 +55,7 @@ class Route:
         parts: list[str] = []
         for step in self.steps:
             if step.test != "node()":
-                parts.append(str(step))
+                parts.append(_spelt(step))
             elif step != SELF and not (step == ANYWHERE and parts[-1:] == [""]):
                 parts.append("" if step == ANYWHERE else str(step))
         if parts[-1:] == [""]:

@@ -75,8 +75,8 @@ def relevance(name: str, field: str) -> Relevance:
     ('EQUAL', 'ALL_WORDS', 'SYNONYM')
     """
     own, theirs = words(field) - {"url"} or words(field), words(name)
-    numbers = [re.findall(r"\d+", each) for each in (name, field)]
-    if field and (_letters(name) == _letters(field) != "" or (own and own == theirs and numbers[0] == numbers[1])):
+    has_its_words = own and own == theirs and re.findall(r"\d+", name) == re.findall(r"\d+", field)
+    if field and (has_its_words or _letters(name) == _letters(field) != ""):
         return Relevance.EQUAL
     shared = {word for word in own & theirs if len(word) > 2}
     if shared or any(len(word) > 4 and word in name.lower() for word in own):
@@ -96,6 +96,7 @@ def concept_of(field: str) -> str | None:
     return next((concept for concept, synonyms in lexicon.SYNONYMS.items() if own in synonyms), None)
 
 
+@lru_cache(maxsize=16384)
 def _letters(name: str) -> str:
     return re.sub(r"[\W_]+", "", fold(name))
 
@@ -108,8 +109,8 @@ def class_names(node: IndexedNode) -> list[str]:
 @per_node
 def names_of(node: IndexedNode) -> frozenset[str]:
     """What an element's attributes say of its kind, to compare it with others."""
-    own = (_names_in(name, value) for name, value in node.attributes.items() if _is_naming(name, node.tag in CELLS))
-    return frozenset().union(*own)
+    own = [_names_in(name, value) for name, value in node.attributes.items() if _is_naming(name, node.tag in CELLS)]
+    return own[0] if len(own) == 1 else frozenset().union(*own)
 
 
 @lru_cache(maxsize=1024)

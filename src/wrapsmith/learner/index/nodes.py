@@ -23,10 +23,9 @@ def per_node(describe: Callable[["IndexedNode"], T]) -> Callable[["IndexedNode"]
 
     @wraps(describe)
     def recall(node: "IndexedNode") -> T:
-        cache = node.cache
-        if describe not in cache:
-            cache[describe] = describe(node)
-        answer: T = cache[describe]
+        answer: T = node.cache.get(describe, recall)
+        if answer is recall:
+            answer = node.cache[describe] = describe(node)
         return answer
 
     return recall
@@ -36,6 +35,7 @@ class IndexedNode:
     """An element, or the document. Its subtree is `order` to `last`, and its folded text `start` to `end`."""
 
     __slots__ = (
+        "_attributes",
         "cache",
         "children",
         "depth",
@@ -59,15 +59,17 @@ class IndexedNode:
         self.start = self.end = start
         self.place = len(parent.children) if parent else 0
         self.cache: dict[object, Any] = {}
+        self._attributes: dict[str, str] | None = None
 
     def __repr__(self) -> str:
         return f"<{self.tag} {self.attributes} {self.text[:20]!r}>"
 
     @property
-    @per_node
     def attributes(self) -> dict[str, str]:
-        dom = self.dom
-        return {name: dom.attr(name) or "" for name in dom.attrs} if isinstance(dom, Element) else {}
+        if self._attributes is None:
+            dom = self.dom
+            self._attributes = {name: dom.attr(name) or "" for name in dom.attrs} if isinstance(dom, Element) else {}
+        return self._attributes
 
     @property
     @per_node

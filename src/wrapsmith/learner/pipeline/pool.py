@@ -25,6 +25,7 @@ _PROPOSED_FROM = 2
 _MOST_PROPOSED_FROM = 8
 _PLACES = {Kind.PAGE: 6, Kind.RECORD: 4, Kind.SEVERAL: 4}
 _READERS = 7
+_REMOTE = 3  # in log odds below the likeliest place. Such a place mostly serves as a backup, and gets fewer paths.
 _KEPT = {Kind.PAGE: 60, Kind.RECORD: 30, Kind.SEVERAL: 50}
 _NEARLY = 40  # of those that fit only some examples
 _MENDED = 4
@@ -81,13 +82,14 @@ class Pool:
         named = (m for m in found[:200] if m.is_whole and m.is_text and m not in places and self._is_named(m, record))
         self._best_places += [(places[0], record)] * (self._kind is not Kind.SEVERAL)
         later = [matches_for(self._context.finder(value), record) for value in others]
+        best = self.prior.of_match(places[0], record, found)
         for match in (*places, *named):
-            self.prior.of_match(match, record, found)
+            is_remote = best - self.prior.of_match(match, record, found) > _REMOTE and match in places
             self._origins[match] = record
             if self._kind is Kind.SEVERAL:
                 yield from for_several_values(self.generator, match, later, record, self._likeliest)
             else:
-                yield from for_one_value(self.generator, match, record, self._likeliest)
+                yield from for_one_value(self.generator, match, record, self._likeliest, briefly=is_remote)
 
     def _is_named(self, match: Match, record: IndexedRecord) -> bool:
         """A law prefers a place under the field's own name, so it is tried however many equal values there are."""

@@ -46,7 +46,7 @@ def matches_for(finder: MatchFinder, record: IndexedRecord, *, widely: bool = Fa
 
 
 def for_one_value(
-    generator: PathGenerator, match: Match, record: IndexedRecord, keep: Shortlist
+    generator: PathGenerator, match: Match, record: IndexedRecord, keep: Shortlist, *, briefly: bool = False
 ) -> Iterator[Candidate]:
     if choice := chosen_at(match, record):
         yield from for_the_chosen(generator, choice, match, record)
@@ -58,8 +58,8 @@ def for_one_value(
     for number, reader in enumerate(keep(match, list(readers(match, generator.tests)))):
         key = (reader.node, reader.start)
         if key not in paths:
-            paths[key] = list(generator.paths(reader.node, record, reader.start))
-        chosen = paths[key] if number < _WITH_EVERY_PATH else _one_of_each_kind(paths[key])
+            paths[key] = list(generator.paths(reader.node, record, reader.start, briefly=briefly))
+        chosen = paths[key] if number < (1 if briefly else _WITH_EVERY_PATH) else _one_of_each_kind(paths[key])
         yield from (Candidate(path, reader, match, holder) for path in chosen)
 
 

@@ -1,0 +1,100 @@
+"""Which elements are records."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from wrapsmith.learner.features import Features
+from wrapsmith.learner.features.membership import Contents
+from wrapsmith.learner.index.names import is_hidden, names_of, surroundings
+from wrapsmith.learner.index.nodes import IndexedNode
+from wrapsmith.learner.index.rows import is_sum, may_be_header
+from wrapsmith.learner.index.similarity import build_of, cousins, tag_path
+from wrapsmith.learner.locate.hypotheses import RecordHypothesis
+from wrapsmith.learner.locate.placements import Relation
+from wrapsmith.learner.propose.evidence import Evidence
+from wrapsmith.learner.rank.ranking import Ranking
+
+
+class LikeSiblings:
+    """Siblings that are built like the examples are records, whatever their words, their place or an extra class."""
+
+    def __init__(self, hypothesis: RecordHypothesis, fields: Sequence[str]) -> None:
+        self._hypothesis, self._fields = hypothesis, fields
+        self._parents = {node.parent for node in hypothesis.nodes}
+        self._names = frozenset.intersection(*map(names_of, hypothesis.nodes))
+        self._parts = frozenset().union(*map(build_of, hypothesis.nodes))
+        parts = {(part.tag, build_of(part)) for part in hypothesis.parts if part.parent in self._parents}
+        self._builds = {(node.tag, build_of(node)) for node in hypothesis.nodes} - parts
+
+    def lacks_parts(self, node: IndexedNode) -> bool:
+        """Whether it has nothing that no example has, and only lacks some of what they have."""
+        model, build = self._hypothesis.nodes[0], build_of(node)
+        is_alike = node.tag == model.tag and names_of(node) == self._names and not self._hypothesis.is_spread
+        return is_alike and bool(node.children) and build <= self._parts and (node.tag, build) not in self._builds
+
+    def is_an_insert(self, node: IndexedNode, contents: Contents) -> bool:
+        """Whether it differs as an advert does: it has parts that no example has, and few of the fields."""
+        share = contents.found + contents.found_by_rivals
+        return share < 0.5 and not contents.optional and not build_of(node) <= self._parts
+
+    def is_boxed(self, node: IndexedNode) -> bool:
+        """Whether it is built like the examples, and stands among them alone in a box that marks no advert."""
+        box = node.parent
+        if box is None or box.parent not in self._parents or len(box.children) > 1 or "aside" in surroundings(box):
+            return False
+        return (node.tag, build_of(node)) in self._builds and names_of(node) == self._names and not is_hidden(box)
+
+    def __contains__(self, node: IndexedNode) -> bool:
+        if node.parent not in self._parents or not (
+            (node.tag, build_of(node)) in self._builds or self.lacks_parts(node)
+        ):
+            return False
+        is_shown = not is_hidden(node) or any(map(is_hidden, self._hypothesis.nodes))
+        return self._names <= names_of(node) and is_shown and not may_be_header(node, self._fields) and not is_sum(node)
+
+
+def is_only_a_part(hypothesis: RecordHypothesis, whole: RecordHypothesis, features: Features) -> bool:
+    """An element that holds all of one record's values, and no second record, is the record. `features` are its own."""
+    outer = whole.nodes[0]
+    if not features["every value is inside"] or features["cousins hold several items"] or len(cousins(outer)) < 3:
+        return False
+    is_inside = all(
+        ours is not its and its.contains(ours) for ours, its in zip(hypothesis.nodes, whole.nodes, strict=True)
+    )
+    is_a_table = any(
+        each.tag == "table" for each in (outer, outer.parent, *hypothesis.nodes[0].path_from(outer)) if each
+    )
+    lacks_a_value = any(each.relation is not Relation.INSIDE for each in hypothesis.placements[0])
+    return is_inside and lacks_a_value and not is_a_table and outer.tag != "tr" and len(whole.placements[0]) > 2
+
+
+def like_the_rejected(
+    rejected: Sequence[IndexedNode],
+    nodes: Collection[IndexedNode],
+    examples: Sequence[IndexedNode],
+    is_elsewhere: Callable[[IndexedNode], bool],
+) -> set[IndexedNode]:
+    """Rejecting a record rejects those that differ from the examples in the same way, unless most of the list does."""
+
+    def differences(node: IndexedNode) -> frozenset[object]:
+        marks = (
+            (names_of(node) - names) | (build_of(node) - parts) | {("lacks", each) for each in core - build_of(node)}
+        )
+        return frozenset(marks or [node.parent] * is_elsewhere(node))
+
+    names, parts = (frozenset().union(*map(describe, examples)) for describe in (names_of, build_of))
+    core, found = frozenset.intersection(*map(build_of, examples)), set[IndexedNode]()
+    for model in rejected:
+        if own := differences(model):
+            others = [node for node in nodes if tag_path(node) == tag_path(model)]
+            alike = {node for node in others if differences(node) == own}
+            found |= alike if all(map(is_elsewhere, alike)) or 2 * len(alike) <= len(others) else set()
+    return found - set(examples)
+
+
+def not_by_their_parts(ranking: Ranking) -> Ranking:
+    """A part that every record so far has may be optional, so a rule asks for one only if no other does as well."""
+    by_parts = (Evidence.CONTENT, Evidence.STRUCTURE)
+    others = {
+        ranking.outputs[c] for c in ranking.candidates if c.evidence not in by_parts and not c.evidence.is_positional
+    }
+    return ranking.keeping(lambda each: each.evidence not in by_parts or ranking.outputs[each] not in others)
