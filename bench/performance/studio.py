@@ -17,12 +17,12 @@ from bench.report import print_table
 from wrapsmith import Page, WrapsmithError
 from wrapsmith.learner import Pick
 from wrapsmith.sources.chromium import installed_browser
-from wrapsmith.studio.opening import Opener
-from wrapsmith.studio.server import Server
-from wrapsmith.studio.sheet import Sheet
-from wrapsmith.studio.state import State
-from wrapsmith.studio.table import Table
-from wrapsmith.studio.workshop import Workshop
+from wrapsmith.studio.model.state import State
+from wrapsmith.studio.pages.loader import PageLoader
+from wrapsmith.studio.pages.open_page import OpenPage
+from wrapsmith.studio.pages.table import Table
+from wrapsmith.studio.web.server import Server
+from wrapsmith.studio.workspace import Workspace
 
 NEEDS_CORPUS = True
 LONG_LIST = 5000
@@ -53,7 +53,7 @@ POINT_AT = """(number) => {
 def places(case: Case) -> list[int]:
     """The elements to click: those that hold the first page's answers as their whole text."""
     try:
-        lines = Table(case.learn(), Sheet(1, case.pages[0])).lines[:2]
+        lines = Table(case.learn(), OpenPage(1, case.pages[0])).lines[:2]
     except WrapsmithError:
         return []
     rows = [
@@ -69,18 +69,18 @@ def is_text(pick: Pick) -> bool:
 
 def timed_clicks(browser: Browser, page: Page, nodes: list[int]) -> Iterator[float]:
     """Milliseconds for each click that taught something."""
-    workshop = Workshop(State((Sheet(1, page),)), None, Opener(), plain=True)
-    with Server(workshop).in_background() as server, closing(browser.new_context()) as context:
+    workspace = Workspace(State((OpenPage(1, page),)), None, PageLoader(), plain=True)
+    with Server(workspace).in_background() as server, closing(browser.new_context()) as context:
         context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: route.abort())
         window = context.new_page()
         window.goto(server.address)
         window.wait_for_selector(IS_IDLE)
         for node in nodes:
             if point := window.evaluate(POINT_AT, node):
-                version = workshop.version
+                version = workspace.version
                 window.mouse.click(*point)
                 milliseconds = window.evaluate("timing")
-                if workshop.version > version:
+                if workspace.version > version:
                     yield milliseconds
 
 

@@ -6,10 +6,10 @@ from contextlib import ExitStack
 import msgspec
 import pytest
 
-from wrapsmith.studio.actions import Action
-from wrapsmith.studio.opening import Opener
-from wrapsmith.studio.server import Server
-from wrapsmith.studio.workshop import Workshop
+from wrapsmith.studio.model.actions import Action
+from wrapsmith.studio.pages.loader import PageLoader
+from wrapsmith.studio.web.server import Server
+from wrapsmith.studio.workspace import Workspace
 
 
 class Window:
@@ -84,27 +84,27 @@ class Window:
         return {name: list(values) for name, *values in zip(*rows, strict=True)}
 
 
-class Desk:
-    """Sends a workshop the actions that its window would."""
+class Driver:
+    """Sends a workspace the actions that its window would."""
 
-    def __init__(self, workshop):
-        self.workshop, self.view = workshop, workshop.view(None)
+    def __init__(self, workspace):
+        self.workspace, self.view = workspace, workspace.view(None)
 
     def do(self, do, **details):
-        self.view = self.workshop.act(self.view["sheet"], msgspec.convert({"do": do, **details}, Action))
+        self.view = self.workspace.act(self.view["sheet"], msgspec.convert({"do": do, **details}, Action))
 
     def node(self, selector, nth=0):
-        sheet = self.workshop.state.sheet(self.view["sheet"])
+        sheet = self.workspace.state.tab(self.view["sheet"])
         return sheet.numbers[sheet.page.document.select(selector)[nth]]
 
     def click(self, selector, nth=0, text=None, **details):
         self.do("show", value={"node": self.node(selector, nth), "text": text}, **details)
 
     def turn_to(self, number):
-        self.view = self.workshop.view(self.view["sheets"][number]["id"])
+        self.view = self.workspace.view(self.view["sheets"][number]["id"])
 
     def rows(self):
-        return self.workshop.state.wrapper.check(self.workshop.state.sheet(self.view["sheet"]).page).records
+        return self.workspace.state.wrapper.check(self.workspace.state.tab(self.view["sheet"]).page).records
 
     def column(self, name):
         return [row[name] for row in self.rows()]
@@ -112,7 +112,7 @@ class Desk:
 
 @pytest.fixture
 def start(tmp_path, monkeypatch):
-    """`start(page, ...)` makes a workshop in a scratch folder. A page is a path, a URL or HTML."""
+    """`start(page, ...)` makes a workspace in a scratch folder. A page is a path, a URL or HTML."""
     monkeypatch.chdir(tmp_path)
 
     def located(page, number):
@@ -122,14 +122,14 @@ def start(tmp_path, monkeypatch):
         return f"page-{number}.html"
 
     def start(*pages, output=None, plain=False):
-        return Workshop.start([located(page, n) for n, page in enumerate(pages, 1)], output, Opener(), plain=plain)
+        return Workspace.start([located(page, n) for n, page in enumerate(pages, 1)], output, PageLoader(), plain=plain)
 
     return start
 
 
 @pytest.fixture
-def desk(start):
-    return lambda *pages, **options: Desk(start(*pages, **options))
+def driver(start):
+    return lambda *pages, **options: Driver(start(*pages, **options))
 
 
 @pytest.fixture

@@ -147,7 +147,7 @@ def test_an_ambiguous_date_is_asked_about(studio):
     window.click(".date")
     window.press("Settings of date")
     window.choose("Type", "date")
-    window.press("%m/%d/%Y")
+    window.press("2025-03-04")
     assert window.table() == {"date": ["2025-03-04"]}
 
 

@@ -132,9 +132,9 @@ def test_bad_input_gets_a_message(address, client, name, content, message):
     assert message in answer.json()["error"]
 
 
-def test_saving_never_replaces_a_file_unasked(desk):
-    desk = desk("<h1>Dune</h1>")
-    desk.click("h1")
+def test_saving_never_replaces_a_file_unasked(driver):
+    driver = driver("<h1>Dune</h1>")
+    driver.click("h1")
     Path("old.toml").write_text("mine")
     refusals = {
         "page-1.html": "ends in .toml",
@@ -144,13 +144,13 @@ def test_saving_never_replaces_a_file_unasked(desk):
     }
     for name, message in refusals.items():
         with pytest.raises(WrapsmithError, match=message):
-            desk.workshop.save(name, None, replace=False)
+            driver.workspace.save(name, None, replace=False)
     assert Path("old.toml").read_text() == "mine"
-    assert not desk.workshop.save("old.toml", None, replace=True)["isUnsaved"]
-    desk.workshop.save("old.toml", None, replace=False)
+    assert not driver.workspace.save("old.toml", None, replace=True)["isUnsaved"]
+    driver.workspace.save("old.toml", None, replace=False)
     Path("old.toml").write_text("edited meanwhile")
     with pytest.raises(WrapsmithError, match="changed by something else"):
-        desk.workshop.save("old.toml", None, replace=False)
+        driver.workspace.save("old.toml", None, replace=False)
 
 
 def test_the_command_prints_its_address_opens_the_browser_and_stops_quietly(environment, examples, client):

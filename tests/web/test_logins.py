@@ -16,7 +16,7 @@ from wrapsmith.sources.chromium import installed_browser
 from wrapsmith.sources.cookie_files import read_jar
 from wrapsmith.sources.options import FetchOptions
 from wrapsmith.sources.pages import open_page
-from wrapsmith.studio.opening import Opener
+from wrapsmith.studio.pages.loader import PageLoader
 
 COOKIES = f"""#HttpOnly_.shop.example\tTRUE\t/\tFALSE\t0\tall\t1
 shop.example\tFALSE\t/\tFALSE\t{int(time.time()) + 9999}\thost\t2
@@ -118,7 +118,7 @@ def test_every_command_gets_behind_a_login_and_keeps_its_secrets(cli, site, list
 
 def test_the_studio_sends_headers_only_to_the_site_that_it_began_with(site):
     first, second = site({"/": "<p>", "/2": "<p>"}), site({"/": "<p>"})
-    opener = Opener(options=FetchOptions(header=("X-Key: k",)))
+    opener = PageLoader(options=FetchOptions(header=("X-Key: k",)))
     for url in (first.url, second.url, f"{first.url}/2"):
         opener.fetched(url)
     assert [headers["X-Key"] for _, headers in first.log + second.log] == ["k", "k", None]

@@ -46,16 +46,16 @@ def studio(
     import webbrowser
     from threading import Thread
 
-    from wrapsmith.studio.opening import Opener
-    from wrapsmith.studio.server import Server
-    from wrapsmith.studio.workshop import Workshop
+    from wrapsmith.studio.pages.loader import PageLoader
+    from wrapsmith.studio.web.server import Server
+    from wrapsmith.studio.workspace import Workspace
 
     if output:
         check_output(output, locations)
-    workshop = Workshop.start(
-        locations, output, Opener(base_url, options, list(filter(is_url, locations))), plain=plain
+    workspace = Workspace.start(
+        locations, output, PageLoader(base_url, options, list(filter(is_url, locations))), plain=plain
     )
-    server = Server(workshop, port)
+    server = Server(workspace, port)
     show(server.address)
     say("The studio is at that address, for this computer only. Press Ctrl+C to stop it.")
     if not no_browser:
@@ -63,5 +63,5 @@ def studio(
         Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
     with suppress(KeyboardInterrupt):
         server.run()
-    if workshop.is_unsaved:
+    if workspace.is_unsaved:
         say("Warning: the studio stopped with changes that were not saved.")

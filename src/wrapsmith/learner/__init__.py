@@ -2,9 +2,10 @@
 
 from wrapsmith.learner.api import Learner, learn
 from wrapsmith.learner.choose.learned import RECORDS
+from wrapsmith.learner.clicks.elements import IndexedPage, PageElement
+from wrapsmith.learner.clicks.hidden import Hidden
 from wrapsmith.learner.errors import NoRule, Slip, ValueNotFound
 from wrapsmith.learner.garbage import collecting_rarely
-from wrapsmith.learner.index.names import STRUCK_TAGS
 from wrapsmith.learner.lesson import Lesson, Pick
 from wrapsmith.learner.pipeline.context import METHODS
 from wrapsmith.learner.repairing.rules import Change
@@ -16,11 +17,13 @@ __all__ = [
     "METHODS",
     "NEXT_PAGE",
     "RECORDS",
-    "STRUCK_TAGS",
     "Change",
+    "Hidden",
+    "IndexedPage",
     "Learner",
     "Lesson",
     "NoRule",
+    "PageElement",
     "Pick",
     "Repair",
     "Slip",

@@ -72,8 +72,8 @@ def learn(
 class Learner:
     """Keeps the index of each page that it was last given, so that learning again is quick."""
 
-    def __init__(self) -> None:
-        self._indexes: dict[Page, PageIndex] = {}
+    def __init__(self, indexes: Iterable[PageIndex] = ()) -> None:
+        self._indexes = {index.page: index for index in indexes}
 
     @collecting_rarely()
     def learn(

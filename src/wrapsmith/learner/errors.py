@@ -114,11 +114,18 @@ def _state(index: PageIndex) -> str | None:
         return None
     if sign := wall_sign(index.page):
         return f"The page looks blocked, or like a login or an error: {sign}."
-    scripts = sum(node.tag == "script" for node in index.nodes)
-    shown = sum(node.size for node in index.nodes if node.tag == "body")
-    if scripts and (shown < _LITTLE_TEXT or "enablejavascript" in index.text):
+    if looks_scripted(index):
         return "The page has little text and looks built by a script: use --render, or save it from a browser."
-    return None if shown else "The page looks empty."
+    return None if _shown(index) else "The page looks empty."
+
+
+def looks_scripted(index: PageIndex) -> bool:
+    has_scripts = any(node.tag == "script" for node in index.nodes)
+    return has_scripts and (_shown(index) < _LITTLE_TEXT or "enablejavascript" in index.text)
+
+
+def _shown(index: PageIndex) -> int:
+    return sum(node.size for node in index.nodes if node.tag == "body")
 
 
 class Shown(Protocol):

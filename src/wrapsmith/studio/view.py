@@ -11,11 +11,12 @@ from msgspec import Struct
 from wrapsmith.learner import Pick
 from wrapsmith.sinks.text import iso
 from wrapsmith.sources.http import is_url
-from wrapsmith.studio.mending import called
-from wrapsmith.studio.sheet import Sheet, is_on_site
-from wrapsmith.studio.state import Asked, FieldPath, State, walk
-from wrapsmith.studio.table import Cell, Line, Table
-from wrapsmith.studio.tutor import Tutor
+from wrapsmith.studio.model.state import Asked, State
+from wrapsmith.studio.pages.open_page import OpenPage, is_on_site
+from wrapsmith.studio.pages.table import Cell, Table, TableRow
+from wrapsmith.studio.paths import FieldPath, walk
+from wrapsmith.studio.teaching.learning import Engine
+from wrapsmith.studio.teaching.repairs import called
 from wrapsmith.values.suggest import suggest_type
 from wrapsmith.wrapper.file import other_keys
 from wrapsmith.wrapper.model import Field, Rule
@@ -33,12 +34,12 @@ class CellView(Struct, omit_defaults=True):
     reason: str = ""
 
 
-def state_view(tutor: Tutor, state: State, sheet: Sheet | None) -> Json:
-    table = tutor.table(state, sheet) if sheet else None
+def state_view(engine: Engine, state: State, tab: OpenPage | None) -> Json:
+    table = engine.table(state, tab) if tab else None
     return {
-        "sheet": sheet.id if sheet else None,
-        "sheets": [_sheet(each, tutor.table(state, each)) for each in state.sheets],
-        "nextPage": _next_page(state, sheet),
+        "sheet": tab.id if tab else None,
+        "sheets": [_tab(each, engine.table(state, each)) for each in state.tabs],
+        "nextPage": _next_page(state, tab),
         "isList": state.is_list,
         "isKept": state.is_kept,
         "records": _rule(records) if (records := _layout(state, table)[0]) else None,
@@ -67,10 +68,10 @@ def _shown(value: object) -> str | None:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
 
 
-def _sheet(sheet: Sheet, table: Table | None) -> Json:
-    name = sheet.page.name
+def _tab(tab: OpenPage, table: Table | None) -> Json:
+    name = tab.page.name
     return {
-        "id": sheet.id,
+        "id": tab.id,
         "name": name,
         "label": PurePosixPath(name.replace("\\", "/")).name or name,
         "status": table.report.status if table else None,
@@ -79,13 +80,13 @@ def _sheet(sheet: Sheet, table: Table | None) -> Json:
     }
 
 
-def _next_page(state: State, sheet: Sheet | None) -> str | None:
+def _next_page(state: State, tab: OpenPage | None) -> str | None:
     """The next page of a live list, unless it is open already."""
-    if not (state.wrapper and sheet and is_url(sheet.page.name)):
+    if not (state.wrapper and tab and is_url(tab.page.name)):
         return None
-    link = state.wrapper.next_page(sheet.page)
-    is_open = any(link in (each.page.name, each.page.url) for each in state.sheets)
-    return link if link and is_on_site(link, sheet) and not is_open else None
+    link = state.wrapper.next_page(tab.page)
+    is_open = any(link in (each.page.name, each.page.url) for each in state.tabs)
+    return link if link and is_on_site(link, tab) and not is_open else None
 
 
 def _layout(state: State, table: Table | None) -> tuple[Rule | None, dict[str, Field]]:
@@ -116,7 +117,7 @@ def _fields(state: State, table: Table | None) -> Iterator[Json]:
         }
 
 
-def _suggested(lines: list[Line], path: FieldPath) -> str | None:
+def _suggested(lines: list[TableRow], path: FieldPath) -> str | None:
     type = suggest_type([text for line in lines[:_SAMPLED] for text in line.cells[path].texts[:3]])
     return None if type == "url" else type
 
@@ -129,7 +130,7 @@ def _rule(rule: Rule) -> Json:
 def _question(asked: Asked) -> Json:
     question = asked.question
     return {
-        "sheet": asked.sheet.id,
+        "sheet": asked.tab.id,
         "node": question.anchor,
         "field": asked.field,
         "about": next(iter(question.record.values()), None),

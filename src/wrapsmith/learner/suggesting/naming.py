@@ -45,22 +45,27 @@ _BY_WORDING = {
 
 def names_for(page: Page, pick: Pick) -> list[str]:
     """What a value that was clicked might be called, the likeliest first. The last is always `text`."""
-    node = node_numbered(pick.node, PageIndex(Scope.of(page)))
+    return names_in(PageIndex(Scope.of(page)), pick)
+
+
+def names_in(index: PageIndex, pick: Pick, values: Sequence[str] = ()) -> list[str]:
+    """`values` are folded texts that are known to be data, and so are no labels."""
+    node = node_numbered(pick.node, index)
     is_there = pick.attribute is None or pick.attribute in node.attributes
     place = Place.of(node, pick.attribute if is_there else None)
     if pick.text and not pick.attribute:
         place = Place(node, fold(pick.text), node.start_of(pick.text), None, pick.text)
-    return _names(place, [place.text], None if pick.attribute else _label_of(place))
+    return _names(place, [place.text], None if pick.attribute else _label_of(place, values))
 
 
-def _label_of(place: Place) -> Label | None:
+def _label_of(place: Place, values: Sequence[str]) -> Label | None:
     """All of `Tags: <a>x</a>, <a>y</a>` have one label."""
     first = place.node
     while first.tag == "a" and (before := first.sibling(-1)) and before.tag == "a" and first.start - before.end < 2:
         first = before
     if len(place.node.spans) > 1 and place.part is None and (own := LABELLED.fullmatch(place.text)):
         return Label(own[1], Side.INLINE)
-    return Labels((), ()).stated(first, place.start if first is place.node else first.start)
+    return Labels((), values).stated(first, place.start if first is place.node else first.start)
 
 
 def unused_name(names: Sequence[str], taken: Container[str]) -> str:

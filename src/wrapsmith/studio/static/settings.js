@@ -49,18 +49,15 @@ export function settings(field) {
 export function convert(field, type) {
   attempt({ do: "convert", field, type }).catch((error) => {
     if (error.kind !== "UnsettledFormat") return complain(error);
-    // The message names the two formats as the command line's flags.
-    const [doubt] = error.message.split(" State the format");
-    const formats = [...error.message.matchAll(/--type '.*?=(\w+:.*?)'(?= or |, or )/g)].map((match) => match[1]);
     const choose = (format) => act({ do: "convert", field, type: format }).then(closeDialog);
     update({ draft: null });
     showDialog(
       "Which format is it?",
-      h("p", null, doubt),
+      h("p", null, error.message),
       h(
         "div",
         { class: "row" },
-        formats.map((format, n) => button(`The ${n ? "second" : "first"} (${format})`, () => choose(format))),
+        Object.entries(error.choices).map(([format, value]) => button(value, () => choose(format), { title: format })),
       ),
     );
   });

@@ -50,7 +50,7 @@ export async function request(name, body) {
     throw new Error("The studio is not answering. Is its command still running?");
   });
   const answer = await response.json().catch(() => ({ error: "The studio failed. Its terminal says why." }));
-  if (!response.ok) throw Object.assign(new Error(answer.error), { kind: answer.kind });
+  if (!response.ok) throw Object.assign(new Error(answer.error), answer);
   return answer;
 }
 
@@ -84,7 +84,7 @@ export const attempt = (action, sheet = store.view.sheet) =>
   enqueue(() => request("act", { sheet, version: store.view.version, action }));
 
 export async function complain(error) {
-  if (error.kind === "Behind") await call("view");
+  if (error.kind === "StaleVersion") await call("view");
   update({ notice: { text: error.message, isError: true } });
 }
 

@@ -5,84 +5,85 @@ from dataclasses import replace
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner import Pick
-from wrapsmith.studio.placing import Placing
-from wrapsmith.studio.sheet import Sheet
-from wrapsmith.studio.state import FieldPath, Mark, State, dotted, is_within
-from wrapsmith.studio.table import Cell
-from wrapsmith.studio.tutor import Tutor
+from wrapsmith.studio.model.state import Mark, State
+from wrapsmith.studio.pages.open_page import OpenPage
+from wrapsmith.studio.pages.table import Cell
+from wrapsmith.studio.paths import FieldPath, dotted, is_within
+from wrapsmith.studio.teaching.learning import Engine
+from wrapsmith.studio.teaching.rows import RowFinder
 
 _SEEDS = 2
 
 
 def marked(
-    state: State, placing: Placing, row: int | None, field: FieldPath, value: Pick | str | None, node: int | None
+    state: State, finder: RowFinder, row: int | None, field: FieldPath, value: Pick | str | None, node: int | None
 ) -> State:
     """With an example in a row of the table, or with `None`, in a record that the wrapper has missed."""
-    sheet = placing.sheet
-    own = marks_in(state, placing, row)
-    mark = Mark(sheet, own[0].record if own else state.new_record(), field, value, node)
+    tab = finder.tab
+    own = marks_in(state, finder, row)
+    mark = Mark(tab, own[0].record if own else state.new_record(), field, value, node)
     is_several = value is not None and (field in state.many or len(field) > 1)
     outdated = [old for old in own if old.field == field and (not is_several or old.value is None or old.node == node)]
     if row is not None and state.is_list:
         if node is None:
-            mark = replace(mark, node=next(iter(placing.lines[row].nodes), None))
-        is_placed = isinstance(value, Pick) and placing.holding(node) == row
+            mark = replace(mark, node=next(iter(finder.lines[row].nodes), None))
+        is_placed = isinstance(value, Pick) and finder.holding(node) == row
         if not is_placed and not any(old.value is not None and old.field != field for old in own):
-            state = replace(state, marks=(*state.marks, *_witness(placing, row, mark)))
+            state = replace(state, marks=(*state.marks, *_witness(finder, row, mark)))
     state = state.without(outdated)
-    refusals = tuple(no for no in state.refusals if not (no.sheet is sheet and _is_overruled(no.field, no.node, mark)))
+    refusals = tuple(no for no in state.refusals if not (no.tab is tab and _is_overruled(no.field, no.node, mark)))
     return replace(state, marks=(*state.marks, mark), refusals=refusals)
 
 
-def marks_in(state: State, placing: Placing, row: int | None) -> list[Mark]:
+def marks_in(state: State, finder: RowFinder, row: int | None) -> list[Mark]:
     """What has been said about one row."""
-    here = [mark for mark in state.marks if mark.sheet is placing.sheet]
+    here = [mark for mark in state.marks if mark.tab is finder.tab]
     if not state.is_list:
         return here
-    records = {mark.record for mark in here if row is not None and placing.holding(mark.node) == row}
+    records = {mark.record for mark in here if row is not None and finder.holding(mark.node) == row}
     unplaced = {mark.record for mark in here} - {mark.record for mark in here if mark.node is not None}
-    records |= {each for each in unplaced if placing.row_of([m for m in here if m.record == each]) == row is not None}
+    records |= {each for each in unplaced if finder.row_of([m for m in here if m.record == each]) == row is not None}
     return [mark for mark in here if mark.record in records]
 
 
 def _is_overruled(field: FieldPath, node: int, mark: Mark) -> bool:
     if mark.node is None or mark.value is None or field not in ((), mark.field):
         return False
-    return node == mark.node or (not field and mark.sheet.element(node) in mark.sheet.element(mark.node).ancestors)
+    return node == mark.node or (not field and mark.tab.element(node) in mark.tab.element(mark.node).ancestors)
 
 
-def _witness(placing: Placing, row: int, mark: Mark) -> list[Mark]:
+def _witness(finder: RowFinder, row: int, mark: Mark) -> list[Mark]:
     """Another of the row's values, which tells the learner the record when `mark` cannot."""
-    cells = placing.lines[row].cells
+    cells = finder.lines[row].cells
     sound = {path: cell for path, cell in cells.items() if path != mark.field and cell.verdict.status != "suspect"}
     placed = [
-        Mark(mark.sheet, mark.record, path, pick, pick.node)
+        Mark(mark.tab, mark.record, path, pick, pick.node)
         for path, cell in sound.items()
         for pick in cell.picks[:1]
-        if placing.holding(pick.node) == row
+        if finder.holding(pick.node) == row
     ]
     typed = [replace(mark, field=p, value=text) for p, cell in sound.items() if not cell.picks for text in cell.texts]
     return (placed or typed)[:1]
 
 
-def seeded(tutor: Tutor, state: State, path: FieldPath, sheet: Sheet, avoid: Container[int] = ()) -> State:
+def seeded(engine: Engine, state: State, path: FieldPath, tab: OpenPage, avoid: Container[int] = ()) -> State:
     """With examples of a field or the records, taken from the table if none was given, as for an opened wrapper.
 
-    `avoid` are rows of `sheet` that must not serve.
+    `avoid` are rows of `tab` that must not serve.
     """
     if state.marks_of(path):
         return state
-    for each in sorted(state.sheets, key=lambda other: other is not sheet):
-        placing = tutor.placing(state, each)
+    for each in sorted(state.tabs, key=lambda other: other is not tab):
+        finder = engine.finder(state, each)
         usable = [
             (row, cells)
-            for row, line in enumerate(placing.lines[:200])
-            if (each is not sheet or row not in avoid) and (cells := _sound(line.cells, path))
+            for row, line in enumerate(finder.lines[:200])
+            if (each is not tab or row not in avoid) and (cells := _sound(line.cells, path))
         ]
         for row, cells in usable[:_SEEDS]:
             for field, cell in cells.items():
                 for value in (cell.picks or cell.texts)[:_SEEDS]:
-                    state = marked(state, placing, row, field, value, value.node if isinstance(value, Pick) else None)
+                    state = marked(state, finder, row, field, value, value.node if isinstance(value, Pick) else None)
         if usable:
             return state
     raise WrapsmithError(
@@ -98,26 +99,26 @@ def _sound(cells: dict[FieldPath, Cell], path: FieldPath) -> dict[FieldPath, Cel
     }
 
 
-def as_list(tutor: Tutor, state: State, leading: FieldPath) -> State:
+def as_list(engine: Engine, state: State, leading: FieldPath) -> State:
     """Learned as a list, in which each example of `leading` is a record and the other marks join theirs."""
     first = state.new_record()
     leaders = [replace(mark, record=first + n) for n, mark in enumerate(state.marks_of(leading))]
     others = [mark for mark in state.marks_of(()) if mark.field != leading]
     listed = replace(state, is_list=True, marks=tuple(leaders), many=state.many - {leading}, refusals=())
-    outline = tutor.relearned(listed)
+    outline = engine.relearned(listed)
     if not others:
         return outline
     for mark in others:
-        placing = tutor.placing(outline, mark.sheet)
-        hidden = placing.hidden(mark.value) if isinstance(mark.value, str) and mark.node is None else None
-        row = placing.row_with(hidden) if hidden else placing.row_for(mark.node)
-        listed = marked(listed, placing, row, mark.field, mark.value, mark.node)
-    return tutor.relearned(listed)
+        finder = engine.finder(outline, mark.tab)
+        hidden = finder.hidden(mark.value) if isinstance(mark.value, str) and mark.node is None else None
+        row = finder.row_with(hidden) if hidden else finder.row_for(mark.node)
+        listed = marked(listed, finder, row, mark.field, mark.value, mark.node)
+    return engine.relearned(listed)
 
 
-def as_one_record(tutor: Tutor, state: State) -> State:
+def as_one_record(engine: Engine, state: State) -> State:
     """Learned as one record a page. A field with several examples on a page gets several values."""
     marks = tuple(replace(mark, record=0) for mark in state.marks_of(()))
-    places = [(mark.sheet, mark.field) for mark in marks]
-    repeated = {field for sheet, field in places if places.count((sheet, field)) > 1 and len(field) == 1}
-    return tutor.relearned(replace(state, is_list=False, marks=marks, many=state.many | repeated, refusals=()))
+    places = [(mark.tab, mark.field) for mark in marks]
+    repeated = {field for tab, field in places if places.count((tab, field)) > 1 and len(field) == 1}
+    return engine.relearned(replace(state, is_list=False, marks=marks, many=state.many | repeated, refusals=()))

@@ -5,56 +5,56 @@ from dataclasses import replace
 import msgspec
 
 from wrapsmith.learner import Learner
-from wrapsmith.studio import specs
-from wrapsmith.studio.lessons import lesson_for
-from wrapsmith.studio.placing import Placing
-from wrapsmith.studio.sheet import Sheet
-from wrapsmith.studio.state import Asked, State, dotted, walk
-from wrapsmith.studio.table import Line, Table
+from wrapsmith.studio.model.state import Asked, State
+from wrapsmith.studio.pages.open_page import OpenPage
+from wrapsmith.studio.pages.table import Table, TableRow
+from wrapsmith.studio.paths import dotted, walk
+from wrapsmith.studio.teaching import specs
+from wrapsmith.studio.teaching.lessons import lesson_for
+from wrapsmith.studio.teaching.rows import RowFinder
 from wrapsmith.values.formats import as_stated
 from wrapsmith.wrapper.model import Spec
 
 
-class Tutor:
-    """Holds only what saves time: each page's index, and its latest table."""
+class Engine:
+    """Holds only what saves time: each page's latest table."""
 
     def __init__(self) -> None:
-        self._learner = Learner()
-        self._tables: dict[Sheet, Table] = {}
+        self._tables: dict[OpenPage, Table] = {}
 
-    def table(self, state: State, sheet: Sheet) -> Table | None:
+    def table(self, state: State, tab: OpenPage) -> Table | None:
         if state.wrapper is None:
             return None
-        if sheet not in self._tables or self._tables[sheet].wrapper is not state.wrapper:
-            self._tables = {each: table for each, table in self._tables.items() if each in state.sheets}
-            self._tables[sheet] = Table(state.wrapper, sheet)
-        return self._tables[sheet]
+        if tab not in self._tables or self._tables[tab].wrapper is not state.wrapper:
+            self._tables = {each: table for each, table in self._tables.items() if each in state.tabs}
+            self._tables[tab] = Table(state.wrapper, tab)
+        return self._tables[tab]
 
-    def lines(self, state: State, sheet: Sheet) -> list[Line]:
-        table = self.table(state, sheet)
+    def lines(self, state: State, tab: OpenPage) -> list[TableRow]:
+        table = self.table(state, tab)
         return table.lines if table else []
 
-    def placing(self, state: State, sheet: Sheet) -> Placing:
-        return Placing(sheet, self.lines(state, sheet))
+    def finder(self, state: State, tab: OpenPage) -> RowFinder:
+        return RowFinder(tab, self.lines(state, tab))
 
     def relearned(self, state: State) -> State:
         """With the wrapper that its marks give. The fields keep their order and their types."""
         state = _without_idle_marks(state)
         if not state.marks:
-            return state if state.is_kept else State(state.sheets)
-        lessons = {sheet: lesson for sheet in state.sheets if (lesson := lesson_for(sheet, state))}
-        samples = [sheet for sheet in state.sheets if sheet not in lessons]
-        wrapper = self._learner.learn(
+            return state if state.is_kept else State(state.tabs)
+        lessons = {tab: lesson for tab in state.tabs if (lesson := lesson_for(tab, state))}
+        samples = [tab for tab in state.tabs if tab not in lessons]
+        wrapper = Learner(tab.indexed.index for tab in state.tabs).learn(
             list(lessons.values()),
-            [sheet.page for sheet in samples],
+            [tab.page for tab in samples],
             types=_tables(state) | (_formats(state) if state.is_kept else {}),
             update=state.wrapper if state.is_kept else None,
         )
         spec = specs.ordered(wrapper.spec if state.is_kept else _typed_as_before(wrapper.spec, state), [*state.fields])
         paths = {dotted(path): path for path, _ in walk(spec.fields)}
-        sheets = [*lessons, *samples]
+        tabs = [*lessons, *samples]
         asked = (
-            Asked(sheets[each.page_number], paths.get(each.field or "", ()), each)
+            Asked(tabs[each.page_number], paths.get(each.field or "", ()), each)
             for each in wrapper.questions
             if not each.needs_pages
         )
@@ -65,9 +65,9 @@ class Tutor:
 def _without_idle_marks(state: State) -> State:
     """To say that a record has no value means nothing without a value of that field, and one of that record."""
     valued = state.marks_of(())
-    fields, records = {mark.field for mark in valued}, {(mark.sheet, mark.record) for mark in valued}
+    fields, records = {mark.field for mark in valued}, {(mark.tab, mark.record) for mark in valued}
     return state.without(
-        [m for m in state.marks if m.field not in fields or (state.is_list and (m.sheet, m.record) not in records)]
+        [m for m in state.marks if m.field not in fields or (state.is_list and (m.tab, m.record) not in records)]
     )
 
 

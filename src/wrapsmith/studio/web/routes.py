@@ -1,4 +1,4 @@
-"""The studio's HTTP interface. A route parses, calls the workshop and renders."""
+"""The studio's HTTP interface. A route parses, calls the workspace and renders."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,17 +15,18 @@ from starlette.routing import Mount, Route
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.display import display_copy
 from wrapsmith.page.page import MAX_BYTES
-from wrapsmith.studio import results
-from wrapsmith.studio.actions import Action, Line
-from wrapsmith.studio.assets import MEDIA_TYPES
-from wrapsmith.studio.guard import PLAIN_POLICY, STYLED_POLICY
-from wrapsmith.studio.readings import readings
-from wrapsmith.studio.state import FieldPath
-from wrapsmith.studio.workshop import Workshop
+from wrapsmith.studio.model.actions import Action, Line
+from wrapsmith.studio.pages.assets import MEDIA_TYPES
+from wrapsmith.studio.pages.readings import readings
+from wrapsmith.studio.paths import FieldPath
+from wrapsmith.studio.storage import saving
+from wrapsmith.studio.web.guard import PLAIN_POLICY, STYLED_POLICY
+from wrapsmith.studio.workspace import Workspace
+from wrapsmith.values.formats import FormatError
 
 T = TypeVar("T")
 
-_STATIC = Path(__file__).with_name("static")
+_STATIC = Path(__file__).parent.with_name("static")
 _STATIC_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _MAX_MESSAGE = 1 << 20
 
@@ -65,23 +66,23 @@ class _Upload(Struct):
     sheet: int | None = None
 
 
-class Behind(WrapsmithError):
+class StaleVersion(WrapsmithError):
     """The window that sent an action has not seen the latest state."""
 
 
 class Routes:
     """`token` opens the studio. A page's styles can read its markup, so copies of pages have a key of their own."""
 
-    def __init__(self, workshop: Workshop, token: str, page_key: str) -> None:
-        self.workshop, self.page_key = workshop, page_key
+    def __init__(self, workspace: Workspace, token: str, page_key: str) -> None:
+        self.workspace, self.page_key = workspace, page_key
         self._turn = anyio.CapacityLimiter(1)
         studio = [
-            self._call("view", _Look, lambda message: workshop.view(message.sheet)),
+            self._call("view", _Look, lambda message: workspace.view(message.sheet)),
             self._call("act", _Act, self._act),
             self._call("display", _Display, self._display),
-            self._call("save", _Save, lambda m: workshop.save(m.path, m.sheet, replace=m.replace)),
-            self._call("preview", _Draft, lambda m: workshop.preview(m.sheet, m.field, m.xpath)),
-            self._call("readings", _Place, lambda m: list(readings(workshop.state.sheet(m.sheet), m.node).values())),
+            self._call("save", _Save, lambda m: workspace.save(m.path, m.sheet, replace=m.replace)),
+            self._call("preview", _Draft, lambda m: workspace.preview(m.sheet, m.field, m.xpath)),
+            self._call("readings", _Place, lambda m: list(readings(workspace.state.tab(m.sheet), m.node).values())),
             Route("/api/upload", self._upload, methods=["POST"]),
             Route("/rows.{format}", self._rows),
             Route("/pages/{id:int}", self._to_copy),
@@ -104,29 +105,29 @@ class Routes:
         return Route(f"/api/{name}", endpoint, methods=["POST"])
 
     def _act(self, message: _Act) -> object:
-        if message.version != self.workshop.version:
-            raise Behind("The work was changed in another window. This one has caught up, so try again.")
-        return self.workshop.act(message.sheet, message.action)
+        if message.version != self.workspace.version:
+            raise StaleVersion("The work was changed in another window. This one has caught up, so try again.")
+        return self.workspace.act(message.sheet, message.action)
 
     def _display(self, message: _Display) -> object:
-        self.workshop.plain = message.plain
-        return self.workshop.view(message.sheet)
+        self.workspace.plain = message.plain
+        return self.workspace.view(message.sheet)
 
     async def _upload(self, request: Request) -> Response:
         upload = msgspec.convert(dict(request.query_params), _Upload, strict=False)
-        content, workshop = await _body(request, MAX_BYTES), self.workshop
+        content, workspace = await _body(request, MAX_BYTES), self.workspace
 
         def work() -> Response:
             if upload.name.lower().endswith(".toml"):
-                return _json(workshop.open_wrapper(upload.name, content, upload.sheet))
-            return _json(workshop.add_page(workshop.opener.uploaded(upload.name, content, upload.url)))
+                return _json(workspace.open_wrapper(upload.name, content, upload.sheet))
+            return _json(workspace.add_page(workspace.loader.uploaded(upload.name, content, upload.url)))
 
         return await self._in_turn(work)
 
     async def _rows(self, request: Request) -> Response:
-        if (format := request.path_params["format"]) not in results.DOWNLOADS:
+        if (format := request.path_params["format"]) not in saving.DOWNLOADS:
             return Response(status_code=404)
-        content = await self._in_turn(lambda: results.download(self.workshop.tutor, self.workshop.state, format))
+        content = await self._in_turn(lambda: saving.download(self.workspace.engine, self.workspace.state, format))
         headers = {"content-disposition": f'attachment; filename="rows.{format}"'}
         return Response(content, headers=headers, media_type="application/octet-stream")
 
@@ -135,7 +136,7 @@ class Routes:
 
     async def _copy(self, request: Request) -> Response:
         def work() -> Response:
-            sheet, plain = self.workshop.state.sheet(request.path_params["id"]), self.workshop.plain
+            sheet, plain = self.workspace.state.tab(request.path_params["id"]), self.workspace.plain
             base = sheet.page.base or f"/{self.page_key}/{sheet.id}/{sheet.assets.page_path if sheet.assets else ''}"
             html = display_copy(sheet.page, base=None if plain else base).encode(errors="replace")
             return HTMLResponse(html, headers={"content-security-policy": PLAIN_POLICY if plain else STYLED_POLICY})
@@ -143,7 +144,7 @@ class Routes:
         return await self._in_turn(work)
 
     def _asset(self, request: Request) -> Response:
-        assets = self.workshop.state.sheet(request.path_params["id"]).assets
+        assets = self.workspace.state.tab(request.path_params["id"]).assets
         if assets is None or (file := assets.file(request.path_params["path"])) is None:
             return Response(status_code=404)
         headers = {"content-security-policy": STYLED_POLICY, "content-type": MEDIA_TYPES[file.suffix.lower()]}
@@ -170,4 +171,6 @@ def _json(content: Any, status: int = 200) -> Response:
 
 
 async def _refusal(request: Request, error: Exception) -> Response:
+    if isinstance(error, FormatError):  # its advice is for the command line
+        return _json({"error": error.problem, "kind": type(error).__name__, "choices": error.choices}, 400)
     return _json({"error": str(error), "kind": type(error).__name__}, 400)

@@ -10,9 +10,9 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.sinks.columns import columns_of, rows_of
 from wrapsmith.sinks.text import Csv, Json
 from wrapsmith.sources.http import is_url
-from wrapsmith.studio.sheet import Sheet, is_on_site
-from wrapsmith.studio.state import State
-from wrapsmith.studio.tutor import Tutor
+from wrapsmith.studio.model.state import State
+from wrapsmith.studio.pages.open_page import OpenPage, is_on_site
+from wrapsmith.studio.teaching.learning import Engine
 
 DOWNLOADS = {"csv": Csv, "json": Json}
 
@@ -40,31 +40,31 @@ def check_target(path: Path, known: Path | None, content: bytes | None, *, repla
         raise WrapsmithError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def download(tutor: Tutor, state: State, format: str) -> bytes:
+def download(engine: Engine, state: State, format: str) -> bytes:
     """The rows of every open page, as `wrapsmith extract` writes them."""
     writer = DOWNLOADS[format](Path(), columns_of(state.spec.fields))
-    tables = [table for sheet in state.sheets if (table := tutor.table(state, sheet))]
+    tables = [table for tab in state.tabs if (table := engine.table(state, tab))]
     stream = io.BytesIO()
-    writer.emit(stream, writer.fitted(row for table in tables for row in rows_of(table.report, table.sheet.page.name)))
+    writer.emit(stream, writer.fitted(row for table in tables for row in rows_of(table.report, table.tab.page.name)))
     return stream.getvalue()
 
 
 def command(state: State, wrapper: Path) -> str:
     """Crawl the site if the wrapper knows the next page, and otherwise take every page like those that are open."""
-    urls = [sheet.page.name for sheet in state.sheets if is_url(sheet.page.name)]
-    saved = [sheet for sheet in state.sheets if not is_url(sheet.page.name)]
+    urls = [tab.page.name for tab in state.tabs if is_url(tab.page.name)]
+    saved = [tab for tab in state.tabs if not is_url(tab.page.name)]
     verb, sources = ("crawl", urls[:1]) if urls and state.spec.next_page else ("extract", urls + _patterns(saved))
     base = next((["--base-url", s.page.url] for s in saved if s.page.url and verb == "extract"), [])
     names = map(_argument, (str(wrapper), *sources))
     return shlex.join(["wrapsmith", verb, *names, *base, "-o", "rows.csv"])
 
 
-def detail_commands(tutor: Tutor, state: State, wrapper: Path) -> list[str]:
+def detail_commands(engine: Engine, state: State, wrapper: Path) -> list[str]:
     """For a live list whose records have links: teach a linked page, then crawl with its fields added to each row."""
-    start = next((sheet for sheet in state.sheets if is_url(sheet.page.name)), None)
+    start = next((tab for tab in state.tabs if is_url(tab.page.name)), None)
     if start is None or not state.is_list:
         return []
-    for line in tutor.lines(state, start)[:1]:
+    for line in engine.lines(state, start)[:1]:
         for (name, *inner), cell in line.cells.items():
             is_one_link = not inner and (name,) not in state.many and [p.attribute for p in cell.picks] == ["href"]
             if is_one_link and is_on_site(link := str(cell.values[0]), start):
@@ -79,8 +79,8 @@ def _argument(name: str) -> str:
     return f"./{name}" if name.startswith("-") else name
 
 
-def _patterns(sheets: Sequence[Sheet]) -> list[str]:
-    files = [sheet.file or Path(sheet.page.name) for sheet in sheets]
+def _patterns(tabs: Sequence[OpenPage]) -> list[str]:
+    files = [tab.file or Path(tab.page.name) for tab in tabs]
     return list(
         dict.fromkeys(str(Path(glob.escape(str(file.parent)), f"*{glob.escape(file.suffix)}")) for file in files)
     )

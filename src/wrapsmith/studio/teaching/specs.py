@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from msgspec.structs import replace
 
-from wrapsmith.studio.state import FieldPath
+from wrapsmith.studio.paths import FieldPath
 from wrapsmith.wrapper.model import Field, Knowledge, Learned, Spec, Template
 
 Edit: TypeAlias = Callable[[dict[str, Any]], dict[str, Any]]

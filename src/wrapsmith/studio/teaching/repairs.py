@@ -7,9 +7,10 @@ from msgspec import structs
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner import NEXT_PAGE, RECORDS, repair
-from wrapsmith.studio.actions import Decide
-from wrapsmith.studio.sheet import Sheet, read_as
-from wrapsmith.studio.state import Outcome, State, walk
+from wrapsmith.studio.model.actions import Decide
+from wrapsmith.studio.model.state import Outcome, State
+from wrapsmith.studio.pages.open_page import OpenPage, read_as
+from wrapsmith.studio.paths import walk
 from wrapsmith.wrapper.model import Learned, Spec, Template
 from wrapsmith.wrapper.wrapper import Wrapper
 
@@ -18,17 +19,17 @@ Holder = TypeVar("Holder", Spec, Template, Learned)
 _CALLED = {RECORDS: "the records", NEXT_PAGE: "the link to the next page"}
 
 
-def opened(wrapper: Wrapper, sheets: tuple[Sheet, ...]) -> State:
-    sheets = read_as(sheets, wrapper.spec.kind)
+def opened(wrapper: Wrapper, tabs: tuple[OpenPage, ...]) -> State:
+    tabs = read_as(tabs, wrapper.spec.kind)
     many = frozenset(path for path, field in walk(wrapper.spec.fields) if field.many)
-    return examined(State(sheets, is_list=wrapper.spec.records is not None, many=many, wrapper=wrapper, is_kept=True))
+    return examined(State(tabs, is_list=wrapper.spec.records is not None, many=many, wrapper=wrapper, is_kept=True))
 
 
 def examined(state: State) -> State:
     """With the repairs that the open pages call for."""
-    if state.wrapper is None or not state.sheets:
+    if state.wrapper is None or not state.tabs:
         return replace(state, repair=None)
-    return replace(state, repair=repair(state.wrapper, [sheet.page for sheet in state.sheets]), accepted=frozenset())
+    return replace(state, repair=repair(state.wrapper, [tab.page for tab in state.tabs]), accepted=frozenset())
 
 
 def called(name: str) -> str:

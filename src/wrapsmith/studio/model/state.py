@@ -1,18 +1,15 @@
 """Everything that a person has done, as data that never changes. Undo is going back to an earlier `State`."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner import Change, Pick, Repair
-from wrapsmith.studio.sheet import Sheet
+from wrapsmith.studio.pages.open_page import OpenPage
+from wrapsmith.studio.paths import FieldPath, dotted, is_within, walk
 from wrapsmith.wrapper.model import Field, Spec
 from wrapsmith.wrapper.question import Question
 from wrapsmith.wrapper.wrapper import Wrapper
-
-FieldPath: TypeAlias = tuple[str, ...]
-"""A field's name, after those of the sub-records that it is in. The empty path stands for the records."""
 
 MAX_UNDO = 200
 
@@ -21,7 +18,7 @@ MAX_UNDO = 200
 class Mark:
     """One example of one field."""
 
-    sheet: Sheet
+    tab: OpenPage
     record: int
     """Marks with the same number are of the same record."""
     field: FieldPath
@@ -34,7 +31,7 @@ class Mark:
 class Refusal:
     """An element that is not a field's value, or not a record."""
 
-    sheet: Sheet
+    tab: OpenPage
     field: FieldPath
     node: int
 
@@ -43,18 +40,18 @@ class Refusal:
 class Asked:
     """One of the learner's questions, in the studio's terms."""
 
-    sheet: Sheet
+    tab: OpenPage
     field: FieldPath
     question: Question
 
     @property
     def subject(self) -> tuple[int, FieldPath, int | None]:
-        return self.sheet.id, self.field, self.question.anchor
+        return self.tab.id, self.field, self.question.anchor
 
 
 @dataclass(frozen=True)
 class State:
-    sheets: tuple[Sheet, ...] = ()
+    tabs: tuple[OpenPage, ...] = ()
     marks: tuple[Mark, ...] = ()
     refusals: tuple[Refusal, ...] = ()
     is_list: bool = False
@@ -89,10 +86,10 @@ class State:
             raise WrapsmithError(f"{dotted(path)} holds sub-records, not values. Choose one of its fields.")
         return field
 
-    def sheet(self, id: int) -> Sheet:
-        for sheet in self.sheets:
-            if sheet.id == id:
-                return sheet
+    def tab(self, id: int) -> OpenPage:
+        for tab in self.tabs:
+            if tab.id == id:
+                return tab
         raise WrapsmithError("That page is no longer open. Reload the studio.")
 
     def marks_of(self, path: FieldPath) -> list[Mark]:
@@ -149,17 +146,3 @@ class History:
 
     def redone(self) -> "History":
         return History(self.future[0], (*self.past, self.now), self.future[1:]) if self.future else self
-
-
-def walk(fields: Mapping[str, Field], parent: FieldPath = ()) -> Iterator[tuple[FieldPath, Field]]:
-    for name, field in fields.items():
-        yield (*parent, name), field
-        yield from walk(field.fields, (*parent, name))
-
-
-def is_within(path: FieldPath, outer: FieldPath) -> bool:
-    return path[: len(outer)] == outer
-
-
-def dotted(path: FieldPath) -> str:
-    return ".".join(path)

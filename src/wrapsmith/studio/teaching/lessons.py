@@ -5,27 +5,27 @@ from collections.abc import Sequence
 from typing import Any
 
 from wrapsmith.learner import Lesson
-from wrapsmith.studio.likeness import branch, same_kind, shared_depth
-from wrapsmith.studio.sheet import Sheet
-from wrapsmith.studio.state import FieldPath, Mark, State, dotted
+from wrapsmith.studio.model.state import Mark, State
+from wrapsmith.studio.pages.open_page import OpenPage
+from wrapsmith.studio.paths import FieldPath, dotted
 
 
-def lesson_for(sheet: Sheet, state: State) -> Lesson | None:
-    """What has been said about `sheet`, if anything."""
+def lesson_for(tab: OpenPage, state: State) -> Lesson | None:
+    """What has been said about `tab`, if anything."""
     records: dict[int, list[Mark]] = defaultdict(list)
     for mark in state.marks:
-        if mark.sheet is sheet:
+        if mark.tab is tab:
             records[mark.record].append(mark)
     refused: dict[str, list[int]] = defaultdict(list)
     for refusal in state.refusals:
-        if refusal.sheet is sheet:
+        if refusal.tab is tab:
             refused[dotted(refusal.field)].append(refusal.node)
     if not records and not refused:
         return None
     in_order = sorted(records.values(), key=lambda marks: max(map(_position, marks)))
     data = [_record(marks, (), state.many) for marks in in_order]
     not_records = refused.pop("", [])
-    return Lesson(sheet.page, data if state.is_list else next(iter(data), {}), dict(refused), not_records)
+    return Lesson(tab.page, data if state.is_list else next(iter(data), {}), dict(refused), not_records)
 
 
 def _position(mark: Mark) -> int:
@@ -65,12 +65,10 @@ def _sub_records(marks: Sequence[Mark], many: frozenset[FieldPath]) -> list[list
 
 def _is_in_another(mark: Mark, leader: Mark, leaders: Sequence[Mark]) -> bool:
     """Whether `mark` parts from `leader` where the sub-records part, into an element of the same kind."""
-    mine, theirs, first, last = (mark.sheet.element(_position(m)) for m in (mark, leader, leaders[0], leaders[-1]))
-    tops = [*branch(mine, theirs)[:1], *branch(theirs, mine)[:1]]
-    is_high = len(leaders) > 1 and shared_depth(mine, theirs) <= shared_depth(first, last)
-    return is_high and len(tops) == 2 and same_kind(*tops)
+    mine, theirs, first, last = (mark.tab.at(_position(m)) for m in (mark, leader, leaders[0], leaders[-1]))
+    return len(leaders) > 1 and mine.is_in_another_item(theirs, first, last)
 
 
 def _closeness(one: Mark, other: Mark) -> tuple[int, int]:
     mine, theirs = _position(one), _position(other)
-    return shared_depth(one.sheet.element(mine), one.sheet.element(theirs)), -abs(mine - theirs)
+    return one.tab.at(mine).shared_depth(one.tab.at(theirs)), -abs(mine - theirs)

@@ -1,4 +1,4 @@
-"""Serve a workshop on this computer's loopback address."""
+"""Serve a workspace on this computer's loopback address."""
 
 import os
 import secrets
@@ -11,15 +11,15 @@ import uvicorn
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner import collecting_rarely
-from wrapsmith.studio.guard import Guard
-from wrapsmith.studio.routes import Routes
-from wrapsmith.studio.workshop import Workshop
+from wrapsmith.studio.web.guard import Guard
+from wrapsmith.studio.web.routes import Routes
+from wrapsmith.studio.workspace import Workspace
 
 
 class Server:
     """It listens from the moment it is made, so `address` can be opened before `run` is called."""
 
-    def __init__(self, workshop: Workshop, port: int = 0) -> None:
+    def __init__(self, workspace: Workspace, port: int = 0) -> None:
         try:
             self._socket = socket.create_server(("127.0.0.1", port))
         except OSError as error:
@@ -32,7 +32,7 @@ class Server:
         port = self._socket.getsockname()[1]
         token, page_key = secrets.token_hex(16), secrets.token_hex(16)
         self.address = f"http://127.0.0.1:{port}/{token}/"
-        app = Guard(Routes(workshop, token, page_key).app, port, [token, page_key])
+        app = Guard(Routes(workspace, token, page_key).app, port, [token, page_key])
         config = uvicorn.Config(app, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=2)
         self._server = uvicorn.Server(config)
 

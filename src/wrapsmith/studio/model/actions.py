@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, Struct
 
 from wrapsmith.learner import Pick
-from wrapsmith.studio.state import FieldPath
+from wrapsmith.studio.paths import FieldPath
 
 Number: TypeAlias = Annotated[int, Meta(ge=0)]
 Line: TypeAlias = Annotated[str, Meta(max_length=10_000)]

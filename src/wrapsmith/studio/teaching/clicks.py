@@ -7,27 +7,16 @@ from functools import partial
 from itertools import islice
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner import Pick, names_for, unused_name
-from wrapsmith.page import Element
-from wrapsmith.studio.editing import grouped, with_many
-from wrapsmith.studio.likeness import (
-    aliases,
-    chosen_option,
-    lineage,
-    meant_part,
-    resembles,
-    same_kind,
-    text_in,
-    wrappers,
-)
-from wrapsmith.studio.marking import as_list, marked, marks_in
-from wrapsmith.studio.placing import find_text
-from wrapsmith.studio.readings import value_of
-from wrapsmith.studio.series import are_apart, is_in_series, repeats, twin_before
-from wrapsmith.studio.sheet import Sheet
-from wrapsmith.studio.state import FieldPath, Mark, Outcome, State, dotted
-from wrapsmith.studio.table import nodes_of, sub_scopes
-from wrapsmith.studio.tutor import Tutor
+from wrapsmith.learner import PageElement, Pick, unused_name
+from wrapsmith.studio.model.state import Mark, Outcome, State
+from wrapsmith.studio.pages.open_page import OpenPage
+from wrapsmith.studio.pages.readings import chosen_option, value_of
+from wrapsmith.studio.pages.table import nodes_of, sub_scopes
+from wrapsmith.studio.paths import FieldPath, dotted
+from wrapsmith.studio.teaching.examples import as_list, marked, marks_in
+from wrapsmith.studio.teaching.fields import grouped, with_many
+from wrapsmith.studio.teaching.learning import Engine
+from wrapsmith.studio.teaching.rows import find_text
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.validation import check_name
 
@@ -38,35 +27,37 @@ _NO_RECORDS = (
 )
 
 
-class Showing:
+class Click:
     """One value that a person has shown on a page."""
 
-    def __init__(self, tutor: Tutor, state: State, sheet: Sheet, value: Pick | str) -> None:
-        if not (value_of(value, sheet) if isinstance(value, Pick) else value.strip()):
+    def __init__(self, engine: Engine, state: State, tab: OpenPage, value: Pick | str) -> None:
+        if not (value_of(value, tab) if isinstance(value, Pick) else value.strip()):
             raise WrapsmithError("There is no value there. Click some text or an image, or type a value.")
-        if isinstance(value, Pick) and (option := chosen_option(sheet.element(value.node))) is not None:
-            value = Pick(sheet.numbers[option])
-        if isinstance(value, Pick) and value == Pick(value.node) and (part := meant_part(sheet.element(value.node))):
+        if isinstance(value, Pick) and (option := chosen_option(tab.element(value.node))) is not None:
+            value = Pick(tab.numbers[option])
+        if isinstance(value, Pick) and value == Pick(value.node) and (part := tab.at(value.node).meant_part):
             value = Pick(value.node, None, part)
-        self.tutor, self.state, self.sheet, self.value = tutor, state, sheet, value
-        self.node = value.node if isinstance(value, Pick) else find_text(value, sheet)
-        self.placing = tutor.placing(state, sheet)
+        self.engine, self.state, self.tab, self.value = engine, state, tab, value
+        self.node = value.node if isinstance(value, Pick) else find_text(value, tab)
+        self.finder = engine.finder(state, tab)
         is_whole = isinstance(value, Pick) or (self.node is not None and self.pick.text is None)
-        self.hidden = None if is_whole else self.placing.hidden(str(value))
+        self.hidden = None if is_whole else self.finder.hidden(str(value))
         self.node = None if self.hidden else self.node
-        self.row = self.placing.row_with(self.hidden) if self.hidden else self.placing.holding(self.node)
-        self.cells = {} if self.row is None else self.placing.lines[self.row].cells
-        self.texts = {text for line in self.placing.lines[:3] for cell in line.cells.values() for text in cell.texts}
+        self.row = self.finder.row_with(self.hidden) if self.hidden else self.finder.holding(self.node)
+        self.cells = {} if self.row is None else self.finder.lines[self.row].cells
+        self.texts = {
+            fold(text) for line in self.finder.lines[:3] for cell in line.cells.values() for text in cell.texts
+        }
 
     @property
-    def element(self) -> Element:
-        return self.sheet.element(self.node or 0)
+    def element(self) -> PageElement:
+        return self.tab.at(self.node or 0)
 
     @property
     def pick(self) -> Pick:
         if isinstance(self.value, Pick):
             return self.value
-        return Pick(self.node or 0, None, None if fold(self.value) == fold(text_in(self.element)) else self.value)
+        return Pick(self.node or 0, None, None if fold(self.value) == fold(self.element.text) else self.value)
 
     def understood(self) -> Outcome:
         """The likeliest meaning that the learner can make a rule for."""
@@ -84,7 +75,7 @@ class Showing:
             for path in (*self._too_wide_fields(), *self._lost_fields()):
                 with suppress(WrapsmithError):
                     return self._as_example(path, self.row, self.node)
-        if self.state.is_list and self.state.wrapper and not self.placing.lines:
+        if self.state.is_list and self.state.wrapper and not self.finder.lines:
             raise WrapsmithError(_NO_RECORDS)
         return self.as_new_field()
 
@@ -92,11 +83,11 @@ class Showing:
         if path is None:
             parent = self._sub_record_around()
             taken = {each[-1] for each in self.state.fields if each[:-1] == parent}
-            names = ["text"] if self.node is None else names_for(self.sheet.page, self.pick)
+            names = ["text"] if self.node is None else self.tab.indexed.names_for(self.pick)
             path = (*parent, unused_name(self.hidden.names if self.hidden else names, taken))
         check_name(path[-1])
-        row = self.row if self.hidden and self.row is not None else self.placing.row_for(self.node)
-        state = marked(self.state, self.placing, row, path, self.value, self.node)
+        row = self.row if self.hidden and self.row is not None else self.finder.row_for(self.node)
+        state = marked(self.state, self.finder, row, path, self.value, self.node)
         return self._learned(state, path, f"Added the field {dotted(path)}.")
 
     def as_value_of(self, path: FieldPath, row: int | None = None) -> Outcome:
@@ -105,7 +96,7 @@ class Showing:
             return self.as_new_field(path)
         self.state.value_field(path)
         if row is not None:
-            self.placing.line(row)
+            self.finder.line(row)
             if not isinstance(self.value, Pick):
                 return self._as_example(path, row, self.node if self.row == row else None)
         elif (isinstance(self.value, str) and self.node is not None and (repeat := self._as_repeat(path))) or (
@@ -113,39 +104,37 @@ class Showing:
         ):
             return repeat
         if self.row is None and self.node is not None and path not in self._like_fields():
-            return self._as_example(path, self.placing.row_for(self.node) if row is None else row, self.node)
+            return self._as_example(path, self.finder.row_for(self.node) if row is None else row, self.node)
         return self._as_example(path, self.row, self.node)
 
     def as_like(self, path: FieldPath) -> Outcome:
         """The person says that it is of this field, though it does not look so. It may still be a repeat."""
-        return self._as_repeat(path, are_apart) or self.as_value_of(path)
+        return self._as_repeat(path, PageElement.is_apart_from) or self.as_value_of(path)
 
     def _as_example(self, path: FieldPath, row: int | None, node: int | None) -> Outcome:
-        state = marked(self.state, self.placing, row, path, self.value, node)
+        state = marked(self.state, self.finder, row, path, self.value, node)
         outcome = self._learned(state, path, f"Relearned {dotted(path)} with that example.")
         return replace(outcome, node=state.marks[-1].node)
 
     def _learned(self, state: State, path: FieldPath, message: str) -> Outcome:
-        return Outcome(self.tutor.relearned(state), message, path, self.node)
+        return Outcome(self.engine.relearned(state), message, path, self.node)
 
     def _already_taken(self) -> Outcome | None:
         """A click on a value selects it. Selecting part of a value narrows its field."""
-        pick, line = self.pick, self.placing.row_for(self.node)
-        cells = {} if line is None else self.placing.lines[line].cells
-        outer = set(wrappers(self.element))
+        pick, line = self.pick, self.finder.row_for(self.node)
+        cells = {} if line is None else self.finder.lines[line].cells
         here = [
             (path, each)
             for path, cell in cells.items()
             for each in cell.picks
-            if each.attribute == pick.attribute
-            and ((element := self.sheet.element(each.node)) in outer or self.element in wrappers(element))
+            if each.attribute == pick.attribute and self.element.is_alias_of(self.tab.at(each.node))
         ]
         for path, each in here:
-            if pick.text is None or fold(pick.text) == fold(value_of(each, self.sheet)):
+            if pick.text is None or fold(pick.text) == fold(value_of(each, self.tab)):
                 return Outcome(self.state, "", path, each.node)
         for path, each in here:
             if each.text is None:
-                state = marked(self.state.untaught(path), self.placing, line, path, self.value, self.node)
+                state = marked(self.state.untaught(path), self.finder, line, path, self.value, self.node)
                 return self._learned(state, path, f"Narrowed {dotted(path)} to that part of the text.")
         return None
 
@@ -154,55 +143,59 @@ class Showing:
         latest = [mark.field for mark in reversed(self.state.marks)]
         paths = dict.fromkeys([*latest, *self.state.fields])
         return [
-            path for path in paths if any(resembles(self.element, other, self.texts) for other in self._places(path))
+            path for path in paths if any(self.element.resembles(other, self.texts) for other in self._places(path))
         ]
 
     def _too_wide_fields(self) -> Iterator[FieldPath]:
         """The fields that were taught on an element like this one, but here take a block around it."""
-        around = {self.sheet.numbers[element] for element in lineage(self.element)[:-1]}
-        taught_here = {mark.field for mark in marks_in(self.state, self.placing, self.row)}
-        text = text_in(self.element)
+        around = set(self.tab.around(self.node or 0)[1:])
+        taught_here = {mark.field for mark in marks_in(self.state, self.finder, self.row)}
+        text = self.element.text
         for path, cell in self.cells.items():
             blocks = (pick for pick in cell.picks if pick.node in around and pick.attribute is None)
-            if path not in taught_here and any(text in value_of(block, self.sheet) for block in blocks):
-                clicked = (mark.sheet.element(mark.node) for mark in self.state.marks_of(path) if mark.node is not None)
-                if self.pick == Pick(self.pick.node) and any(same_kind(self.element, each) for each in clicked):
+            if path not in taught_here and any(text in value_of(block, self.tab) for block in blocks):
+                clicked = (mark.tab.at(mark.node) for mark in self.state.marks_of(path) if mark.node is not None)
+                if self.pick == Pick(self.pick.node) and any(self.element.is_named_like(each) for each in clicked):
                     yield path
 
     def _lost_fields(self) -> Iterator[FieldPath]:
         """The fields of an opened wrapper that find nothing on this page, and are called what this value would be."""
         if self.state.is_kept:
-            for name in names_for(self.sheet.page, self.pick)[:-1]:
-                if (path := (name,)) in self.cells and not any(line.cells[path].texts for line in self.placing.lines):
+            for name in self.tab.indexed.names_for(self.pick)[:-1]:
+                if (path := (name,)) in self.cells and not any(line.cells[path].texts for line in self.finder.lines):
                     yield path
 
-    def _places(self, path: FieldPath) -> Iterator[Element]:
+    def _places(self, path: FieldPath) -> Iterator[PageElement]:
         """Some elements from which a field is read in the same way as this value."""
-        for sheet in self.state.sheets:
+        for tab in self.state.tabs:
             picks = (
-                p for line in self.tutor.lines(self.state, sheet) if path in line.cells for p in line.cells[path].picks
+                p for line in self.engine.lines(self.state, tab) if path in line.cells for p in line.cells[path].picks
             )
             for pick in islice(picks, 3):
                 if pick.attribute == self.pick.attribute and (pick.text or not self.pick.text):
-                    yield from aliases(sheet.element(pick.node))
+                    yield tab.at(pick.node)
 
     def _as_missed(self, path: FieldPath) -> Outcome | None:
         """The value of a record that the wrapper missed, or in which it took something less like the examples."""
         cell = self.cells.get(path)
         if cell and cell.texts and cell.verdict.status != "suspect":
-            taken = (each for pick in cell.picks for each in aliases(self.sheet.element(pick.node)))
-            is_taught = any(mark.field == path for mark in marks_in(self.state, self.placing, self.row))
-            if is_taught or any(resembles(self.element, element, self.texts) for element in taken):
+            taken = (self.tab.at(pick.node) for pick in cell.picks)
+            is_taught = any(mark.field == path for mark in marks_in(self.state, self.finder, self.row))
+            if is_taught or any(self.element.resembles(element, self.texts) for element in taken):
                 return None
         return self._as_example(path, self.row, self.node)
 
-    def _as_repeat(self, path: FieldPath, test: Callable[[Element, Element], bool] | None = None) -> Outcome | None:
+    def _as_repeat(
+        self, path: FieldPath, test: Callable[[PageElement, PageElement], bool] | None = None
+    ) -> Outcome | None:
         """A second value like one that this record has: so the page is a list, or the record has several."""
-        own = marks_in(self.state, self.placing, self.row)
+        own = marks_in(self.state, self.finder, self.row)
         nodes = [mark.node for mark in own if mark.field == path and mark.value is not None and mark.node is not None]
         nodes += [pick.node for pick in self.cells[path].picks] if path in self.cells else []
-        elements = (each for node in nodes for each in aliases(self.sheet.element(node)))
-        first = next(filter(partial(test or partial(repeats, values=self.texts), self.element), elements), None)
+        elements = (each for node in nodes for each in self.tab.at(node).aliases)
+        first = next(
+            filter(partial(test or partial(PageElement.repeats, values=self.texts), self.element), elements), None
+        )
         if first is None:
             return None
         if path in self.state.many or len(path) > 1:
@@ -210,8 +203,8 @@ class Showing:
         state = self.state
         if not any(mark.field == path for mark in own):
             pick = self.cells[path].picks[0]
-            state = marked(state, self.placing, self.row, path, pick, pick.node)
-        state = marked(replace(state, many=state.many | {path}), self.placing, self.row, path, self.value, self.node)
+            state = marked(state, self.finder, self.row, path, pick, pick.node)
+        state = marked(replace(state, many=state.many | {path}), self.finder, self.row, path, self.value, self.node)
         others = [mark for mark in own if mark.field != path and mark.value is not None]
         beside = {mark.field for mark in others if len(mark.field) == 1 and self._is_in_series(mark, first)}
         if not state.is_list and not state.is_kept and beside >= {mark.field for mark in others}:
@@ -228,40 +221,40 @@ class Showing:
         if path in self.cells and fold(str(self.value)) in map(fold, self.cells[path].texts):
             return Outcome(self.state, "", path)
         state, marks = self.state, self.state.marks_of(path)
-        typed = (self.placing.hidden(m.value) for m in marks if m.sheet is self.sheet and isinstance(m.value, str))
+        typed = (self.finder.hidden(m.value) for m in marks if m.tab is self.tab and isinstance(m.value, str))
         if not any(self.hidden and other and self.hidden.repeats(other) for other in typed):
             return None
         if state.is_list or state.is_kept or path in state.many:
             return self._as_example(path, self.row, None)
-        state = replace(state, marks=(*state.marks, Mark(self.sheet, 0, path, self.value, None)))
+        state = replace(state, marks=(*state.marks, Mark(self.tab, 0, path, self.value, None)))
         return self._as_list(state, path, path)
 
     def _as_list(self, state: State, leading: FieldPath, path: FieldPath) -> Outcome:
-        state = as_list(self.tutor, state, leading)
-        count = len(self.tutor.lines(state, self.sheet))
+        state = as_list(self.engine, state, leading)
+        count = len(self.engine.lines(state, self.tab))
         return Outcome(state, f"Found a list of {count:,} records.", path, self.node)
 
-    def _from_the_start(self, state: State, path: FieldPath, first: Element) -> tuple[State, FieldPath]:
+    def _from_the_start(self, state: State, path: FieldPath, first: PageElement) -> tuple[State, FieldPath]:
         """The field that leads each record. Where one is spread over siblings, an earlier field may, as a `dt` does."""
         for mark in sorted(state.marks_of(()), key=lambda mark: mark.node or 0):
-            if mark.sheet is self.sheet and mark.field != path and isinstance(mark.value, Pick) and not mark.value.text:
-                twin = twin_before(self.sheet.element(mark.value.node), first, self.element)
+            if mark.tab is self.tab and mark.field != path and isinstance(mark.value, Pick) and not mark.value.text:
+                twin = self.tab.at(mark.value.node).twin_before(first, self.element)
                 if twin is not None:
-                    pick = replace(mark.value, node=self.sheet.numbers[twin])
+                    pick = replace(mark.value, node=self.tab.numbers[twin.dom])
                     marks = (*state.marks, replace(mark, value=pick, node=pick.node))
                     return replace(state, marks=marks, many=state.many - {path}), mark.field
         return state, path
 
-    def _is_in_series(self, mark: Mark, first: Element) -> bool:
-        return mark.node is None or is_in_series(self.sheet.element(mark.node), first, self.element)
+    def _is_in_series(self, mark: Mark, first: PageElement) -> bool:
+        return mark.node is None or self.tab.at(mark.node).is_in_series(first, self.element)
 
     def _sub_record_around(self) -> FieldPath:
-        table = self.tutor.table(self.state, self.sheet)
+        table = self.engine.table(self.state, self.tab)
         if table is None or self.row is None or self.node is None:
             return ()
-        around = {self.sheet.numbers[element] for element in lineage(self.element)}
+        around = set(self.tab.around(self.node))
         for path, field in reversed(self.state.fields.items()):
             scopes = sub_scopes([table.inspection.rows[self.row]], path) if field.fields else []
-            if any(around.intersection(nodes_of(scope, self.sheet)) for scope in scopes):
+            if any(around.intersection(nodes_of(scope, self.tab)) for scope in scopes):
                 return path
         return ()

@@ -9,8 +9,8 @@ from typing import Any
 from wrapsmith.learner import Pick
 from wrapsmith.page import Element
 from wrapsmith.page.dom import attribute_name, owner
-from wrapsmith.studio.sheet import Sheet
-from wrapsmith.studio.state import FieldPath, walk
+from wrapsmith.studio.pages.open_page import OpenPage
+from wrapsmith.studio.paths import FieldPath, walk
 from wrapsmith.wrapper.inspection import Inspector
 from wrapsmith.wrapper.model import Field, Locator
 from wrapsmith.wrapper.reading import hits
@@ -33,7 +33,7 @@ class Cell:
 
 
 @dataclass(slots=True)
-class Line:
+class TableRow:
     scope: Scope
     nodes: list[int]
     """The record's anchor, and the siblings over which it is spread."""
@@ -41,20 +41,20 @@ class Line:
 
 
 class Table:
-    def __init__(self, wrapper: Wrapper, sheet: Sheet) -> None:
-        self.wrapper, self.sheet = wrapper, sheet
-        self.inspection = Inspector(wrapper.spec).inspect(sheet.page)
+    def __init__(self, wrapper: Wrapper, tab: OpenPage) -> None:
+        self.wrapper, self.tab = wrapper, tab
+        self.inspection = Inspector(wrapper.spec).inspect_scope(tab.indexed.index.scope)
         self.report = report(wrapper.spec, self.inspection)
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[TableRow]:
         fields = self.wrapper.spec.fields
         leaves = [path for path, field in walk(fields) if not field.fields]
         lines = []
         for row, record in zip(self.inspection.rows, self.report.records, strict=True):
             cells = {path: Cell(Verdict(None, "missing", row.cells[path[0]].reason)) for path in leaves}
             self._fill(cells, fields, (), row, record)
-            lines.append(Line(row.scope, nodes_of(row.scope, self.sheet), cells))
+            lines.append(TableRow(row.scope, nodes_of(row.scope, self.tab), cells))
         return lines
 
     def _fill(
@@ -73,20 +73,20 @@ class Table:
                 cell.values += record[name] if rule.many else [record[name]]
                 cell.texts += verdict.value if many else [verdict.value]
                 if verdict.locator:
-                    cell.picks += _picks(verdict.locator, row.scope, self.sheet, many=many)
+                    cell.picks += _picks(verdict.locator, row.scope, self.tab, many=many)
 
 
-def _picks(locator: Locator, scope: Scope, sheet: Sheet, *, many: bool) -> Iterator[Pick]:
+def _picks(locator: Locator, scope: Scope, tab: OpenPage, *, many: bool) -> Iterator[Pick]:
     is_part = locator.cuts or locator.split or locator.without
     for item, text in islice(hits(locator, scope), None if many or locator.join else 1):
-        if (number := sheet.numbers.get(owner(item))) is not None:
+        if (number := tab.numbers.get(owner(item))) is not None:
             attribute = attribute_name(item)
             is_whole = not is_part and (attribute or isinstance(item, Element))
             yield Pick(number, attribute, None if is_whole else text)
 
 
-def nodes_of(scope: Scope, sheet: Sheet) -> list[int]:
-    return [number for node in (scope.node, *(scope.run or ())) if (number := sheet.numbers.get(node)) is not None]
+def nodes_of(scope: Scope, tab: OpenPage) -> list[int]:
+    return [number for node in (scope.node, *(scope.run or ())) if (number := tab.numbers.get(node)) is not None]
 
 
 def sub_scopes(rows: Sequence[Row], path: FieldPath) -> list[Scope]:

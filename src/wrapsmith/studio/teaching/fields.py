@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.studio import specs
-from wrapsmith.studio.sheet import Sheet
-from wrapsmith.studio.state import FieldPath, State, dotted, is_within, walk
-from wrapsmith.studio.tutor import Tutor
+from wrapsmith.studio.model.state import State
+from wrapsmith.studio.pages.open_page import OpenPage
+from wrapsmith.studio.paths import FieldPath, dotted, is_within, walk
+from wrapsmith.studio.teaching import specs
+from wrapsmith.studio.teaching.learning import Engine
 from wrapsmith.values.formats import learn_format, parse_type
 from wrapsmith.wrapper.inspection import Inspector
 from wrapsmith.wrapper.validation import InvalidKey, check_name, check_xpath
@@ -37,17 +38,17 @@ def deleted(state: State, path: FieldPath) -> State:
     state.field(path)
     path = _with_emptied_parents(state, path)
     if list(state.spec.fields) == list(path):
-        return State(state.sheets)
+        return State(state.tabs)
     state = replace(state.untaught(path), many=frozenset(each for each in state.many if not is_within(each, path)))
     return state.with_spec(specs.without(state.spec, path))
 
 
-def converted(tutor: Tutor, state: State, path: FieldPath, stated_type: str) -> State:
+def converted(engine: Engine, state: State, path: FieldPath, stated_type: str) -> State:
     """With a type for the field, in the format that its values on all the pages show."""
     state.value_field(path)
     type, stated = parse_type(stated_type)
-    texts = [text for sheet in state.sheets for line in tutor.lines(state, sheet) for text in line.cells[path].texts]
-    language, fetched = next(((sheet.page.language, sheet.page.fetched) for sheet in state.sheets), (None, None))
+    texts = [text for tab in state.tabs for line in engine.lines(state, tab) for text in line.cells[path].texts]
+    language, fetched = next(((tab.page.language, tab.page.fetched) for tab in state.tabs), (None, None))
     format = learn_format(type, texts, (), stated, field=dotted(path), language=language, fetched=fetched)
     spec = specs.with_form(state.spec, path, type=type, **format.as_keys())
     return state.with_spec(spec)
@@ -57,9 +58,9 @@ def with_many(state: State, path: FieldPath, many: bool) -> State:
     """Ready to be relearned with one value a record, or several."""
     if state.is_kept:
         spec = specs.with_form(state.spec, path, many=many)
-        for sheet in {mark.sheet for mark in state.marks_of(path)}:
+        for tab in {mark.tab for mark in state.marks_of(path)}:
             # A rule that gives its examples would be left as it is, so it is emptied.
-            template = Inspector(state.spec).inspect(sheet.page).template
+            template = Inspector(state.spec).inspect(tab.page).template
             spec = specs.with_rule(spec, template, path, xpath="self::none", split=None, alternatives=())
         state = state.with_spec(spec)
     return replace(state, many=state.many | {path} if many else state.many - {path})
@@ -75,15 +76,15 @@ def grouped(state: State, path: FieldPath, parent: FieldPath) -> State:
     state = replace(state, many=state.many - {path}, refusals=state.untaught(path).refusals)
     state = _with_paths(state, lambda each: new if each == path else each)
     if not parent:
-        places = [(mark.sheet, mark.record) for mark in state.marks_of(new)]
+        places = [(mark.tab, mark.record) for mark in state.marks_of(new)]
         state = replace(state, many=state.many | {new}) if len(set(places)) < len(places) else state
     spec = specs.without(state.spec, _with_emptied_parents(state, path))
     return replace(state.with_spec(spec), is_kept=state.is_kept and bool(spec.fields))
 
 
-def rewritten(tutor: Tutor, state: State, sheet: Sheet, path: FieldPath, xpath: str) -> State:
-    """With an XPath of the person's own, for the template of `sheet`. It is obeyed from now on."""
-    table = tutor.table(state, sheet)
+def rewritten(engine: Engine, state: State, tab: OpenPage, path: FieldPath, xpath: str) -> State:
+    """With an XPath of the person's own, for the template of `tab`. It is obeyed from now on."""
+    table = engine.table(state, tab)
     number = table.inspection.template if table else 0
     layout = state.spec.templates[number - 1] if number else state.spec
     if path not in dict(walk(layout.fields)) if path else layout.records is None:
@@ -120,6 +121,6 @@ def _with_paths(state: State, new: Callable[[FieldPath], FieldPath]) -> State:
         marks=tuple(replace(mark, field=new(mark.field)) for mark in state.marks),
         refusals=tuple(replace(refusal, field=new(refusal.field)) for refusal in state.refusals),
         questions=tuple(replace(asked, field=new(asked.field)) for asked in state.questions),
-        answered=frozenset((sheet, new(field), anchor) for sheet, field, anchor in state.answered),
+        answered=frozenset((tab, new(field), anchor) for tab, field, anchor in state.answered),
         many=frozenset(map(new, state.many)),
     )

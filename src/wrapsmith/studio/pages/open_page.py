@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.learner import IndexedPage, PageElement
 from wrapsmith.page import Element, Page
 from wrapsmith.page.kinds import PageKind
-from wrapsmith.studio.assets import Assets
+from wrapsmith.studio.pages.assets import Assets
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class OpenPage:
     id: int
     page: Page
     file: Path | None = None
@@ -26,18 +27,30 @@ class Sheet:
     def assets(self) -> Assets | None:
         return Assets(self.page, self.file) if self.file else None
 
+    @cached_property
+    def indexed(self) -> IndexedPage:
+        return IndexedPage(self.page)
+
+    def at(self, number: int) -> PageElement:
+        self.element(number)
+        return self.indexed.at(number)
+
+    def around(self, number: int) -> list[int]:
+        """That element and its ancestors, the nearest first."""
+        return [number, *(self.numbers[each] for each in self.element(number).ancestors if each in self.numbers)]
+
     def element(self, number: int) -> Element:
         if not 0 <= number < len(self.page.elements):
             raise WrapsmithError(f"{self.page.name} has no element {number}. Reload the studio.")
         return self.page.elements[number]
 
 
-def read_as(sheets: tuple[Sheet, ...], kind: PageKind) -> tuple[Sheet, ...]:
+def read_as(tabs: tuple[OpenPage, ...], kind: PageKind) -> tuple[OpenPage, ...]:
     """A wrapper reads one kind of page, and the numbers of a page's elements depend on how it was parsed."""
-    return tuple(each if each.page.kind == kind else replace(each, page=each.page.read_as(kind)) for each in sheets)
+    return tuple(each if each.page.kind == kind else replace(each, page=each.page.read_as(kind)) for each in tabs)
 
 
-def is_on_site(link: str, sheet: Sheet) -> bool:
+def is_on_site(link: str, tab: OpenPage) -> bool:
     """Whether `link` has the scheme and host of the page's own address. The studio offers no other."""
-    site = re.match(r"https?://[^/?#]+", sheet.page.url or "")
+    site = re.match(r"https?://[^/?#]+", tab.page.url or "")
     return site is not None and link.startswith(f"{site[0]}/")

@@ -1,0 +1,1 @@
+"""What a click on a page may mean, before anything is learned from it."""

@@ -1,0 +1,153 @@
+"""A page and its elements, as a program that takes clicks sees them."""
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Self
+
+from wrapsmith.learner.clicks import likeness
+from wrapsmith.learner.clicks.hidden import Hidden, find_hidden
+from wrapsmith.learner.clicks.likeness import aliases, branch, column_of, is_named_alike, own_label
+from wrapsmith.learner.errors import looks_scripted
+from wrapsmith.learner.examples import node_numbered
+from wrapsmith.learner.index.labels import shown_text, table_of
+from wrapsmith.learner.index.names import STRUCK_TAGS
+from wrapsmith.learner.index.nodes import CELLS, HEADINGS, IndexedNode
+from wrapsmith.learner.index.pages import PageIndex
+from wrapsmith.learner.index.similarity import same_kind, similarity
+from wrapsmith.learner.lesson import Pick
+from wrapsmith.learner.suggesting.naming import names_in
+from wrapsmith.page import Node, Page
+from wrapsmith.wrapper.scope import Scope
+
+_NEAR = 60  # siblings
+_HEADS = HEADINGS | {"caption", "th", "legend", "summary"}
+
+
+class IndexedPage:
+    """Give its `index` to a `Learner`, so that the page is indexed once."""
+
+    def __init__(self, page: Page) -> None:
+        self.index = PageIndex(Scope.of(page))
+
+    def at(self, number: int) -> "PageElement":
+        return PageElement(node_numbered(number, self.index))
+
+    def names_for(self, pick: Pick, values: Sequence[str] = ()) -> list[str]:
+        return names_in(self.index, pick, values)
+
+    def hidden(self, text: str) -> Hidden | None:
+        return find_hidden(text, self.index)
+
+    @property
+    def looks_scripted(self) -> bool:
+        return not self.index.is_data and looks_scripted(self.index)
+
+
+@dataclass(frozen=True, slots=True)
+class PageElement:
+    """In each method, `values` are folded texts that are known to be data, and so are no labels."""
+
+    node: IndexedNode
+
+    @property
+    def dom(self) -> Node:
+        return self.node.dom
+
+    @property
+    def text(self) -> str:
+        return shown_text(self.node)
+
+    @property
+    def aliases(self) -> list[Self]:
+        """It, and those around and inside it with the same text."""
+        return list(map(type(self), aliases(self.node)))
+
+    @property
+    def is_heading(self) -> bool:
+        return any(each.tag in _HEADS for each in aliases(self.node))
+
+    @property
+    def meant_part(self) -> str | None:
+        """What a click means, if not all its text: it may start with a label, or hold a struck-out price."""
+        text = self.text
+        if label := own_label(self.node):
+            colons = label.count(label[-1])
+            return text.split(label[-1], colons)[-1].strip() if label[-1] in text else text.partition("：")[2].strip()
+        struck = next((each for each in self.node.descendants(_NEAR) if each.tag in STRUCK_TAGS and each.size), None)
+        before, _, after = (part.strip() for part in text.partition(shown_text(struck))) if struck else ("", "", "")
+        return None if bool(before) == bool(after) else before or after
+
+    def is_alias_of(self, other: Self) -> bool:
+        return self.node in aliases(other.node) or other.node in aliases(self.node)
+
+    def contains(self, other: Self) -> bool:
+        return self.node.contains(other.node)
+
+    def shared_depth(self, other: Self) -> int:
+        return self.node.common_ancestor(other.node).depth
+
+    def shares_a_column_with(self, cell: Self) -> bool:
+        is_in_table = cell.node.tag in CELLS and table_of(self.node) is table_of(cell.node)
+        return is_in_table and column_of(self.node) == column_of(cell.node)
+
+    def is_named_like(self, other: Self) -> bool:
+        return is_named_alike(self.node, other.node)
+
+    def resembles(self, other: Self, values: Container[str] = ()) -> bool:
+        """Whether it plays the part of `other`, or of an element with the same text, in another record."""
+        return any(likeness.resembles(self.node, each, values) for each in aliases(other.node))
+
+    def repeats(self, other: Self, values: Container[str]) -> bool:
+        """Whether they are the same thing in two items of one series."""
+        return any(likeness.repeats(self.node, each, values) for each in aliases(other.node))
+
+    def is_apart_from(self, other: Self) -> bool:
+        """Whether each lies inside an item of its own, however unlike they are."""
+        mine, theirs = branch(self.node, other.node), branch(other.node, self.node)
+        return len(mine) > 1 and len(theirs) > 1 and mine[0].tag == theirs[0].tag
+
+    def record_like(self, anchor: Self) -> Self | None:
+        """The element around this one that may be a record of the kind of `anchor`."""
+        model = anchor.node
+        around = [each for each in self.node.ancestors_or_self() if each.tag == model.tag and not each.contains(model)]
+        alike = [each for each in around if same_kind(each, model) or (each.parent is model.parent and each.children)]
+        best = max(alike, key=lambda each: similarity(each, model).score, default=None)
+        return type(self)(best) if best else None
+
+    def corresponds_to(self, other: Self, anchor: Self, values: Container[str]) -> bool:
+        """Whether it is to the record around it what `other` is to the record `anchor`."""
+        own = self.record_like(anchor)
+        return own is not None and likeness.corresponds(self.node, own.node, other.node, anchor.node, values)
+
+    def is_in_series(self, first: Self, second: Self) -> bool:
+        """Whether it lies in an item of the series that `first` and `second` show."""
+        parent = first.node.common_ancestor(second.node)
+        if not parent.contains(self.node) or (top := self.node.at_depth(parent.depth + 1)) is None:
+            return False
+        if top.contains(first.node) or top.contains(second.node):
+            return True
+        # An item may be spread over siblings. These then recur, or lie between the two.
+        near = parent.children[max(top.place - _NEAR, 0) : top.place + _NEAR]
+        is_between = min(first.node.order, second.node.order) < top.order < max(first.node.order, second.node.order)
+        return is_between or any(each is not top and is_named_alike(top, each) for each in near)
+
+    def is_in_another_item(self, leader: Self, first: Self, last: Self) -> bool:
+        """Whether it parts from `leader` where the items `first` to `last` part, into an element of the same kind."""
+        tops = [*branch(self.node, leader.node)[:1], *branch(leader.node, self.node)[:1]]
+        return self.shared_depth(leader) <= first.shared_depth(last) and len(tops) == 2 and is_named_alike(*tops)
+
+    def twin_before(self, first: Self, second: Self) -> Self | None:
+        """If it is in a sibling that comes before the one with `first`, what stands so before `second`."""
+        way, starts, ends = (branch(a.node, b.node) for a, b in ((self, first), (first, second), (second, first)))
+        if not (way and starts and ends) or way[0].parent is not starts[0].parent or is_named_alike(way[0], starts[0]):
+            return None
+        top = ends[0].sibling(way[0].place - starts[0].place) if way[0].place < starts[0].place else None
+        inside = (top, *top.descendants(_NEAR)) if top else ()
+        return next((type(self)(n) for n in inside if n is not self.node and likeness.resembles(self.node, n)), None)
+
+    def later_repeats(self, values: Container[str]) -> Iterator[Self]:
+        """The elements after it that repeat it, among the next few hundred."""
+        later = islice(self.node.index.nodes, self.node.last + 1, self.node.last + 10 * _NEAR)
+        same = (each for each in later if each.tag == self.node.tag and bool(each.size) == bool(self.node.size))
+        return (type(self)(each) for each in same if likeness.repeats(each, self.node, values))

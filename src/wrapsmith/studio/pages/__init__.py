@@ -1,0 +1,1 @@
+"""Open pages, and what a wrapper gives on them."""

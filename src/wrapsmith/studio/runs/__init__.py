@@ -1,0 +1,1 @@
+"""Run the wrappers on the whole site."""

@@ -1,0 +1,1 @@
+"""What the studio writes: wrappers, examples, and the work in progress."""

@@ -1,0 +1,1 @@
+"""Actions on one wrapper: each leads from a state to the next."""
