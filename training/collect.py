@@ -16,7 +16,7 @@ from training.samples import Samples, Table, utilities
 from training.sites import fold_of
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.examples import FieldSchema, all_values, read_example
-from wrapsmith.learner.features import BIAS, Features
+from wrapsmith.learner.features import Features
 from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index.names import NameKind
 from wrapsmith.learner.index.nodes import IndexedNode
@@ -102,15 +102,14 @@ class _Collector:
     def _field(self, learner: FieldLearner, answers: Mapping[IndexedRecord, Answer]) -> None:
         name, kind, weight = learner.schema.name, learner.kind, self._lesson.weight
         answers = {record: answer for record, answer in answers.items() if name in answer.values}
-        candidates = [*learner.ranking.outputs, *learner.spares]
-        given = {each: [each.on(record).value for record in answers] for each in candidates}
+        given = {each: [each.on(record).value for record in answers] for each in learner.ranking.outputs}
         marks = {
             each: [a.accuracy(name, v) for a, v in zip(answers.values(), own, strict=True)]
             for each, own in given.items()
         }
         if not answers:
             return
-        self._rules(kind, learner.ranking, learner.pool.prior, given, marks)
+        self._rules(kind, learner.ranking, learner.pool.prior, marks)
         self._confidence(kind, field_confidence(learner.ranking, learner.targets), marks[learner.ranking.best])
         for record, options in learner.ranker.values.options.items():
             if record in answers:
@@ -132,12 +131,11 @@ class _Collector:
         kind: Kind,
         ranking: Ranking,
         prior: Prior,
-        given: Mapping[Candidate, Sequence[object]],
         marks: Mapping[Candidate, Sequence[float]],
     ) -> None:
-        """`given` has each candidate's answers, and `marks` how right each of those is."""
+        """`marks` says how right each of a candidate's answers is."""
         lesson, accuracy = self._lesson, {each: fmean(marks[each]) for each in ranking.outputs}
-        features = {each: prior.features(each) for each in given}
+        features = {each: prior.features(each) for each in marks}
         best = max(accuracy, key=accuracy.__getitem__)
         if accuracy[best] > 0.3:
             useful = [u * _legibility(c) for c, u in zip(accuracy, utilities(list(accuracy.values())), strict=True)]
@@ -150,13 +148,6 @@ class _Collector:
                     lesson.weight,
                     [ranking.scores[c] - self._context.models.output[kind].score(ranking.features[c]) for c in lawful],
                 )
-        # A backup never contradicts the rule on the pages at hand, and its vote matters where it later differs.
-        rule, output = given[ranking.best], ranking.outputs[ranking.best]
-        for candidate, own in given.items():
-            pairs = zip(ranking.outputs.get(candidate, output), output, strict=True)
-            votes = [marks[candidate][n] == 1 for n, value in enumerate(own) if value and value != rule[n]]
-            if votes and all(ours is None or ours == theirs for ours, theirs in pairs):
-                self._samples["strength", kind].add_answer(features[candidate] | BIAS, fmean(votes), 1 / 8)
         outcome = RIGHT if accuracy[ranking.best] == 1 else LOST if accuracy[best] == 1 else NEVER_PROPOSED
         outcome = WRONG_RECORDS if kind is Kind.RECORDS and outcome != RIGHT else outcome
         rules = "".join(f"\n      {accuracy[c]:.2f} {_shown(c)}" for c in dict.fromkeys((ranking.best, best)))
@@ -208,11 +199,10 @@ class _Collector:
 
     def _records(self, learner: ListLearner) -> None:
         rule, model = learner.rule, learner.rule.hypothesis.nodes[0]
-        given: dict[Candidate, list[object]] = {each: [] for each in rule.ranking.outputs}
-        marks: dict[Candidate, list[float]] = {each: [] for each in given}
+        marks: dict[Candidate, list[float]] = {each: [] for each in rule.ranking.outputs}
         answers: dict[IndexedRecord, Answer] = {}
         for page, parent in self._pages.items():
-            members = {each: rule.members(each, parent) for each in given}
+            members = {each: rule.members(each, parent) for each in marks}
             most = 3 * len(page.answers.records) + 30
             nodes = dict.fromkeys(node for own in members.values() if len(own) <= most for node in own)
             nodes |= dict.fromkeys(node for node in rule.membership.contents if node.index.page is page.index.page)
@@ -221,7 +211,6 @@ class _Collector:
             blank = {record.anchor for record, values in read.items() if not any(values.values())} - right.keys()
             for candidate, own in members.items():
                 rows = [node for node in own if node not in blank]
-                given[candidate].append(rows)
                 marks[candidate].append(
                     2 * sum(node in right for node in rows) / (len(rows) + len(page.answers.records) or 1)
                     if rows or page.answers.records
@@ -230,7 +219,7 @@ class _Collector:
             if len(right) >= 0.7 * len(page.answers.records):
                 self._members(learner, page.index.page, right)
             answers |= self._with_answers(learner, parent, right)
-        self._rules(Kind.RECORDS, rule.ranking, rule.prior, given, marks)
+        self._rules(Kind.RECORDS, rule.ranking, rule.prior, marks)
         self._confidence(Kind.RECORDS, records_confidence(rule.ranking, rule.membership), marks[rule.ranking.best])
         for each in (each for each in learner.fields.values() if isinstance(each, FieldLearner)):
             judged = dict.fromkeys(

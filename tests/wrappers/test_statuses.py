@@ -97,3 +97,22 @@ def test_a_reason_names_the_label_that_is_gone():
     report = of_facts().check(detail(FACTS.replace("<th>Year", "<th>Published"), UNSEEN[1]))
     assert report.fields["year"].status != "ok"
     assert "Year" in report.fields["year"].reason
+
+
+@pytest.mark.parametrize(
+    ("taught", "later"),
+    [("Catch 22", "Emma"), ("Emma", "3%"), ("555 0100", "(555) 0100 ext. 12"), ("12 May 2020", "?")],
+)
+def test_a_value_in_its_own_place_may_vary_in_shape(taught, later):
+    wrapper = wrapsmith.learn(detail(FACTS, UNSEEN[1] | {"author": taught}), {"author": taught})
+    assert_gives(wrapper, detail(FACTS, UNSEEN[2] | {"author": later}), [{"author": later}])
+
+
+def test_words_in_place_of_a_price_are_flagged_on_a_detail_page():
+    assert of_facts().check(detail(FACTS, UNSEEN[1] | {"price": "Sold out"})).suspects == [["price"]]
+
+
+def test_a_page_from_a_web_archive_is_of_the_site_that_it_shows():
+    taught = detail(FACTS, UNSEEN[1])
+    archived = wrapsmith.Page(taught.html, "https://archive.example/web/20200101000000/https://shop.example/a")
+    assert wrapsmith.learn(archived, values("title", UNSEEN)[1]).spec.learned.site == ("shop.example",)

@@ -37,16 +37,20 @@ def is_odd(text: str, seen: Collection[str]) -> bool:
     return oddness_test(tuple(seen))(text)
 
 
-def starts_like(text: str, seen: Collection[str]) -> bool:
-    """Whether an odd `text` is still akin to the values seen: a name without its number, or a number with a suffix.
+def is_another_kind(text: str, seen: Collection[str]) -> bool:
+    """Whether an odd `text` cannot be one more value of the field: words for an amount, or a link for a text.
 
-    >>> starts_like("Aider", ["number word"]), starts_like("Sold out", ["money number"])
-    (True, False)
+    A name may gain or lose a number, a number may gain a suffix, and a sign may stand for "unknown".
+
+    >>> is_another_kind("Aider", ["number word"]), is_another_kind("Sold out", ["money number"])
+    (False, True)
     """
-    kinds = {kind for shape in seen for kind in shape.split()}
-    if not kinds <= {"number", "word"} or "number" not in kinds:
-        return False
-    return text[0].isdigit() or ("word" in kinds and shape_of(text) == "word")
+    ever, kinds = {kind for shape in seen for kind in shape.split()}, set(shape_of(text).split())
+    if "link" in ever | kinds:
+        return True
+    if kinds == {"sign"} or ("word" in ever and ever.isdisjoint(("money", "date"))):
+        return "money" in kinds - ever
+    return "number" not in kinds or ("money" in kinds) != ("money" in ever) or bool(_LETTER.match(text))
 
 
 @lru_cache(maxsize=256)

@@ -37,6 +37,7 @@ _PLAIN_WALL = re.compile(
     r"\W*(?:$|\s[-|–·]\s)",
     re.IGNORECASE,
 )
+_ARCHIVED = re.compile(r"^https?://[^?#]*/\d{8,14}(?:[a-z]{2}_)?/(?=https?://)")  # as web archives prefix an address
 _BY_TEXT = re.compile(r"normalize-space\((?:\.|text\(\))?\)")
 
 
@@ -61,7 +62,7 @@ def _linked_hosts(page: Page) -> Counter[str]:
 
 def _host(link: str) -> str:
     try:
-        return re.sub(r"^(?:www\d?|m)\.", "", urlsplit(link.strip()).hostname or "")
+        return re.sub(r"^(?:www\d?|m)\.", "", urlsplit(_ARCHIVED.sub("", link.strip())).hostname or "")
     except ValueError:
         return ""
 
@@ -187,7 +188,8 @@ class Familiarity:
             return _walled(sign)
         if self._is_cut_off():
             return "The page is cut off: it ends before its closing tags. Fetch it again."
-        if self.is_same_site is False and self.frame <= 0.8:
+        # A site that has moved, or one more shop on its platform, has another name and the same template.
+        if self.is_same_site is False and self.frame <= 0.8 and (self.is_redesigned or self.content <= 0.8):
             return f"This page is from another site: it is {min(site_names(self.page))}, not {self.learned.site[0]}."
         return None
 
@@ -220,7 +222,10 @@ class Familiarity:
         return any(total > _LONG for total in accumulate(len(" ".join(text.split())) for text in texts))
 
     def _is_cut_off(self) -> bool:
-        return not self.page.is_closed and (self.learned.closed or self.page.ends_inside_a_tag)
+        """What is left of a page still has the first of its menus. A new template need not close its tags."""
+        if self.page.is_closed:
+            return False
+        return self.page.ends_inside_a_tag or (self.learned.closed and (self.frame > 0 or self.content > 0.5))
 
     def _share(self, landmarks: Sequence[str]) -> float:
         present = sum(exists(landmark, self.scope) for landmark in landmarks[:_GLANCE])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from wrapsmith.values.shapes import shape_of, starts_like
+from wrapsmith.values.shapes import is_another_kind, shape_of
 from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.ballots import (
     LOOSE_LABEL,
@@ -69,7 +69,7 @@ class Election:
             reason = f"The XPath gives {quoted(own.value)}, but its backups give {quoted(rival.value)}."
             sure = rival.fit == 1 and (rival.is_confirmed or not own.named) and rival.support > 1.5 * own.support
             return Verdict(rival.value, "recovered" if sure else "suspect", reason, rival.locator)
-        if looks_odd(own.value, self.knowledge) and not self._is_a_variation(own, rival, scope):
+        if looks_odd(own.value, self.knowledge) and not self._is_a_variation(own, rival):
             return _doubted(first, self._oddness(own.value))
         if rival and rival.support > (0.5 if self.page.is_redesigned else 0.8 * trust) * own.support and not own.echo:
             return _doubted(first, f"The XPath gives {quoted(own.value)}, but a backup gives {quoted(rival.value)}.")
@@ -130,11 +130,11 @@ class Election:
                 candidate.fit *= 0.6  # machines get `PT90M` where people get `1 hr 30`
         return sorted(candidates, key=lambda candidate: -candidate.support)
 
-    def _is_a_variation(self, own: Candidate, rival: Candidate | None, scope: Scope) -> bool:
-        """In a list that is as learned, the locators agree on this value, and it begins as the usual ones may."""
-        is_agreed = own.is_confirmed and (rival is None or rival.support < 0.5 * own.support)
-        is_certain = is_agreed and not scope.is_page and self.page.is_as_learned
-        return is_certain and isinstance(own.value, str) and starts_like(own.value, self.knowledge.shapes)
+    def _is_a_variation(self, own: Candidate, rival: Candidate | None) -> bool:
+        """On a page that is as learned, the locators agree on this value, and it is of the usual ones' kind."""
+        is_certain = own.is_confirmed and (rival is None or rival.support < 0.5 * own.support)
+        is_certain = is_certain and self.page.is_as_learned
+        return is_certain and isinstance(own.value, str) and not is_another_kind(own.value, self.knowledge.shapes)
 
     def _is_second_spelling(self, candidate: Candidate) -> bool:
         """It was found by the rule's own label or class, spelt a little differently."""

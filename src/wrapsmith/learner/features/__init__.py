@@ -3,8 +3,8 @@
 A feature's name must not hold anything that a page says, so every part of it comes from a list of our own.
 """
 
-from typing import TypeAlias
+from wrapsmith.linear import Features
 
-Features: TypeAlias = dict[str, float]
+__all__ = ["BIAS", "Features"]
 
 BIAS: Features = {"bias": 1}

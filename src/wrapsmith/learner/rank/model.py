@@ -1,17 +1,11 @@
 """Linear models over named features. `make train` writes their weights to weights.toml."""
 
-import tomllib
-from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from functools import cache
-from importlib.resources import files
-from math import exp, log
 
-from wrapsmith.learner.features import Features
+from wrapsmith.linear import Model, Tables, log_sum, logistic, read_tables, softmax
 
-Tables = Mapping[str, Mapping[str, float]]
-
-_DIGITS = 6  # scores are rounded, so that the last bit of a machine's arithmetic never decides
+__all__ = ["Kind", "Model", "Models", "Tables", "drift_tables", "log_sum", "logistic", "softmax", "trained_models"]
 
 
 class Kind(StrEnum):
@@ -23,21 +17,6 @@ class Kind(StrEnum):
     RECORDS = "records"
 
 
-class Model:
-    def __init__(self, *tables: Mapping[str, float]) -> None:
-        self._weights: dict[str, float] = {}
-        for table in tables:
-            for name, weight in table.items():
-                self._weights[name] = self._weights.get(name, 0.0) + weight
-
-    def score(self, features: Features) -> float:
-        weight = self._weights.get
-        return round(sum([weight(name, 0.0) * value for name, value in features.items() if value]), _DIGITS)
-
-    def probability(self, features: Features) -> float:
-        return logistic(self.score(features))
-
-
 class Models:
     """docs/learning.md says what each one decides."""
 
@@ -45,10 +24,11 @@ class Models:
         def alone(name: str) -> Model:
             return Model(tables.get(name, {}))
 
-        def by_kind(name: str) -> dict[Kind, Model]:
+        def by_kind(name: str, tables: Tables = tables) -> dict[Kind, Model]:
             return {kind: Model(tables.get(name, {}), tables.get(f"{name}: {kind}", {})) for kind in Kind}
 
-        self.locator, self.output, self.strength = by_kind("locator"), by_kind("output"), by_kind("strength")
+        self.locator, self.output = by_kind("locator"), by_kind("output")
+        self.strength = by_kind("strength", drift_tables())
         self.value, self.item = by_kind("value"), alone("item")
         self.anchors, self.membership, self.list = alone("anchors"), alone("membership"), alone("list")
         self.confidence = by_kind("confidence")
@@ -60,18 +40,10 @@ def trained_models() -> Models:
 
 
 def saved_tables() -> Tables:
-    return tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8"))
+    return read_tables(__package__, "weights.toml")
 
 
-def logistic(score: float) -> float:
-    return round(1 / (1 + exp(-max(min(score, 30), -30))), _DIGITS)
-
-
-def log_sum(scores: Iterable[float]) -> float:
-    most = max(scores := list(scores))
-    return round(most + log(sum(exp(score - most) for score in scores)), _DIGITS)
-
-
-def softmax(scores: Sequence[float]) -> list[float]:
-    total = log_sum(scores)
-    return [round(exp(score - total), 2 * _DIGITS) for score in scores]
+@cache
+def drift_tables() -> Tables:
+    """The weights that were fitted on sites as they changed."""
+    return read_tables(__package__, "drift_weights.toml")
