@@ -58,11 +58,24 @@ def samples_of(page: Any, is_list: bool) -> dict[Table, Samples]:
     if is_list and max(worths) and (best := options[worths.index(max(worths))]):
         records = sample_of(best.records)
         columns = columns_of(records)
-        for column, own in zip(columns, column_features(columns, records), strict=True):
-            answers.add_answer(own, bool(_fields_in(page, column, len(records))), 0.5)
+        for own, is_wanted in zip(
+            column_features(columns, records), _are_wanted(page, columns, len(records)), strict=True
+        ):
+            answers.add_answer(own, is_wanted, 0.5)
     choices.pack()
     answers.pack()
     return {("suggestion", None): choices, ("column", None): answers}
+
+
+def _are_wanted(page: Any, columns: Sequence[Column], count: int) -> list[bool]:
+    """An attribute that only repeats what the page shows, as a tooltip may, is not."""
+    fields = {column: set(_fields_in(page, column, count)) for column in columns}
+    shown = {name for column in columns if _is_shown(column) for name in fields[column]}
+    return [bool(fields[column] if _is_shown(column) else fields[column] - shown) for column in columns]
+
+
+def _is_shown(column: Column) -> bool:
+    return column.first.attribute in (None, "href")
 
 
 def _worth(page: Any, found: RepeatedSet | None) -> float:

@@ -196,11 +196,11 @@ def _row(shape: str) -> list[object]:
     count = SHAPES[shape][1]
     lists = [page_of(shape, count // 10), page_of(shape, count)]
     try:
-        learning, wrappers = _compared([partial(wrapsmith.learn, html, records[:2]) for html, records in lists], ROUNDS)
+        learning, wrappers = compared([partial(wrapsmith.learn, html, records[:2]) for html, records in lists], ROUNDS)
     except wrapsmith.WrapsmithError as error:
         return [shape, f"{count:,}", "", "", "", "", f"no: {error}"]
     checks = [partial(wrapper.check, html) for wrapper, (html, _) in zip(wrappers, lists, strict=True)]
-    extracting, reports = _compared(checks, 2 * ROUNDS)
+    extracting, reports = compared(checks, 2 * ROUNDS)
     row: list[object] = [shape, f"{count:,}"]
     for few, many in (learning, extracting):
         row += [f"{many:.2f}", f"{many / few:.1f}{' (over)' * (many > GOAL * few)}"]
@@ -208,7 +208,7 @@ def _row(shape: str) -> list[object]:
     return [*row, "yes" if is_right else "no"]
 
 
-def _compared(jobs: list[Callable], rounds: int) -> tuple[list[float], list]:
+def compared(jobs: list[Callable], rounds: int) -> tuple[list[float], list]:
     """The mean time of a short job and a long one, and their results. They take turns, as a machine's speed varies."""
     seconds, results = [0.0, 0.0], [None, None]
     turns = [0, 0, 1, 0, 0] * rounds

@@ -93,6 +93,31 @@ def test_a_marked_search_term_does_not_cut_a_text_in_pieces():
     assert rows == [{"title": title, "date": f"{1990 + n}-05-01"} for n, title in enumerate(titles)]
 
 
+def test_tags_are_one_column():
+    tags = [["epic", "space", "sand", "war"][: 1 + number % 4] for number in range(len(BOOKS))]
+    links = ["".join(f'<a class="tag" href="/tag/{tag}">{tag}</a> ' for tag in own) for own in tags]
+    cards = each("<li><h2>{0}</h2><b>{2}</b><p>{3}</p></li>", [(*b, own) for b, own in zip(BOOKS, links, strict=True)])
+    wanted = [{"title": book[0], "price": book[2], "tags": own} for book, own in zip(BOOKS, tags, strict=True)]
+    assert first_table(site(f"<ul>{cards}</ul>")) == wanted
+
+
+def test_a_title_that_is_cut_short_is_read_in_full():
+    books = [(f"{title} by {author}", f"{title} by {author}"[:12] + "...", price) for title, author, price in BOOKS]
+    rows = first_table(site(each('<article><h3><a title="{}">{}</a></h3><p class="price">{}</p></article>', books)))
+    assert rows == [{"title": title, "price": price} for title, _, price in books]
+
+
+def test_the_link_of_the_title_is_the_link():
+    card = '<li><a href="/people/{1}">{1}</a><h2><a href="/books/{0}">{0}</a></h2><b>{2}</b></li>'
+    assert first_table(site(f"<ul>{each(card)}</ul>"))[0].items() >= {"title": "Dune", "link": "/books/Dune"}.items()
+
+
+def test_a_long_list_is_not_suspect_for_one_unusual_value():
+    books = [(f"Book {'abcdefghij'[n % 10]}{'klmnopqrstu'[n % 11]}", "Anon", f"£{n}.50") for n in range(200)]
+    books[101] = ("1984", *books[101][1:])
+    assert first_table(site(each(CARD, books)))[101]["title"] == "1984"
+
+
 def test_a_suggestion_is_an_ordinary_wrapper(examples, tmp_path):
     first, second = examples / "shop/page-1.html", examples / "shop/page-2.html"
     suggest(first)[0].save(tmp_path / "books.toml")
@@ -123,6 +148,13 @@ def test_an_array_in_json():
 def test_an_array_in_a_script():
     script = f'<script id="state" type="application/json">{json.dumps({"books": ROWS})}</script>'
     assert first_table(f'<html><body><div id="app"></div>{script}</body></html>') == ROWS
+
+
+def test_a_heading_does_not_hide_the_array_in_a_script():
+    books = [{"title": title, "offer": {"amount": price}} for title, _, price in BOOKS]
+    script = f'<script id="state" type="application/json">{json.dumps({"books": books})}</script>'
+    rows = first_table(f"<title>Shop</title><main><h1>Catalogue</h1>{script}</main>")
+    assert rows[0] == {"title": "Dune", "amount": "£9.99"}
 
 
 def test_a_feed():

@@ -56,6 +56,49 @@ LABEL = words("label, key, term, lbl, caption, heading, header")
 VAGUE = words("content, wrapper, container, inner, item, list, main, block, section, group, text, page, component")
 FILLER = words("url, link, item, list, main, class, container, wrapper, application, ld, json, og, entry, the, of")
 
+# For suggested lists, columns and names
+LISTS = words(
+    "item, result, product, post, card, row, list, listing, entry, article, comment, message, search, tile, grid, "
+    "table, thread, job, review, filter, facet, tab, link, section, category, widget, col, content, option"
+)
+CONTROLS = words("button, btn, action, share, icon, avatar, cart, compare, wishlist, more, tooltip, reply, menu")
+LINK_FOLDERS = words("author, brand, category, company, genre, location, member, profile, subject, tag, topic, user")
+# Most class names are about looks. These words are about content.
+TELLING = words(
+    "address, amount, author, availability, blurb, brand, byline, caption, category, citation, city, comment, "
+    "company, contributor, country, date, description, discount, duration, email, excerpt, genre, headline, "
+    "ingredient, instruction, location, message, name, note, phone, plot, price, publisher, quote, rank, rating, "
+    "review, salary, score, seller, series, sku, snippet, status, step, stock, subject, subtitle, summary, synopsis, "
+    "tag, time, title, user, username, version, vote, year"
+)
+ABOUT_LOOKS = words(
+    "block, body, bold, bottom, box, button, card, cell, col, column, container, content, dark, data, default, detail, "
+    "field, font, footer, group, header, heading, hidden, holder, icon, info, inline, inner, item, label, large, left, "
+    "light, line, link, list, main, medium, meta, middle, muted, normal, outer, primary, right, row, secondary, "
+    "section, small, span, style, text, top, value, wrap, wrapper, first, last, long, short, mini, more, "
+    "only, result, search, white, grey, gray, "
+    "active, anchor, between, blend, btn, clamp, color, component, desktop, display, element, end, entry, flex, full, "
+    "grid, layout, minor, mobile, module, opposite, regular, relative, rich, root, show, single, size, slide, slider, "
+    "tooltipped, trigger, truncate, typography, visible, widget"
+)
+STYLING = re.compile(r"(?:[a-z]{1,2}|text|font|align|justify|leading|tracking|color|line|hide|show|btn|border|col)-")
+ACTION_LINK = re.compile(
+    r"(?<![a-z])(?:action|add|cart|compare|edit|like|log_?in|quote|reactions?|(?:new)?reply(?:to)?|report|sharer?|vote"
+    r"|wishlist)(?![a-z])"
+)
+PREPOSITIONS = words("at, in, on, of, to, for, from, the, and, with, via")
+NAMES_BY_WORDING = {
+    "discount": re.compile(r"[-−]\d+ ?%|\d+ ?% off", re.IGNORECASE),
+    "time": re.compile(r"(?:\d\d?:\d\d(?: ?[ap]m| Uhr)?(?: ?[-–] ?)?){1,2}", re.IGNORECASE),
+    "email": re.compile(r"[\w.+-]+@[\w.-]+"),
+    "phone": re.compile(r"\(\d{3}\) ?\d{3}-\d{4}|\+\d[\d ().-]{7,}|\d{3}[-.]\d{3}[-.]\d{4}"),
+    "year": re.compile(r"\(?(?:19|20)\d\d\)?"),
+    "rating": re.compile(r"\d(?:[.,]\d+)? ?(?:/|out of) ?(?:5|10)\b.*"),
+    "date": re.compile(r"(?:\w+ ){1,4}ago"),
+    "address": re.compile(r"\d{5} [A-ZÄÖÜ].{2,40}|.{3,80} [A-Z]{2} \d{5}(?:-\d{4})?"),
+    "author": re.compile(r"[Bb]y [A-Z].{2,40}"),
+}
+
 # Attributes and keys
 SEMANTIC_ATTRIBUTES = ("itemprop", "property", "headers", "name", "rel", "itemtype")
 ROLE_ATTRIBUTES = ("slot", "aria-label", "role", "type", "title")
@@ -71,6 +114,8 @@ JSON_TEXTS = ("text", "name", "url", "value")
 # By schema.org, whose terms are the same in microdata and in JSON-LD
 SUPERSEDED_TERMS = {"ingredients": "recipeIngredient", "actors": "actor", "awards": "award", "reviews": "review"}
 PAGE_PART_TYPES = ("WebSite", "BreadcrumbList", "Organization", "Person", "ImageObject", "WebPage")
+ABOUT_THE_PAGE = ("context", "type", "id", "mainEntityOfPage", "publisher", "isPartOf", "potentialAction")
+KINDS_OF_PAGE = ("article", "product", "website", "video", "book", "recipe", "posting", "list", "collection", "search")
 
 # Folded text
 BYLINES = ("by", "von", "par", "door", "por")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from wrapsmith.learner.index.labels import grid_place, grid_rows, is_label_like, is_marked, table_of
 from wrapsmith.learner.index.names import names_of
@@ -16,6 +17,7 @@ Children = Mapping[IndexedRecord, Sequence[IndexedNode]]
 LABELLED = re.compile(r"\s*([^\W\d][^:：\d]{0,30}[:：])\s*(?!//)(\S.*)", re.DOTALL)
 
 _MOST_SLOTS = 600
+_PROSE = 0.25
 _FIRST_FEW = 3  # of siblings whose number varies
 _NOT_SHOWN = frozenset({"br", "hr", "script", "style", "svg", "select", "template", "noscript", "head"})
 
@@ -31,9 +33,38 @@ class Slot:
     is_cell: bool = False
     """It is a cell of records that are a table's rows."""
 
+    @cached_property
+    def disorder(self) -> float:
+        """0 if a template has laid out its elements and texts alike in all records, and near 1 if people wrote each."""
+        layouts = [_layout(nodes[0]) for nodes in self.nodes.values()]
+        return min((len(set(layouts)) - 1) / min(max(len(layouts) - 1, 4), 12), 1)
+
+    @cached_property
+    def loose_share(self) -> float:
+        """Of its text, that which no inner element holds."""
+        nodes = [own[0] for own in self.nodes.values()]
+        return 1 - sum(child.size for node in nodes for child in node.children) / max(sum(n.size for n in nodes), 1)
+
     @property
-    def varies(self) -> bool:
-        return len(set(map(len, self.nodes.values()))) > 1
+    def is_prose(self) -> bool:
+        """Whether it is running text, with links and emphasis wherever its writers put them."""
+        return self.disorder * self.loose_share >= _PROSE
+
+    def outwards(self) -> Iterator["Slot"]:
+        """The slots around it."""
+        slot = self.parent
+        while slot:
+            yield slot
+            slot = slot.parent
+
+
+def _layout(node: IndexedNode) -> Hashable:
+    parts, end = [], node.start
+    for child in node.children[:20]:
+        if child.size:
+            parts += ["", child.tag] if child.start > end else [child.tag]
+            end = child.end
+    return (*parts, end < node.end)
 
 
 def aligned(records: Sequence[IndexedRecord]) -> list[Slot]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from wrapsmith.learner.index.labels import Label, Labels, Side, shown_text
-from wrapsmith.learner.index.names import is_struck
+from wrapsmith.learner.index.names import is_struck, names_of
 from wrapsmith.learner.index.nodes import IndexedNode, TextSpan
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.suggesting.alignment import LABELLED, Slot, aligned
@@ -18,6 +18,7 @@ from wrapsmith.page import Element
 from wrapsmith.page.display import image_attribute
 from wrapsmith.page.links import absolute, holds_link
 from wrapsmith.page.text import BREAK, text_of
+from wrapsmith.values.suggest import suggest_type
 from wrapsmith.values.text import collapse, fold
 
 _ATTRIBUTES = frozenset({"href", "datetime", "content", "title", "alt", "aria-label", "value"})
@@ -25,6 +26,7 @@ _EMPHASIS = frozenset({"b", "em", "font", "i", "mark", "span", "strong", "u"})
 _MOST_TEXT_NODES = 6
 _LONGEST_ATTRIBUTE = 600
 _LONGEST_PRICE = 40
+_LONGEST_DATE = 20
 _SEPARATOR = re.compile(r"(?:^|\s)[-–—/]+(?:\s|$)|\s*[|·•]\s*")
 _WORD = re.compile(r"\w")
 
@@ -87,6 +89,8 @@ class Column:
     slot: Slot | None = None
     many: bool = False
     label: Label | None = None
+    shortened: "Column | None" = None
+    """For an attribute, the text that shows only its start."""
 
     @cached_property
     def first(self) -> Place:
@@ -106,9 +110,33 @@ class Column:
         """Of all its values together."""
         return sum(len(text) for texts in self.values.values() for text in texts)
 
+    @property
+    def width(self) -> float:
+        """The mean length of a record's values."""
+        return self.length / len(self.cells)
+
     @cached_property
     def variety(self) -> int:
         return len(set(self.values.values()))
+
+    @cached_property
+    def is_a_series(self) -> bool:
+        """Whether it has several values of one build, whose number varies."""
+        if not self.many or (counts := len(set(map(len, self.cells.values())))) < 2:
+            return False
+        nodes = [place.node for places in self.cells.values() for place in places[:6]]
+        builds = Counter((names_of(node), len(node.spans)) for node in nodes)
+        (names, spans), count = builds.most_common(1)[0]
+        is_an_item = nodes[0].tag in ("a", "li") or ((bool(names) or counts > 2) and nodes[0].tag != "p")
+        return is_an_item and spans < 3 and count > 0.9 * len(nodes)
+
+    def is_indivisible(self, parts: Sequence["Column"]) -> bool:
+        """Whether it is running text, or a date or a price of which `parts` are only the digits and the words."""
+        if self.many or self.slot is None or all(each.label for each in parts):
+            return False
+        if self.reading is Reading.ELEMENT and self.slot.is_prose:
+            return True
+        return self.width < _LONGEST_DATE and _is_one_value(self) and not any(map(_is_one_value, parts))
 
     @property
     def has_header(self) -> bool:
@@ -117,6 +145,10 @@ class Column:
     @property
     def is_whole_cell(self) -> bool:
         return self.slot is not None and self.slot.is_cell and self.reading is Reading.ELEMENT
+
+
+def _is_one_value(column: Column) -> bool:
+    return suggest_type(column.texts) in ("date", "datetime", "price")
 
 
 def columns_of(records: Sequence[IndexedRecord]) -> list[Column]:

@@ -25,7 +25,6 @@ _MOST_FACTS = 30
 _A_LIST = 200  # labels, which are then the entries of a list
 _LONGEST_FACT = 400
 _OPEN_GRAPH = ("og:title", "og:description", "og:image")
-_KINDS_OF_PAGE = ("article", "product", "website", "video", "book", "recipe", "posting", "list", "collection", "search")
 
 
 def record_features(index: PageIndex) -> Features:
@@ -44,7 +43,9 @@ def record_features(index: PageIndex) -> Features:
         "one record: text": log2(1 + len(index.text)) / 10,
         "one record: the address has a query": "?" in (index.page.url or ""),
     }
-    return features | {f"one record: says {kind}": 1 for kind in _KINDS_OF_PAGE if kind in " ".join(said).lower()}
+    return features | {
+        f"one record: says {kind}": 1 for kind in lexicon.KINDS_OF_PAGE if kind in " ".join(said).lower()
+    }
 
 
 def are_facts(found: RepeatedSet) -> bool:
@@ -220,15 +221,7 @@ def _structured(index: PageIndex) -> Iterator[Fact]:
 def _terms(thing: IndexedNode, path: tuple[str, ...]) -> Iterator[Fact]:
     for key, nodes in thing.by_tag.items():
         texts = [next((n.by_tag[k][0] for k in lexicon.JSON_TEXTS if k in n.by_tag), n) for n in nodes]
-        if key == "item" or key in (
-            "context",
-            "type",
-            "id",
-            "mainEntityOfPage",
-            "publisher",
-            "isPartOf",
-            "potentialAction",
-        ):
+        if key == "item" or key in lexicon.ABOUT_THE_PAGE:
             continue
         if all(each.size and not each.children for each in texts):
             yield (*path, key), [Place.of(each) for each in texts], Label(key, Side.KEY)

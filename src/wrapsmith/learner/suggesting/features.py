@@ -13,7 +13,6 @@ from wrapsmith.learner.index.names import is_hidden, is_struck, name_words, name
 from wrapsmith.learner.index.nodes import HEADINGS, IndexedNode, per_node
 from wrapsmith.learner.index.similarity import jaccard
 from wrapsmith.learner.locate.records import IndexedRecord, evenly
-from wrapsmith.learner.suggesting import vocabulary
 from wrapsmith.learner.suggesting.columns import Column, Reading
 from wrapsmith.learner.suggesting.lists import RepeatedSet, is_markup, parts_of, usual_parts
 from wrapsmith.values.shapes import shape_of
@@ -151,8 +150,8 @@ def _of_markup(found: RepeatedSet) -> Features:
             _size("values", median(varying), 5),
             _size("parts", len(usual), 4),
             *(f"in {kind}" for kind in sorted(surroundings(first) & surroundings(nodes[-1]))),
-            *(f"named {word}" for word in sorted(name_words(first) & vocabulary.OF_LISTS)),
-            *(f"in one named {word}" for e in around for word in sorted(name_words(e) & vocabulary.OF_LISTS)),
+            *(f"named {word}" for word in sorted(name_words(first) & lexicon.LISTS)),
+            *(f"in one named {word}" for e in around for word in sorted(name_words(e) & lexicon.LISTS)),
         ]
     )
 
@@ -173,6 +172,8 @@ def _is_in_link(node: IndexedNode) -> bool:
 def column_features(columns: Sequence[Column], records: Sequence[IndexedRecord]) -> list[Features]:
     seen, described = Counter[str](), []
     longest = max((_length(each) for each in columns if _is_leaf(each)), default=1)
+    record_size = median(record.end - record.anchor.start for record in records) or 1
+    links = Counter(link for each in columns if each.first.attribute == "href" for link in each.values.items())
     for column in columns:
         kind = _kind(column)
         features = _of_column(column, kind, len(records))
@@ -180,8 +181,48 @@ def column_features(columns: Sequence[Column], records: Sequence[IndexedRecord])
             features[f"{kind}: number {min(seen[kind] + 1, 4)}"] = 1
             seen[kind] += 1
         features["is the longest text"] = _is_leaf(column) and _length(column) == longest
+        if kind == "href":
+            features |= _of_link(column, links, longest)
+        elif not column.first.attribute:
+            features |= _of_layout(column, record_size)
         described.append(features | {_size("columns", len(columns), 7): 1})
     return described
+
+
+def _of_link(column: Column, links: Counter[tuple[IndexedRecord, tuple[str, ...]]], longest: float) -> Features:
+    some = [places[0] for places in evenly(list(column.cells.values()), _LOOKED_AT)]
+    page = some[0].node.index.page.base or ""
+    host = "".join(page.split("/")[2:3])
+    return {
+        "link is repeated": _share(links[link] > 1 for link in column.values.items()),
+        "link is an action": _share(lexicon.ACTION_LINK.search(each.folded) is not None for each in some),
+        "link holds an address": _share(re.search("[=/]https?(?::|%3a)", each.folded) is not None for each in some),
+        "link leaves the site": _share(each.text.startswith("http") and host not in each.text for each in some),
+        "link has a query": _share("?" in each.folded for each in some),
+        "link has a constant text": len({each.node.text for each in some}) == 1 < len(some) and some[0].node.size > 0,
+        "link has the longest text": median(each.node.size for each in some) >= longest,
+        "link is around an image": any(each.tag == "img" for each in some[0].node.descendants(4)),
+    }
+
+
+def _of_layout(column: Column, record_size: float) -> Features:
+    """A text that people wrote is wanted whole, and one that a template laid out in its parts."""
+    features: Features = {"share of the record": min(_length(column) / record_size, 1)}
+    if (slot := column.slot) is None:
+        return features
+    is_part = column.reading in (Reading.TEXT_NODE, Reading.PIECE)
+    around = [*[slot] * is_part, *slot.outwards()]
+    features |= {
+        "inside disorder": max((each.disorder for each in around if each.parent), default=0),
+        "inside prose": max((each.disorder * each.loose_share for each in around), default=0),
+    }
+    if column.many:
+        features["is a series"] = column.is_a_series
+        features["several links"] = _share(_is_in_link(own[-1].node.spans[0].node) for own in column.cells.values())
+    elif not is_part:
+        features |= {"disorder": slot.disorder, "is prose": slot.disorder * slot.loose_share}
+        features["disorder in much of the record"] = slot.disorder * features["share of the record"]
+    return features
 
 
 def _length(column: Column) -> float:
@@ -235,8 +276,8 @@ def _of_column(column: Column, kind: str, count: int) -> Features:
         f"{kind}: has no text": not node.size,
     }
     names = [kind, f"read as {column.reading}", f"{kind}: {_size('length', _length(column))}"]
-    names += [f"named {word}" for word in sorted(words & (vocabulary.TELLING | vocabulary.OF_CONTROLS))]
-    names += ["in one named as a control"] * any(name_words(each) & vocabulary.OF_CONTROLS for each in path)
+    names += [f"named {word}" for word in sorted(words & (lexicon.TELLING | lexicon.CONTROLS))]
+    names += ["in one named as a control"] * any(name_words(each) & lexicon.CONTROLS for each in path)
     names += [f"label {column.label.side}"] if column.label else []
     if kind == "href":
         names += [_size("link text", node.size, 6), *["link within the page"] * ("#" in column.first.folded)]

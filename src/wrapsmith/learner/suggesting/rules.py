@@ -3,7 +3,7 @@
 Every record is an example, so no model need judge what a locator finds: it is right if it gives the column.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from statistics import median
 from typing import Any
@@ -14,7 +14,6 @@ from wrapsmith.learner.examples import ExampleValue, FieldSchema
 from wrapsmith.learner.features import BIAS
 from wrapsmith.learner.features.field_view import FieldView
 from wrapsmith.learner.index.labels import Labels
-from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.locate.hypotheses import RecordHypothesis
 from wrapsmith.learner.locate.matches import Match
 from wrapsmith.learner.locate.records import IndexedRecord, evenly
@@ -34,10 +33,12 @@ from wrapsmith.learner.suggesting.lists import Nodes, RepeatedSet
 from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import several
-from wrapsmith.wrapper.model import Field, Knowledge, Rule
-from wrapsmith.wrapper.reading import read
+from wrapsmith.wrapper.columns import Column as ColumnReader
+from wrapsmith.wrapper.model import Field, Knowledge, Locator, Rule
+from wrapsmith.wrapper.reading import locate, read
 
 _RIGHT = 6  # locators: a rule and its backups
+_ENOUGH = 3
 _TRIED = 30
 _READERS = 3
 _MENDED = 2
@@ -50,12 +51,11 @@ def records_rule(context: LearnContext, found: RepeatedSet, pages: Sequence[Inde
     labels = Labels((), ())
     generator = PathGenerator(context.tests, labels, "")
     prior = Prior(context.models.locator[Kind.RECORDS], FieldView(schema, labels, (), {}), ())
-    known = list(dict.fromkeys([*evenly(wanted, 5), wanted[-1]]))
+    known = list(dict.fromkeys([*evenly(wanted, 3), wanted[-1]]))
     hypothesis = RecordHypothesis([(page, node, {}) for node in known], [], found.is_spread)
-    proposed = _in_order(for_records(generator, hypothesis, known, page), prior)
 
     members: dict[Candidate, Nodes] = {}
-    for candidate in proposed[:_TRIED]:
+    for candidate in _in_order(for_records(generator, hypothesis, known, page), prior):
         members[candidate] = page.index.find_all(candidate.select(page))
         if sum(nodes == wanted for nodes in members.values()) == _RIGHT:
             break
@@ -100,38 +100,51 @@ def _guarded(context: LearnContext, members: dict[Candidate, Nodes], wanted: Nod
 
 
 class ColumnRules:
-    """Makes the rule for each column of some records. `anchors` are those of all the list's records."""
+    """Makes the rule for each column of some records, which are a sample of those that are `listed`."""
 
-    def __init__(self, context: LearnContext, records: Sequence[IndexedRecord], anchors: set[IndexedNode]) -> None:
-        self._context, self._records, self._anchors = context, records, anchors
+    def __init__(
+        self, context: LearnContext, records: Sequence[IndexedRecord], listed: Sequence[IndexedRecord]
+    ) -> None:
+        self._context, self._records, self._anchors = context, records, {record.anchor for record in listed}
+        sampled = set(records)
+        self._others = [record.scope for record in listed if record not in sampled]
         self._labels = Labels((record.spans for record in evenly(records, 12)), ())
+        self._is_right: dict[Hashable, bool] = {}
 
     def field(self, name: str, column: Column) -> LearnedField | None:
         """`None` if no locator gives the column."""
         kind = Kind.SEVERAL if column.many else Kind.PAGE if self._records[0].is_page else Kind.RECORD
         view = FieldView(FieldSchema(name, name, column.many), self._labels, (), {})
         prior = Prior(self._context.models.locator[kind], view, list(column.cells)[:1])
-        proposed = _in_order(self._proposed(name, column, prior), prior)[:_TRIED]
-        right = list(islice((each for each in proposed if self._gives(each, column)), _RIGHT))
+        for widely in (False, True):
+            proposed, right = [], []
+            for candidate in _in_order(self._proposed(name, column, prior, widely), prior):
+                proposed.append(candidate)
+                right += [candidate] * self._gives(candidate, column)
+                if len(right) == _RIGHT:
+                    break
+            if len(right) >= _ENOUGH:
+                break
         right.sort(key=lambda each: -prior.score(each))
         if not right and not (right := self._mended(proposed, column)):
             return None
         best, strength = right[0], self._context.models.strength[kind]
         given = tuple(best.on(record).value for record in self._records)
-        texts = [text for value in given if value for text in several(value)]
+        others = ColumnReader(best.locator, self._others, column.many).values()  # or their shapes would be odd
+        texts = [text for value in (*given, *others) if value for text in several(value)]
         rule = Field(**best.locator.keys(), alternatives=best.locators[1:], many=column.many)
         knowledge = _knowledge(
             rule,
             [_voter(each, prior, strength) for each in right],
             dict.fromkeys(right, given),
-            shapes=tuple(sorted(set(map(shape_of, texts)))),
+            shapes=tuple(sorted(set(map(shape_of, set(texts))))),
             count=round(median(len(value) for value in given if value)) if column.many else 0,
             length=round(median(map(len, texts))),
         )
         return LearnedField(rule, knowledge, [column.first.node], Findings([], {}))
 
-    def _proposed(self, name: str, column: Column, prior: Prior) -> Iterator[Candidate]:
-        """From one record of each of the first few ways to the value."""
+    def _proposed(self, name: str, column: Column, prior: Prior, widely: bool) -> Iterator[Candidate]:
+        """From one record, read in the plainest way. `widely` adds other readers, and a record of another build."""
         generator = PathGenerator(self._context.tests, self._labels, name, self._anchors)
         ways: dict[object, IndexedRecord] = {}
         for record, places in sorted(column.cells.items(), key=lambda cell: (-len(cell[1]), not cell[1][0].struck)):
@@ -143,9 +156,9 @@ class ColumnRules:
         def likeliest(match: Match, readers: list[ValueReader]) -> list[ValueReader]:
             ordered = in_turns(readers, lambda each: prior.of_reader(each, match), lambda e: (e.kind, *e.options))
             own = [each for each in readers[:1] if match.is_whole]
-            return list(dict.fromkeys([*own, *ordered]))[: _READERS - match.is_whole]
+            return list(dict.fromkeys([*own, *ordered]))[: (_READERS if widely else 2) - match.is_whole]
 
-        for record in islice(ways.values(), 2):
+        for record in islice(ways.values(), 1 + widely):
             first, *others = (_match(name, place) for place in column.cells[record][:4])
             prior.of_match(first, record, [first])
             if column.many:
@@ -154,8 +167,15 @@ class ColumnRules:
                 yield from for_one_value(generator, first, record, likeliest)
 
     def _gives(self, candidate: Candidate, column: Column) -> bool:
-        locator, values = candidate.locator, column.values
-        return all(_folded(read(locator, r.scope, column.many)) == values.get(r, ()) for r in self._records)
+        """Most locators select the same nodes, so those are read once in each way."""
+        locator, reading = candidate.locator, (column, str(candidate.reader.options), candidate.reader.image)
+        for record in self._records:
+            key = (reading, record, *locate(locator, record.scope))
+            if key not in self._is_right:
+                self._is_right[key] = _folded(read(locator, record.scope, column.many)) == column.values.get(record, ())
+            if not self._is_right[key]:
+                return False
+        return True
 
     def _mended(self, proposed: Sequence[Candidate], column: Column) -> list[Candidate]:
         """With a guard or an alternative. Failing that, one that differs in few records, and loses no value."""
@@ -192,9 +212,15 @@ def _match(name: str, place: Place) -> Match:
     return Match(value, node, place.folded, text, place.start, place.attribute, is_whole, place.struck)
 
 
-def _in_order(candidates: Iterable[Candidate], prior: Prior) -> list[Candidate]:
-    ordered = in_turns(candidates, prior.estimate, lambda each: each.evidence)
-    return list({each.locator: each for each in ordered[: 2 * _TRIED]}.values())
+def _in_order(candidates: Iterable[Candidate], prior: Prior) -> Iterator[Candidate]:
+    """The likeliest few, each once. Writing out a locator is slow, so it waits until the candidate is wanted."""
+    seen: set[Locator] = set()
+    for candidate in in_turns(candidates, prior.estimate, lambda each: each.evidence):
+        if len(seen) == _TRIED:
+            return
+        if candidate.locator not in seen:
+            seen.add(candidate.locator)
+            yield candidate
 
 
 def _voter(candidate: Candidate, prior: Prior, strength: Model) -> Voter:

@@ -1,11 +1,13 @@
 """Rank a page's repeated sets, and choose the columns of one. Nothing here makes a rule."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 
 from wrapsmith.learner.features import Features
+from wrapsmith.learner.index.names import is_struck
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.rank.model import Model, Tables, softmax
@@ -13,14 +15,19 @@ from wrapsmith.learner.suggesting.columns import Column, columns_of
 from wrapsmith.learner.suggesting.facts import are_facts, record_features
 from wrapsmith.learner.suggesting.features import column_features, set_features
 from wrapsmith.learner.suggesting.lists import RepeatedSet, is_markup, repeated_sets
+from wrapsmith.values.suggest import suggest_type
 
 WEIGHTS = "suggestion_weights.toml"
 
 _MOST_COLUMNS = 12  # besides a table's own
 _MOST_KEYS = 60
-_LEAST_LIKELY = 0.04
+_LEAST_LIKELY = 0.02
+_LEAST_LIKELY_ATTRIBUTE = 0.08
+_COST = 0.1
 _LIKELY = 0.3
 _MOSTLY = 0.8
+_CAPTIONS = ("alt", "title", "aria-label")
+_ELLIPSES = ("...", "…")
 
 
 @cache
@@ -54,26 +61,74 @@ def chosen_columns(records: Sequence[IndexedRecord]) -> list[Column]:
         return _of_data(columns)
     model = Model(saved_tables()["column"])
     likelihood = dict(zip(columns, map(model.probability, column_features(columns, records)), strict=True))
+    for attribute, text in _in_full(columns):
+        attribute.shortened = text
+        likelihood[attribute], likelihood[text] = max(likelihood[text], likelihood[attribute]), 0
     cells = [each for each in columns if each.is_whole_cell and each.has_header]
     values = [each for each in columns if each not in cells and not _is_a_label(each, len(records))]
     values.sort(key=lambda each: -likelihood[each])
-    likely = [each for each in values if likelihood[each] >= _LEAST_LIKELY or each.is_whole_cell] or values[:1]
+    likely = [each for each in values if likelihood[each] >= _least_likely(each) or each.is_whole_cell] or values[:1]
     distinct = list(cells)
-    for column in likely[: 3 * _MOST_COLUMNS]:
+    for column in _without_items(likely, likelihood)[: 4 * _MOST_COLUMNS]:
         distinct += [] if any(_repeats(column, other) for other in distinct) else [column]
     apart = _without_overlaps(distinct, likelihood | dict.fromkeys(cells, 1.0))
     others = [each for each in distinct if each in apart and not each.is_whole_cell]
-    return [each for each in columns if each in apart and each not in others[_MOST_COLUMNS:]]
+    kept = apart.difference(others[_MOST_COLUMNS:])
+    return [each for each in columns if each in kept]
+
+
+def _in_full(columns: Sequence[Column]) -> Iterator[tuple[Column, Column]]:
+    """Each text that the page cuts short, after the attribute that has all of it."""
+    captions = [each for each in columns if each.first.attribute in _CAPTIONS]
+    for text in (each for each in columns if captions and not each.first.attribute and not each.many):
+        if any(own.endswith(_ELLIPSES) for (own,) in text.values.values()):
+            starts = {record: own.rstrip(".…") for record, (own,) in text.values.items()}
+            for each in sorted(captions, key=lambda each: each.first.attribute != "title"):
+                if each.length > text.length and all(
+                    each.values.get(r, ("",))[0].startswith(s) for r, s in starts.items()
+                ):
+                    yield each, text
+                    break
+
+
+def _least_likely(column: Column) -> float:
+    """What the page does not show is seldom missed. An old price is rare, and always worth a column."""
+    if column.first.attribute:
+        return _LEAST_LIKELY_ATTRIBUTE
+    return 0 if is_struck(column.first.node) and suggest_type(column.texts) == "price" else _LEAST_LIKELY
+
+
+def _without_items(columns: Sequence[Column], likelihood: Mapping[Column, float]) -> list[Column]:
+    """Elements of one build whose number varies, such as tags, are one column and not one each."""
+    items = {
+        place.node: series
+        for series in columns
+        if series.is_a_series and 3 * likelihood[series] > max(likelihood[c] for c in columns if _is_inside(c, series))
+        for places in series.cells.values()
+        for place in places
+    }
+    return [
+        each
+        for each in columns
+        if each.many or not any(node in items for node in islice(each.first.node.ancestors_or_self(), 3))
+    ]
 
 
 def _without_overlaps(columns: Sequence[Column], likelihood: Mapping[Column, float]) -> set[Column]:
-    """A text or its parts, whichever are likelier. Both stay if both are likely, and the parts are not all of it."""
+    """A text or its parts, whichever are likelier. Both stay if both are likely, and the parts are not all of it.
+
+    Each column has a cost, or many unlikely scraps would outweigh the text that they are cut from.
+    """
     kept: list[Column] = []
-    for whole in sorted(columns, key=lambda each: each.length / len(each.cells)):
+    for whole in sorted(columns, key=lambda each: (each.width, not each.many, not each.first.part)):
         parts = [each for each in kept if _is_inside(each, whole)]
         labels = sum(len(each.label.key) * len(each.cells) for each in parts if each.label and not each.has_header)
         is_covered = labels + sum(each.length for each in parts) >= _MOSTLY * whole.length
-        if sum(likelihood[each] for each in parts) <= likelihood[whole]:
+        if is_covered and len(parts) == 1 and parts[0].is_a_series and likelihood[whole] < 1:
+            continue
+        own = max(likelihood[whole] - _COST, 0)
+        is_indivisible = bool(parts) and likelihood[whole] >= _COST / 2 and whole.is_indivisible(parts)
+        if is_indivisible or sum(max(likelihood[each] - _COST, 0) for each in parts) <= own:
             kept = [each for each in kept if each not in parts or (likelihood[each] >= _LIKELY and not is_covered)]
             kept.append(whole)
         elif likelihood[whole] == 1 or (likelihood[whole] >= _LIKELY and not is_covered):
@@ -106,9 +161,16 @@ def _repeats(column: Column, other: Column) -> bool:
     if column.label and other.label and column.label.key != other.label.key:
         return False
     pairs = [(own, theirs) for record, own in column.values.items() if (theirs := other.values.get(record))]
-    is_a_caption = column.first.attribute in ("alt", "title", "aria-label") and not other.first.attribute
+    is_a_caption = column.first.attribute in _CAPTIONS and not other.first.attribute
+    if column.first.folded.startswith(("mailto:", "tel:")) and not other.first.attribute:
+        pairs = [(_signs(own[0].partition(":")[2]), _signs(theirs[0])) for own, theirs in pairs]
     same = sum(own == theirs or (is_a_caption and len(theirs[0]) > 8 and theirs[0] in own[0]) for own, theirs in pairs)
     return same >= _MOSTLY * len(column.cells)
+
+
+def _signs(address: str) -> tuple[str]:
+    """The end of an email address or a phone number, however it is punctuated."""
+    return ("".join(filter(str.isalnum, address))[-9:],)
 
 
 def _is_inside(part: Column, whole: Column) -> bool:

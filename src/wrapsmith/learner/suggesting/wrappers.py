@@ -53,10 +53,13 @@ class _Suggester:
         self._next_page: list[str | None] = []
 
     def wrappers(self) -> Iterator[Wrapper]:
+        has_any = False
         for found, probability in ranked_options(self._indexes[0])[:_TRIED]:
-            if probability < _LEAST_LIKELY and (self._given or found):
-                continue
-            if wrapper := self._of_list(found) if found else self._of_record():
+            # Failing all else, a list in a script that has more text than the page shows is what the page is for.
+            is_last_resort = not has_any and (found is None or found.size > len(self._indexes[0].text))
+            is_tried = probability >= _LEAST_LIKELY or is_last_resort
+            if is_tried and (wrapper := self._of_list(found) if found else self._of_record()):
+                has_any = True
                 yield wrapper
 
     def _of_list(self, found: RepeatedSet) -> Wrapper | None:
@@ -87,7 +90,7 @@ class _Suggester:
     def _fields(
         self, columns: Sequence[Column], sample: Sequence[IndexedRecord], records: Sequence[IndexedRecord]
     ) -> dict[str, LearnedField]:
-        rules = ColumnRules(self._context, sample, {record.anchor for record in records})
+        rules = ColumnRules(self._context, sample, records)
         return {name: field for name, column in named(columns).items() if (field := rules.field(name, column))}
 
     def _wrapper(self, fields: Mapping[str, LearnedField], listed: LearnedList | None) -> Wrapper:
