@@ -4,11 +4,17 @@ BIN := .venv/bin
 # Without bytecode, each of the hundreds of commands that the tests start would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: test lint chromium demo wheel bench train clean
+.PHONY: test test-lowest test-newest test-windows lint chromium demo wheel bench train clean
 
 test: .venv/.dev
 	$(MAKE) --no-print-directory -j 2 lint chromium
 	$(BIN)/pytest -q -n 2 --dist worksteal
+
+test-lowest test-newest: chromium
+	scripts/test-on $(@:test-%=%) -n 2 --dist worksteal
+
+test-windows: .venv/.dev
+	scripts/test-on windows
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
