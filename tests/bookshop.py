@@ -128,11 +128,14 @@ def examples_of(case):
 
 def assert_gives(wrapper, unseen, expected, taught=""):
     report = wrapper.check(unseen)
-    wrong = [(got, right) for got, right in zip_longest(report.records, expected) if got != right]
-    rules = " ".join(wrapper.to_toml().partition("[learned")[0].split()[3:])
-    about = f"taught {taught}, {len(wrapper.questions)} questions, {report.status}; got, right: {wrong[:1]}; {rules}"
-    assert report.records == expected, about
-    assert report.status in ("ok", "missing"), about
+
+    def about():
+        wrong = [(got, right) for got, right in zip_longest(report.records, expected) if got != right]
+        rules = " ".join(wrapper.to_toml().partition("[learned")[0].split()[3:])
+        return f"taught {taught}, {len(wrapper.questions)} questions, {report.status}; got, right: {wrong[:1]}; {rules}"
+
+    assert report.records == expected, about()
+    assert report.status in ("ok", "missing"), about()
 
 
 def assert_learns_list(row, fields, frame="<div>@</div>", *, examples=FIRST_MIDDLE_LAST):

@@ -1,10 +1,15 @@
 """Real parts that tests share: the installed command, a web server and a browser."""
 
 import asyncio
+import gc
 import os
+import shlex
+import shutil
 import signal
 import subprocess
+import sys
 import sysconfig
+import tempfile
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -23,9 +28,24 @@ settings.register_profile(
 settings.load_profile("steady")
 # The tests' servers are all on loopback, which a proxy could not reach.
 os.environ["NO_PROXY"] = os.environ["no_proxy"] = "127.0.0.1,localhost"
+# They make their own certificates too, and each client would read all of those that these name.
+for variable in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+    os.environ.pop(variable, None)
 # A job that a shell starts in the background ignores Ctrl-C, and so would every command that a test interrupts.
 if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is made while tests are collected lives to the end, so Python need not search it for garbage."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
 
 
 @pytest.fixture(scope="session")
@@ -41,19 +61,38 @@ def environment():
     return inherited | {"PATH": SCRIPTS + os.pathsep + os.environ["PATH"], "PYTHONUTF8": "1"}
 
 
-@pytest.fixture
-def run(tmp_path, environment):
-    """`run("learn", page, ...)` runs the installed command in `tmp_path`, and returns the `CompletedProcess`.
+@pytest.fixture(scope="session")
+def forking(environment):
+    """As `environment`, but `wrapsmith` starts at once, as a fork. See fork_server.py for what it cannot test."""
+    if sys.platform != "linux":
+        yield environment
+        return
+    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
+        script = [str(Path(__file__).with_name("fork_server.py")), f"{folder}/socket"]
+        command = Path(folder, "wrapsmith")
+        command.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-IS", *script])} wrapsmith "$@"\n')
+        command.chmod(0o700)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with subprocess.Popen([sys.executable, "-P", *script], env=environment, **pipes) as server:
+            assert server.stdout.readline() == b"ready\n"
+            yield environment | {"PATH": folder + os.pathsep + environment["PATH"]}
+            server.terminate()
 
-    It takes `input=` (text), `cwd=` and `env=` (variables to add). A traceback fails the test.
+
+@pytest.fixture
+def run(tmp_path, environment, forking):
+    """`run("learn", page, ...)` runs the command in `tmp_path`, in a process of its own. It gives a `CompletedProcess`.
+
+    It takes `input=` (text), `cwd=` and `env=` (variables to add, for a new interpreter). A traceback fails the test.
     """
 
     def run(*arguments, input="", cwd=tmp_path, env=None):
+        variables = environment | env if env else forking
         result = subprocess.run(
-            [Path(SCRIPTS, "wrapsmith"), *map(str, arguments)],
+            [shutil.which("wrapsmith", path=variables["PATH"]), *map(str, arguments)],
             input=input,
             cwd=cwd,
-            env=environment | (env or {}),
+            env=variables,
             capture_output=True,
             encoding="utf-8",
             timeout=300,

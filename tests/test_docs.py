@@ -28,12 +28,12 @@ LOCAL_ADDRESS = re.compile(r"http://(?:127\.0\.0\.1|localhost):(?P<port>\d+)[^\s
 
 
 @pytest.fixture
-def shell(tmp_path, examples, environment, monkeypatch):
+def shell(tmp_path, examples, forking, monkeypatch):
     """Runs a command in a scratch folder that has examples/, and gives what a person would see."""
     shutil.copytree(examples, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
 
-    def shell(command):
+    def shell(command, environment=forking):
         return subprocess.run(
             ["bash", "-c", command],
             env=environment | {"PYTHONUNBUFFERED": "1"},
@@ -116,7 +116,9 @@ def test_the_example_in_the_help_runs(command, shell, environment):
                 assert httpx.get(address, follow_redirects=True, trust_env=False, timeout=60).is_success
             else:
                 assert port or "://" not in line, "an example may fetch only from a server that it starts"
-                result = shell(line.replace(":8000", f":{port}"))
+                line = line.replace(":8000", f":{port}")
+                # The command's own line gets a new interpreter, in which nothing else has been imported.
+                result = shell(line, environment) if command and f"wrapsmith {command}" in line else shell(line)
                 assert result.returncode == 0, f"{line}\n{result.stdout}"
 
 

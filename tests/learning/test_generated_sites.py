@@ -4,6 +4,7 @@ import os
 import random
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 from bookshop import SEEN, UNSEEN, assert_gives, listing, values
@@ -38,6 +39,7 @@ def site(seed):
     return record.replace("@", chance.choice(["", " ", "\n  "]).join(parts)), frame, " ".join(fields)
 
 
+@cache
 def learned(seed):
     row, frame, fields = site(seed)
     return wrapsmith.learn(listing(row, SEEN, frame), values(fields, SEEN[:2]))

@@ -170,12 +170,12 @@ def test_the_files_of_the_first_release_still_resume_and_replay(crawl, tmp_path)
     assert [row["title"] for row in read_csv(tmp_path / "rows.csv")] == list("abc")
 
 
-def test_the_commands_in_the_docs_run(serve, examples, environment, tmp_path):
+def test_the_commands_in_the_docs_run(serve, examples, forking, tmp_path):
     page = (examples.parent / "docs/crawling.md").read_text("utf-8")
     script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))
     (tmp_path / "examples").symlink_to(examples)
     command = ["bash", "-ec", script.replace("http://127.0.0.1:8000", serve(examples / "shop"))]
-    subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+    subprocess.run(command, cwd=tmp_path, env=forking, check=True)
     rows = read_csv(tmp_path / "books.csv")
     assert len(rows) == 18 and all(row["pages"] and row["format"] and row["year"] for row in rows)
     assert [rows[1][name] for name in ("title", "pages", "year")] == ["Emma", "474", "1815"]
