@@ -87,6 +87,7 @@ class _Collector:
         taught = [value.folded for example in self._examples for value in all_values(example)]
         shown = [lesson.taught, *lesson.samples]
         self._context = LearnContext(models, NodeTests([page.index for page in shown], taught), taught)
+        self._context.open_documents(self._examples)
         self._pages = {page: IndexedRecord.of_page(page.index, {}) for page in lesson.pages}
         self._parents = [self._pages.get(page) or IndexedRecord.of_page(page.index, {}) for page in shown]
 

@@ -217,3 +217,16 @@ def test_a_slip_in_the_only_example_of_a_field_is_an_ordinary_error(skip_slip):
     examples = [{"name": records[0]["name"]}, {"name": records[1]["name"]}, records[2] | {"price": "£1234"}]
     with pytest.raises(wrapsmith.WrapsmithError, match="'£1234' is not in"):
         wrapsmith.learn(cards(records), examples, skip_slip=skip_slip)
+
+
+@pytest.mark.parametrize("updating", [False, True])
+@pytest.mark.parametrize("wrong", [(4,), (3, 6)])
+def test_rejected_sub_records_are_left_out(wrong, updating):
+    offers = priced(random.Random(1))
+    taught, marks = {"title": "Things", "offers": offers[:2]}, [Not({"name": offers[n]["name"]}) for n in wrong]
+    if updating:
+        wrapper = wrapsmith.learn(cards(offers), {"offers": marks}, update=wrapsmith.learn(cards(offers), taught))
+    else:
+        wrapper = wrapsmith.learn(cards(offers), taught | {"offers": offers[:2] + marks})
+    right = [offer for number, offer in enumerate(offers) if number not in wrong]
+    assert wrapper.extract(cards(offers)) == [{"title": "Things", "offers": right}]

@@ -149,6 +149,54 @@ def test_a_cut_is_not_made_by_words_that_vary(seed):
     assert [wrapper.check(each).records[0]["postcode"] for each in pages] == [code for code, _ in places]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_cut_does_not_end_inside_a_code(seed):
+    chance = random.Random(seed)
+    rooms = [f"{chance.randint(10, 99)}{suffix}" for suffix in ("", "", *chance.sample(["-B", "/2", "", "-A7"], 4))]
+    rows = (f"<li><b>{name}</b><p>Room {room}</p></li>" for name, room in zip(names(chance, 6), rooms, strict=True))
+    listing = page(f"<ul>{''.join(rows)}</ul>")
+    found = wrapsmith.learn(listing, [{"room": room} for room in rooms[:2]]).check(listing).records
+    assert [record["room"] for record in found] == rooms
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_values_under_a_heading_that_names_the_field_end_at_the_next(seed):
+    chance = random.Random(seed)
+
+    def recipe():
+        sections = {title: names(chance, chance.randint(3, 5)) for title in ("Ingredients", "Tools", "Notes")}
+        parts = (f"<h2>{title}</h2>{''.join(f'<p>{each}</p>' for each in own)}" for title, own in sections.items())
+        return page(f"<main>{''.join(parts)}</main>"), sections["Ingredients"]
+
+    (taught, values), (other, wanted) = recipe(), recipe()
+    assert wrapsmith.learn(taught, {"ingredients": values[:2]}).check(other).records == [{"ingredients": wanted}]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_element_with_strange_parts_and_few_of_the_fields_is_no_record(seed):
+    chance = random.Random(seed)
+    records = [{"name": name, "price": f"£{10 + n}", "town": WORDS[n]} for n, name in enumerate(names(chance, 7))]
+    rows = ['<div class="row"><h3>{name}</h3><b>{price}</b><i>{town}</i></div>'.format(**each) for each in records]
+    rows.insert(
+        chance.randint(0, 7), '<div class="row"><h3>Our letter</h3><form><input><button>Go</button></form></div>'
+    )
+    listing = page(f"<main>{''.join(rows)}</main>")
+    assert wrapsmith.learn(listing, chance.sample(records, 2)).check(listing).records == records
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_value_that_is_shown_is_not_cut_out_of_an_attribute(seed):
+    chance = random.Random(seed)
+    counts = chance.sample(range(10, 99), 6)
+    rows = (
+        f'<li><a href="/count/{count if n < 2 else 7}/view">{name}</a> <span>{count}</span></li>'
+        for n, (name, count) in enumerate(zip(names(chance, 6), counts, strict=True))
+    )
+    listing = page(f"<ul>{''.join(rows)}</ul>")
+    found = wrapsmith.learn(listing, [{"count": str(count)} for count in counts[:2]]).check(listing).records
+    assert [record["count"] for record in found] == list(map(str, counts))
+
+
 def test_every_row_as_an_example_is_given_back():
     chance = random.Random(0)
     rows = [[f"Item {number}", str(chance.randint(0, 9))] for number in range(400)]

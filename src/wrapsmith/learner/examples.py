@@ -34,6 +34,8 @@ class ExampleValue:
     picked: IndexedNode | None = None
     attribute: str | None = None
     is_one_of_many: bool = False
+    sub_record: "Example | None" = field(default=None, repr=False)
+    """If it is a value of a sub-record that was marked as wrong, that sub-record."""
 
     @cached_property
     def folded(self) -> str:
@@ -108,6 +110,11 @@ def rejected_in(example: Example, path: str) -> list[ExampleValue]:
     return [value for value in values_of(example, REJECTED) if value.name == path]
 
 
+def rejected_records_in(example: Example, path: str) -> list[Example]:
+    values = (value for value in values_of(example, REJECTED) if value.name.rpartition(".")[0] == path)
+    return list({id(value.sub_record): value.sub_record for value in values if value.sub_record}.values())
+
+
 def all_values(example: Example) -> Iterator[ExampleValue]:
     for name in (name for name in example if name != REJECTED):
         yield from values_of(example, name)
@@ -164,7 +171,8 @@ def read_example(
 
 def _rejected(given: object, path: str, index: PageIndex, types: Mapping[str, str]) -> list[ExampleValue]:
     if isinstance(given, Mapping):
-        return list(all_values(read_example(given, {}, index, types, f"{path}.")))
+        record = read_example(given, {}, index, types, f"{path}.")
+        return [replace(value, sub_record=record) for value in all_values(record)]
     return [_example_value(given, path, index, types.get(path, "text"))]
 
 

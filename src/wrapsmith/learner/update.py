@@ -17,7 +17,7 @@ from wrapsmith.learner.examples import (
     require_values,
     values_of,
 )
-from wrapsmith.learner.exclusion import without_rejected
+from wrapsmith.learner.exclusion import without_rejected, without_rejected_sub_records
 from wrapsmith.learner.index.nodes import siblings_of
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
@@ -47,11 +47,13 @@ def updated(
     findings, retaught = [], []
     for number in dict.fromkeys(inspection.template for _, inspection in seen[: len(pages)]):
         own = [(page, inspection) for page, inspection in seen if inspection.template == number]
-        if fewer := without_rejected(context, inspector.layouts[number], own):
-            spec = revised(spec, number, {}, fewer, None)
+        fewer = without_rejected(context, inspector.layouts[number], own)
+        inner = without_rejected_sub_records(context, inspector.layouts[number], own)
+        if fewer or inner:
+            spec = revised(spec, number, inner, fewer, None)
             inspector = Inspector(spec)
             own = [(page, inspector.inspect_scope(page.index.scope)) for page, _ in own]
-            findings.append(fewer.findings)
+            findings.append(Findings.of(each.findings for each in (fewer, *inner.values()) if each))
         rules = inspector.layouts[number].fields
         shaped = {name: _as_before(schema, rules.get(name)) for name, schema in schemas.items()}
         fields, listed = _reteach(replace(context, earlier=rules), shaped, own, inspector.layouts[number])
@@ -92,9 +94,7 @@ def _reteach(
             taken, own[number].example = number, example
             differing |= {name for name in example if not _is_given(rows[number], example, name, rules)}
             differing |= {
-                value.name.partition(".")[0]
-                for value in values_of(example, REJECTED)
-                if gives(rows[number], value) or "." in value.name
+                value.name.partition(".")[0] for value in values_of(example, REJECTED) if gives(rows[number], value)
             }
         records += own
         strays |= any(record.anchor.contains(node) for record in own for node in context.not_records)

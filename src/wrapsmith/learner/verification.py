@@ -23,10 +23,22 @@ def agrees(row: Row, example: Example, name: str) -> bool:
 
 
 def gives(row: Row, value: ExampleValue) -> bool:
-    """Whether it is one of its field's values in the row."""
+    """Whether it is one of its field's values in the row, or its sub-record is one of the row's."""
+    if value.sub_record:
+        return bool(find_rows_in(row, value.name.split(".")[-2], value.sub_record))
     cell = row.cells.get(value.name.rpartition(".")[2])
     texts = cell.value if cell and isinstance(cell.value, str | tuple) else ()
     return any(map(value.matches, several(texts)))
+
+
+def find_rows_in(row: Row, name: str, example: Example) -> list[Row]:
+    """The sub-records of a field that give all of `example`."""
+    return [each for each in sub_records(row, name) if all(agrees(each, example, own) for own in example)]
+
+
+def sub_records(row: Row, name: str) -> list[Row]:
+    cell = row.cells.get(name)
+    return cell.value if cell and isinstance(cell.value, list) else []
 
 
 def find_rows(rows: Sequence[Row], examples: Sequence[Example]) -> Iterator[int | None]:

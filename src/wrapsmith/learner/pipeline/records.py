@@ -7,7 +7,7 @@ from itertools import islice, product
 from wrapsmith.learner.choose.learned import LearnedField, LearnedList
 from wrapsmith.learner.choose.rules import list_from
 from wrapsmith.learner.errors import NoRule, not_apart, not_left_out
-from wrapsmith.learner.examples import REJECTED, Example, FieldSchema, values_of
+from wrapsmith.learner.examples import Example, FieldSchema, rejected_records_in
 from wrapsmith.learner.features.field_view import FieldView
 from wrapsmith.learner.features.membership import Contents
 from wrapsmith.learner.index.labels import Labels
@@ -114,13 +114,9 @@ class RecordLearner:
 
     @property
     def _rejected(self) -> list[Example]:
-        prefix = f"{self._schema.path}."
-        inner = ([v for v in values_of(p.example, REJECTED) if v.name.startswith(prefix)] for p in self.sample)
-        return (
-            [{value.name: [value] for value in own} for own in inner if own]
-            if self._schema.path
-            else [*self._context.rejected]
-        )
+        if not self._schema.path:
+            return [*self._context.rejected]
+        return [each for parent in self.sample for each in rejected_records_in(parent.example, self._schema.path)]
 
     def learned(self, fields: dict[str, LearnedField], records: list[IndexedRecord]) -> LearnedList:
         return list_from(self.ranking, self.membership, fields, records, self.prior, self._context.models)
