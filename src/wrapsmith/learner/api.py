@@ -157,13 +157,17 @@ class Learner:
 
         shortened = {each.page: each for each in excerpts.values()}
         doubts = result.doubts if context.is_robust else []
-        asked = [each for doubt in doubts if (each := ask(doubt, spec, indexes, shortened))]
-        asked.sort(
+        by_field: dict[str | None, tuple[Question, Parents]] = {}
+        for doubt in (each for each in doubts if each.field not in by_field):
+            if question := ask(doubt, spec, indexes, shortened):
+                by_field[doubt.field] = question
+        asked = sorted(
+            by_field.values(),
             key=lambda each: (
                 each[0].needs_pages,
                 each[0].field is not None,
                 result.confidence.get(each[0].field or "", 0),
-            )
+            ),
         )
         questions = [question.answered_by(partial(relearn, question, parents)) for question, parents in asked]
         wrapper = update.revised(spec, questions) if update else Wrapper(spec, "", questions)

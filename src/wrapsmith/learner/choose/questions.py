@@ -1,6 +1,8 @@
 """Find the record on which the likely rules disagree most, and the rivals that could not be ruled out."""
 
 from collections.abc import Iterator
+from heapq import nlargest
+from html import unescape
 from itertools import chain, islice
 
 from wrapsmith.learner.choose.learned import Doubt
@@ -8,13 +10,14 @@ from wrapsmith.learner.examples import as_example
 from wrapsmith.learner.index.similarity import kind_of
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate
-from wrapsmith.learner.propose.variants import TRIMMED_REPEATED
+from wrapsmith.learner.propose.variants import TRIMMED_REPEATED, by_shape
 from wrapsmith.learner.rank.confidence import reading_of
 from wrapsmith.learner.rank.model import logistic
 from wrapsmith.learner.rank.ranking import Ranking
 from wrapsmith.learner.rank.records import Membership
 from wrapsmith.learner.rank.values import Targets
 from wrapsmith.values.patterns import token_shape
+from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.model import Locator
 from wrapsmith.wrapper.question import SURE
@@ -26,17 +29,28 @@ _AS_LIKELY = 0.3
 _UNSETTLED = 0.6  # the confidence below which more pages are asked for
 _ANSWERS = 4
 _RIVALS = 2
+_SPARE = 3  # doubts about a rule, since not every record can be named in a question
 _FEW_PAGES = 3
 
 
 def doubts_about_field(ranking: Ranking, targets: Targets, confidence: float) -> Iterator[Doubt]:
     kinds = (
+        _trimmed(ranking, targets),
         _disputed(ranking, targets, confidence),
         _second_values(ranking, targets),
         _two_ways(ranking, targets),
         _rarely_found(ranking, targets),
     )
-    return islice(chain(*kinds, _unchecked(ranking, targets, confidence)), 1)
+    return islice(chain(*kinds, _unchecked(ranking, targets, confidence)), _SPARE)
+
+
+def _trimmed(ranking: Ranking, targets: Targets) -> Iterator[Doubt]:
+    """A law has left out what looks like a badge."""
+    best, name = ranking.best, targets.field.schema.name
+    if best.origin and TRIMMED_REPEATED in best.variants:
+        for record in (each for each in ranking.records if best.many or name not in each.example):
+            if (ours := best.on(record).value) != (whole := best.origin.on(record).value):
+                yield Doubt(targets.field.schema.path, record, (as_example(ours), as_example(whole)))
 
 
 def _disputed(ranking: Ranking, targets: Targets, confidence: float) -> Iterator[Doubt]:
@@ -49,8 +63,8 @@ def _disputed(ranking: Ranking, targets: Targets, confidence: float) -> Iterator
             if _folded(value := rival.on(record).value) != _folded(best.on(record).value):
                 others[value] = others.get(value, 0) + ranking.by_output[ranking.outputs[rival]]
         disputes += [(round(sum(others.values()), 6), record, others)] if others else []
-    for doubt, record, others in sorted(disputes, key=lambda entry: -entry[0])[:1]:
-        if doubt > (_POSSIBLE if confidence < SURE else _LIKELY) or TRIMMED_REPEATED in best.variants:
+    for doubt, record, others in sorted(disputes, key=lambda entry: -entry[0]):
+        if doubt > (_POSSIBLE if confidence < SURE else _LIKELY):
             first, *rest = sorted(others, key=lambda value: -others[value])
             likely = [first, *(value for value in rest if others[value] > others[first] / 10)][: _ANSWERS - 1]
             yield Doubt(schema.path, record, tuple(map(as_example, (best.on(record).value, *likely))))
@@ -109,7 +123,7 @@ def _unchecked(ranking: Ranking, targets: Targets, confidence: float) -> Iterato
 
 
 def _folded(value: Value) -> str | None:
-    return fold("".join(value)) if value else None
+    return fold(unescape("".join(value))) if value else None
 
 
 def rivals_of(ranking: Ranking, targets: Targets, confidence: float) -> tuple[Locator, ...]:
@@ -124,17 +138,19 @@ def rivals_of(ranking: Ranking, targets: Targets, confidence: float) -> tuple[Lo
     shares = {own[0]: round(sum(map(ranking.probabilities.__getitem__, own)), 6) for own in groups.values()}
     least = _LIKELY if confidence < SURE else _AS_LIKELY
     likely = [each for each in shares if shares[each] > least and each is not best and not each.alternatives]
+    if all(shape_of(text).startswith("date") for text in targets.examples) and not best.many:
+        likely += by_shape(best, targets.examples)
     return tuple(each.locator for each in likely[:_RIVALS])
 
 
 def doubts_about_records(ranking: Ranking, membership: Membership, confidence: float) -> Iterator[Doubt]:
-    """The element that is likeliest to have been decided wrongly."""
+    """The elements that are likeliest to have been decided wrongly."""
     taken = {node for nodes in ranking.outputs[ranking.best] if isinstance(nodes, tuple) for node in nodes}
     doubts = {
         node: logistic(-membership.odds[node] if node in taken else membership.odds[node])
         for node in membership.features
         if node in taken or taken.isdisjoint(node.ancestors_or_self())
     }
-    node = max(doubts, key=doubts.__getitem__, default=None)
-    if node is not None and doubts[node] > (_POSSIBLE if confidence < SURE else 0.5):
-        yield Doubt(None, IndexedRecord.at(node), (node in taken, node not in taken))
+    for node in nlargest(_SPARE, doubts, key=doubts.__getitem__):
+        if confidence < SURE or doubts[node] > 0.5:
+            yield Doubt(None, IndexedRecord.at(node), (node in taken, node not in taken))

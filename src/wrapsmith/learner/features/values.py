@@ -126,7 +126,9 @@ class ValueFeatures:
         return features
 
     def label_of(self, record: IndexedRecord, node: IndexedNode, text: str) -> Label | None:
-        return self._field.label_of(node, node.start_of(text), record)
+        """An element that has the text twice does not say which of them is meant."""
+        is_twice = len(text) > 3 and node.text.count(fold(text)) > 1
+        return None if is_twice else self._field.label_of(node, node.start_of(text), record)
 
     def label_relation(self, record: IndexedRecord, hit: Hit) -> str:
         """How the label of a value stands to those of the examples."""

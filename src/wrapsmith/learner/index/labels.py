@@ -221,7 +221,8 @@ class Labels:
             ):
                 label = Label(collapse(span.raw), Side.BEFORE, span, is_marked(span))
                 is_constant = self._count > 2 and (self.constancy(label) or 0) > 0.5
-                return label if label.is_marked or (is_constant and span.node.tag != "a") else None
+                is_likely = is_constant and span.node.tag != "a" and not _follows_its_value(span, node)
+                return label if label.is_marked or is_likely else None
         return None
 
     def _earlier(self, node: IndexedNode, start: int, floor: int) -> Iterator[TextSpan]:
@@ -286,6 +287,12 @@ def _heads_a_column(span: TextSpan, value: IndexedNode) -> bool:
     """Whether it is one of a row of headers, with `value` in a later row."""
     cell = next((above for above in islice(span.node.ancestors_or_self(), 3) if above.tag in CELLS), None)
     return cell is not None and is_header_cell(cell) and cell.parent is not None and not cell.parent.contains(value)
+
+
+def _follows_its_value(span: TextSpan, later: IndexedNode) -> bool:
+    """Whether it shares a box with the text before it and not with `later`, as `beds` in `3 beds, 2 baths` may."""
+    before = span.node.index.span_at(span.start - 1) if span.start else span
+    return before is not span and span.node.common_ancestor(before.node).depth > span.node.common_ancestor(later).depth
 
 
 def _is_cell_before(span: TextSpan, value: IndexedNode) -> bool:

@@ -20,7 +20,7 @@ def words(name: str) -> frozenset[str]:
 STATE = re.compile(
     r"(?:.*[-_])?(?:odd|even|alt|first|last|active|selected|current|open|opened|closed|hover|focus|visited|loaded"
     r"|loading|lazyloaded|visible|hidden|show|disabled|checked|expanded|collapsed|highlight(?:ed)?|stripe[d\d]?)"
-    r"(?:[-_]?(?:row|child|item))?|(?:is|has|ng)-.*|(?:row|r|bg|tr|line)[-_]?(?:\d|a|b|odd|even|alt)|clear(?:fix)?|cf",
+    r"(?:[-_]?(?:row|child|item))?|(?:is|has|ng)-.*|(?:row|r|bg|tr|line)[-_]?(?:\d+|a|b|odd|even|alt)|clear(?:fix)?|cf",
     re.IGNORECASE,
 )
 LAYOUT = re.compile(

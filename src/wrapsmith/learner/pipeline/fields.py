@@ -85,6 +85,7 @@ class FieldLearner:
             yield from variants.lazy_image(candidate, sample)
             if not candidate.many:
                 yield from variants.last_match(candidate, sample)
+                yield from variants.by_shape(candidate, self.targets.examples)
                 yield from map(candidate.then, variants.enclosing_text(candidate))
 
     def _mendings(self) -> Iterator[Candidate]:

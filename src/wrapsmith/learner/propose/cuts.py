@@ -14,15 +14,20 @@ _CONTEXTS = 4
 _LONGEST_SHAPE = 16
 
 
+def shape_to_cut_by(value: str) -> str | None:
+    shape = CURRENCY_SIGN.sub(ANY_CURRENCY, token_shape(value).replace(LINE_BREAK, " "))
+    return shape if len(shape) <= _LONGEST_SHAPE and ("9" in shape or shape in ("a", ANY_CURRENCY)) else None
+
+
 def cuts(text: str, start: int, end: int) -> Iterator[dict[str, Any]]:
     """Each set of keys that cuts `text[start:end]` out of `text`, the simplest first."""
     value = text[start:end]
-    shape = CURRENCY_SIGN.sub(ANY_CURRENCY, token_shape(value).replace(LINE_BREAK, " "))
-    has_shape = len(shape) <= _LONGEST_SHAPE and ("9" in shape or shape in ("a", ANY_CURRENCY))
+    shape = shape_to_cut_by(value)
     afters = [None, *islice(_contexts(text[:start], leading=True), _CONTEXTS)]
     befores = [None, *islice(_contexts(text[end:], leading=False), _CONTEXTS)]
-    combinations = list(product(afters, befores, [None, shape] if has_shape else [None]))[1:]
-    if "9" in shape and " " not in shape and shape != "9":  # a code may have other shapes, and is still one word
+    combinations = list(product(afters, befores, [None, shape] if shape else [None]))[1:]
+    # A code may have other shapes, and is still one word.
+    if re.search(r"\d", value) and not re.search(r"\s", value) and shape != "9":
         combinations += [(after or " ", " ", None) for after in afters]
     for after, before, kinds in sorted(combinations, key=lambda keys: keys.count(None), reverse=True):
         for occurrence in (1, -1) if kinds == "a" else (1, -1, 2, 3, -2, 4, 5):

@@ -10,14 +10,14 @@ from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.locate.records import evenly
 from wrapsmith.learner.propose.location_path import Guard
 from wrapsmith.learner.propose.node_tests import By, NodeTests
-from wrapsmith.learner.propose.steps import HAS_DIGIT, HAS_NO_DIGIT, bare, text_tests
+from wrapsmith.learner.propose.steps import HAS_DIGIT, HAS_NO_DIGIT, bare, opening_test, text_tests
 from wrapsmith.page.dom import first_matches
 from wrapsmith.xpath.steps import is_plain_name, literal
 
 BY_ITS_TEXT = "not another's text"
 
 _BY_ORDER = "a sibling"
-_LONGEST = 300
+_LONGEST = 120  # characters. A longer text is known by its opening.
 _MOST_GUARDS = 3
 _TRIED_ON = 150
 
@@ -125,8 +125,13 @@ def _by_text(
         (f"contains(., {literal(word.removesuffix('s') if len(word) > 3 else word)})" for word in shared),
     )
     yield "digits", (HAS_DIGIT, HAS_NO_DIGIT)
-    spans = [
-        span for node in bad for span in node.spans[:3] if len(span.raw) < _LONGEST and not tests.is_taught(span.raw)
-    ]
+    others = [set(re.findall(r"[^\W\d_]{3,}", text)) for text in {node.dom.text for node in bad}]
+    common = sorted(set.intersection(*others)) if len(others) > 1 else []
+    yield "not the others' word", (f"not(contains(., {literal(word)}))" for word in common[:12])
+    spans = [span for node in bad for span in node.spans[:3] if not tests.is_taught(span.raw)]
     spans.sort(key=lambda span: not is_label_like(span))
-    yield BY_ITS_TEXT, (f"not(.//text()[{text_tests(span.raw)[0]}])" for span in spans)
+    yield BY_ITS_TEXT, (f"not(.//text()[{_is_text(span.raw)}])" for span in spans)
+
+
+def _is_text(text: str) -> str:
+    return text_tests(text)[0] if len(text) < _LONGEST else opening_test(text)

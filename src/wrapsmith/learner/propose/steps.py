@@ -11,6 +11,8 @@ HAS_DIGIT = "translate(., '0123456789', '') != ."
 HAS_NO_DIGIT = "translate(., '0123456789', '') = ."
 NOT_BLANK = "normalize-space()"
 
+_OPENING = 60  # characters
+
 
 @per_node
 def bare(node: IndexedNode) -> Step:
@@ -52,9 +54,18 @@ def label_steps(span: TextSpan, holder: IndexedNode) -> list[Step]:
 
 def text_tests(text: str) -> list[str]:
     """That a node's text is `text`: exactly, and but for spaces, a colon and a plural."""
-    shown = re.sub(r"[ \t\r\n]+", " ", text).strip(" ")  # XPath's `normalize-space` keeps no-break spaces
+    shown = _normalized(text)
     loosened = shown.translate(dict.fromkeys(map(ord, LOOSE_END)))
     return [f"{NOT_BLANK}={literal(shown)}", f"translate({NOT_BLANK}, {literal(LOOSE_END)}, '')={literal(loosened)}"]
+
+
+def opening_test(text: str) -> str:
+    return f"starts-with({NOT_BLANK}, {literal(_normalized(text)[:_OPENING])})"
+
+
+def _normalized(text: str) -> str:
+    """XPath's `normalize-space` keeps no-break spaces."""
+    return re.sub(r"[ \t\r\n]+", " ", text).strip(" ")
 
 
 def quick_test(label: str) -> str:

@@ -10,6 +10,7 @@ from wrapsmith.learner.index.nodes import CELLS, IndexedNode
 from wrapsmith.learner.index.similarity import kind_of
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate, Hit, Result
+from wrapsmith.learner.propose.cuts import shape_to_cut_by
 from wrapsmith.learner.propose.guards import guards
 from wrapsmith.learner.propose.location_path import Guard, LocationPath
 from wrapsmith.learner.propose.node_tests import NodeTests
@@ -20,6 +21,7 @@ from wrapsmith.xpath.steps import ANYWHERE, Route, Step
 
 IsRight = Callable[[IndexedRecord, Result], bool]
 
+BY_SHAPE = "cut by the examples' shape"
 LAZY_IMAGE = "lazy image"
 TRIMMED_UNSEEN = "without struck or hidden text"
 TRIMMED_REPEATED = "without a repeated edge"
@@ -59,6 +61,15 @@ def last_match(candidate: Candidate, records: Sequence[IndexedRecord]) -> Iterat
     has_siblings = any(one and other and one is not other and one.parent is other.parent for one, other in pairs)
     if has_siblings and (path := candidate.path.guarded([Guard("last()", "last")])):
         yield candidate.varied("last match", path=path)
+
+
+def by_shape(candidate: Candidate, examples: Sequence[str]) -> Iterator[Candidate]:
+    """Examples of one shape, such as a date's, do not say whether words that another record adds to it are wanted."""
+    shapes = {shape_to_cut_by(text) for text in examples}
+    shape = shapes.pop() if len(shapes) == 1 else None
+    if shape and shape.count("9") > 1 and not candidate.locator.cuts and not candidate.alternatives:
+        reader = replace(candidate.reader, options=candidate.reader.options | {"shape": shape})
+        yield candidate.varied(BY_SHAPE, reader=reader)
 
 
 def trimmed(

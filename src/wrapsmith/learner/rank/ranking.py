@@ -20,9 +20,12 @@ class Ranking:
         outputs: Mapping[Candidate, Output],
         features: Mapping[Candidate, Features],
         scores: Mapping[Candidate, float],
+        lawful_share: float = 1,
     ) -> None:
         """`outputs` and `features` also have the candidates that a law has removed, and `scores` has not."""
         self.records, self.outputs, self.features, self.scores = records, outputs, features, scores
+        self.lawful_share = lawful_share
+        """The probability that its candidates had before any law removed others."""
         self.probabilities = dict(zip(scores, softmax(list(scores.values())), strict=True))
         self.by_output: dict[Output, float] = {}
         for candidate, probability in self.probabilities.items():
@@ -49,6 +52,7 @@ class Ranking:
     def keeping(self, is_lawful: Callable[[Candidate], bool]) -> "Ranking":
         """Without those that break a law, unless all do."""
         scores = {candidate: score for candidate, score in self.scores.items() if is_lawful(candidate)}
-        return (
-            Ranking(self.records, self.outputs, self.features, scores) if 0 < len(scores) < len(self.scores) else self
-        )
+        if not 0 < len(scores) < len(self.scores):
+            return self
+        share = self.lawful_share * sum(map(self.probabilities.__getitem__, scores))
+        return Ranking(self.records, self.outputs, self.features, scores, share)

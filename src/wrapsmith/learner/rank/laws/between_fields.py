@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 
 from wrapsmith.learner.features.values import has_pattern_of
 from wrapsmith.learner.index.names import Relevance, name_relevance
+from wrapsmith.learner.index.similarity import tag_path
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate, Hit
 from wrapsmith.learner.rank.laws.labels import labels_at
@@ -33,6 +34,8 @@ def in_their_own_places(fields: Mapping[str, tuple[Ranking, Targets]]) -> dict[s
         plain = [
             c for c in ranking.candidates if place(c) not in taken and c.match and c.match.is_text and c.match.is_whole
         ]
+        if targets.shown[0].is_page:  # the same short text is all over a page, and mostly by chance
+            plain = [each for each in plain if _is_parallel(each, ranking.best, targets)]
         if is_a_twin and plain and not is_named:  # people name fields in the page's order
             first = place(min(plain, key=targets.start))
             ranking = ranking.keeping([each for each in plain if place(each) == first].__contains__)
@@ -43,6 +46,10 @@ def in_their_own_places(fields: Mapping[str, tuple[Ranking, Targets]]) -> dict[s
         taken.add(place(ranking.best))
         settled[name] = ranking
     return _apart_elsewhere({name: (settled[name], targets) for name, (_, targets) in fields.items()})
+
+
+def _is_parallel(one: Candidate, other: Candidate, targets: Targets) -> bool:
+    return tag_path(targets.of(one)[0].node) == tag_path(targets.of(other)[0].node)
 
 
 def _apart_elsewhere(fields: Mapping[str, tuple[Ranking, Targets]]) -> dict[str, Ranking]:
