@@ -167,7 +167,7 @@ def _item(key: str, value: Any, *, inline: bool = False) -> Any:
         inline = inline or (key == "units" and not any(isinstance(each, dict | str) for each in value.values()))
         table = tomlkit.inline_table() if inline else tomlkit.table()
         for name, inner in value.items():
-            table[name] = _item(name, inner, inline=inline)
+            table.append(name, _item(name, inner, inline=inline))
         return table
     if isinstance(value, list):
         items = [_item("", inner, inline=inline or key != "templates") for inner in value]

@@ -55,7 +55,8 @@ def for_one_value(
     yield from (Candidate(here, reader, match) for reader in keep(match, list(readers_beside(match, record.anchor))))
     holder = holder_route(match.node, record, generator.tests)
     paths: dict[tuple[IndexedNode, int | None], list[LocationPath]] = {}
-    for number, reader in enumerate(keep(match, list(readers(match, generator.tests)))):
+    likeliest = keep(match, list(readers(match, generator.tests)))
+    for number, reader in enumerate(likeliest[:_WITH_EVERY_PATH] if briefly else likeliest):
         key = (reader.node, reader.start)
         if key not in paths:
             paths[key] = list(generator.paths(reader.node, record, reader.start, briefly=briefly))

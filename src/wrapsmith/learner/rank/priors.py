@@ -39,6 +39,7 @@ class Prior:
     def __init__(self, model: Model, field: FieldView, shown: Sequence[IndexedRecord]) -> None:
         self._model, self.field, self._shown = model, field, shown
         self._parts: dict[Hashable, tuple[float, Features]] = {}
+        self._estimates: dict[Candidate, float] = {}
 
     def of_match(self, match: Match, record: IndexedRecord, rivals: Sequence[Match]) -> float:
         return self._part(match, match_features, match, record, rivals, self.field)[0]
@@ -48,7 +49,9 @@ class Prior:
 
     def estimate(self, candidate: Candidate) -> float:
         """Without running it at all."""
-        return sum([part[0] for part in self._unrun(candidate)])
+        if (known := self._estimates.get(candidate)) is None:
+            known = self._estimates[candidate] = sum([part[0] for part in self._unrun(candidate)])
+        return known
 
     def score(self, candidate: Candidate) -> float:
         return round(self.estimate(candidate) + self._fit(candidate)[0], 6)

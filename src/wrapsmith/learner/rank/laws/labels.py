@@ -1,7 +1,9 @@
 """A value keeps to its label, its header or its section."""
 
 from collections.abc import Hashable, Sequence
+from functools import cache
 
+from wrapsmith.learner.features.items import ItemFeatures
 from wrapsmith.learner.features.locators import second_match
 from wrapsmith.learner.index.labels import Label, Side
 from wrapsmith.learner.index.names import Relevance, is_about
@@ -98,11 +100,10 @@ def _is_known(label: Label | None, targets: Targets) -> bool:
 
 def within_the_named_section(ranking: Ranking, targets: Targets) -> Ranking:
     """Values under a heading that names the field end at the next heading of its rank."""
+    record, has_left = targets.shown[0], cache(ItemFeatures.has_left_its_section)
 
     def stays(candidate: Candidate) -> bool:
-        record, describe = targets.shown[0], targets.items(candidate)
-        return not any(
-            hit.node and describe.has_left_its_section(hit.node, record) for hit in candidate.on(record).hits
-        )
+        describe = targets.items(candidate)
+        return not any(hit.node and has_left(describe, hit.node, record) for hit in candidate.on(record).hits)
 
     return ranking.keeping(stays)
