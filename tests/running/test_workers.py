@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import wrapsmith
-from wrapsmith.run import extraction, pools
+from wrapsmith.run import crew, extraction, pools
 
 SLOW_FIELD = (
     '\n[fields.slow]\nxpath = "//s[count(../s[count(../s[count(../s) = position()]) = position()]) = position()]"\n'
@@ -66,9 +66,11 @@ def test_a_page_that_hangs_is_the_only_one_lost(titles_around_a_slow_page, extra
     assert "0004x.html: it took longer than the limit for a page, 1 s." in result.stderr
 
 
-def test_a_page_that_kills_its_worker_is_the_only_one_lost(titles_around_a_slow_page, shop, environment):
-    command = ["bash", "-c", "ulimit -t 2; wrapsmith extract shop.toml pages --jobs 2 -o out.csv"]
-    result = subprocess.run(command, env=environment, capture_output=True, text=True)
+def test_a_page_that_kills_its_worker_is_the_only_one_lost(titles_around_a_slow_page, shop, extract, monkeypatch):
+    *python, serve = crew._COMMAND
+    killed_when_busy = "import signal, wrapsmith.run.worker; signal.setitimer(signal.ITIMER_VIRTUAL, 0.3)"
+    monkeypatch.setattr(crew, "_COMMAND", (*python, f"{killed_when_busy}; {serve}"))
+    result = extract("pages", "--jobs", 2, "-o", "out.csv")
     assert (result.returncode, shop.titles("out.csv")) == (1, titles_around_a_slow_page)
     assert "0004x.html: its worker died" in result.stderr and "1 page failed" in result.stderr
 
@@ -100,13 +102,13 @@ def test_ctrl_c_ends_a_hung_run_with_its_workers_and_its_progress_bar(titles_aro
     assert children and not any(child.is_running() for child in children)
 
 
-def test_a_cluster_whose_workers_cannot_see_the_files(titles_around_a_slow_page, shop, run, tmp_path_factory):
+def test_a_cluster_whose_workers_cannot_see_the_files(titles_around_a_slow_page, shop, extract, tmp_path_factory):
     from distributed import LocalCluster
 
     os.chdir(tmp_path_factory.mktemp("elsewhere"))
     with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
-        address = cluster.scheduler_address
-        result = run("extract", "shop.toml", "pages", "-o", "out.csv", "--scheduler", address, "--page-timeout", 1)
+        os.chdir(shop.folder)
+        result = extract("pages", "-o", "out.csv", "--scheduler", cluster.scheduler_address, "--page-timeout", 1)
     assert (result.returncode, shop.titles("out.csv")) == (1, titles_around_a_slow_page), result.stderr
     assert "0004x.html: it took longer" in result.stderr
 

@@ -41,7 +41,7 @@ def on_cluster(
     from distributed import Client
 
     try:
-        client: Any = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise WrapsmithError(f"Cannot reach the Dask scheduler at {scheduler}: {error}. Is it running?") from error
     with client:

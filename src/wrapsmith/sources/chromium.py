@@ -44,8 +44,9 @@ async def launch(stack: AsyncExitStack, *, visible: bool = False) -> "Browser":
         raise CannotFetchAny(str(error)) from error
     from playwright.async_api import Error, async_playwright
 
+    installed = installed_browser(visible=visible)
     chromium = (await stack.enter_async_context(async_playwright())).chromium
-    program = installed_browser(visible=visible) or chromium.executable_path
+    program = installed or chromium.executable_path
     if not Path(program).exists():
         raise CannotFetchAny(
             f"{purpose} needs Chromium, Chrome or Edge, and none was found. Install one, or set {SETTING} to its "
