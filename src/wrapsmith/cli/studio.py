@@ -24,6 +24,7 @@ _FILE = click.Path(path_type=Path)
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option("--plain", is_flag=True, help="Start with the pages' styles and images off, so that none is loaded.")
+@click.option("--no-suggestion", is_flag=True, help="Start each page clean, without the fields that it suggests.")
 @page_options
 def studio(
     locations: tuple[str, ...],
@@ -31,6 +32,7 @@ def studio(
     port: int,
     no_browser: bool,
     plain: bool,
+    no_suggestion: bool,
     base_url: str | None,
     options: FetchOptions,
 ) -> None:
@@ -53,7 +55,11 @@ def studio(
     if output:
         check_output(output, locations)
     workspace = Workspace.start(
-        locations, output, PageLoader(base_url, options, list(filter(is_url, locations))), plain=plain
+        locations,
+        output,
+        PageLoader(base_url, options, list(filter(is_url, locations))),
+        plain=plain,
+        suggests=not no_suggestion,
     )
     server = Server(workspace, port)
     show(server.address)
@@ -63,5 +69,6 @@ def studio(
         Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
     with suppress(KeyboardInterrupt):
         server.run()
-    if workspace.is_unsaved:
-        say("Warning: the studio stopped with changes that were not saved.")
+    if workspace.is_unsaved and workspace.version:
+        again = "" if workspace.draft_problem else " Start it in this folder again to go on with them."
+        say(f"Warning: the studio stopped with changes that were not saved.{again}")

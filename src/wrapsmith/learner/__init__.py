@@ -2,7 +2,7 @@
 
 from wrapsmith.learner.api import Learner, learn
 from wrapsmith.learner.choose.learned import RECORDS
-from wrapsmith.learner.clicks.elements import IndexedPage, PageElement
+from wrapsmith.learner.clicks.elements import IndexedPage, PageElement, landmarks_around
 from wrapsmith.learner.clicks.hidden import Hidden
 from wrapsmith.learner.errors import NoRule, Slip, ValueNotFound
 from wrapsmith.learner.garbage import collecting_rarely
@@ -29,6 +29,7 @@ __all__ = [
     "Slip",
     "ValueNotFound",
     "collecting_rarely",
+    "landmarks_around",
     "learn",
     "names_for",
     "repair",

@@ -29,6 +29,10 @@ def slip_in(xpath: str, *, in_html: bool = True) -> str | None:
     return _IS_CSS if in_html and not _ONLY_IN_XPATH.search(bare) and _CSS.search(bare) else None
 
 
+def is_css(text: str) -> bool:
+    return why_invalid(text) == f" It {_IS_CSS}"
+
+
 def why_invalid(xpath: str) -> str:
     """A sentence to add to the error, if the cause is plain."""
     slip = slip_in(xpath) or (_IS_CSS if _DESCENDANTS.fullmatch(xpath.strip()) else None)

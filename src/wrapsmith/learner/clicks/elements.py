@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Self
 
+from wrapsmith.learner.choose.landmarks import content_landmarks
 from wrapsmith.learner.clicks import likeness
 from wrapsmith.learner.clicks.hidden import Hidden, find_hidden
 from wrapsmith.learner.clicks.likeness import aliases, branch, column_of, is_named_alike, own_label
@@ -16,6 +17,7 @@ from wrapsmith.learner.index.nodes import CELLS, HEADINGS, IndexedNode
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.index.similarity import same_kind, similarity
 from wrapsmith.learner.lesson import Pick
+from wrapsmith.learner.propose.node_tests import NodeTests
 from wrapsmith.learner.suggesting.naming import names_in
 from wrapsmith.page import Node, Page
 from wrapsmith.wrapper.scope import Scope
@@ -151,3 +153,8 @@ class PageElement:
         later = islice(self.node.index.nodes, self.node.last + 1, self.node.last + 10 * _NEAR)
         same = (each for each in later if each.tag == self.node.tag and bool(each.size) == bool(self.node.size))
         return (type(self)(each) for each in same if likeness.repeats(each, self.node, values))
+
+
+def landmarks_around(places: Sequence[PageElement], pages: Sequence[IndexedPage]) -> tuple[str, ...]:
+    indexes = [page.index for page in pages]
+    return content_landmarks([place.node for place in places], indexes, NodeTests(indexes, ()))

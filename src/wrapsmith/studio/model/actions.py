@@ -51,6 +51,8 @@ class Refuse(_Action, frozen=True):
 class Answer(_Action, frozen=True):
     question: Number
     rival: bool
+    other: Number | None = None
+    """One of the less likely answers, in place of those two."""
 
 
 class Shape(_Action, frozen=True):
@@ -91,6 +93,45 @@ class Group(_Action, frozen=True):
 class Rewrite(_Action, frozen=True):
     field: FieldPath
     xpath: Line
+    keys: Line | None = None
+    """The rule's other keys, as TOML, if they were edited too."""
+
+
+class Paging(_Action, frozen=True):
+    """Where the link to the next page is. Blank says that there is none."""
+
+    xpath: Line
+
+
+class Trust(_Action, frozen=True):
+    """The person has looked over a doubted field, and it is right."""
+
+    field: FieldPath
+
+
+class Suggest(_Action, frozen=True):
+    """Start again from a suggestion, or with `None`, from nothing."""
+
+    number: Number | None
+
+
+class Confirm(_Action, frozen=True):
+    """What to do with an action that would change other rows."""
+
+    take: Literal["all", "this", "none"]
+
+
+class Follow(_Action, frozen=True):
+    """Open the page that a cell of the list links to."""
+
+    field: FieldPath
+    row: Number
+
+
+class Render(_Action, frozen=True):
+    """Fetch the pages again, in a browser or without one."""
+
+    on: bool
 
 
 class Examine(_Action, frozen=True):
@@ -119,7 +160,7 @@ class Redo(_Action, frozen=True):
 
 
 Change: TypeAlias = (
-    Show | Reassign | Reread | Refuse | Answer | Shape | Rename | Move | Delete | Convert | Several | Group | Rewrite
+    Show | Reassign | Reread | Refuse | Answer | Shape | Move | Delete | Convert | Several | Group | Rewrite
 )
-Step: TypeAlias = Change | Examine | Decide
-Action: TypeAlias = Step | Fetch | Close | Undo | Redo
+Step: TypeAlias = Change | Rename | Paging | Trust | Suggest | Examine | Decide
+Action: TypeAlias = Step | Confirm | Fetch | Follow | Render | Close | Undo | Redo

@@ -11,8 +11,6 @@ from wrapsmith.wrapper.model import Field, Spec
 from wrapsmith.wrapper.question import Question
 from wrapsmith.wrapper.wrapper import Wrapper
 
-MAX_UNDO = 200
-
 
 @dataclass(frozen=True)
 class Mark:
@@ -64,6 +62,29 @@ class State:
     repair: Repair | None = None
     accepted: frozenset[str] = frozenset()
     declined: frozenset[str] = frozenset()
+    """`accepted` also has the fields that the person mended in their own way."""
+    unsure: frozenset[FieldPath] = frozenset()
+    """The rules that the learner doubts."""
+    trusted: frozenset[tuple[FieldPath, str]] = frozenset()
+    """The rules that the person has looked over, each with its fingerprint."""
+    suggestion: int | None = None
+    """Which of the first page's suggestions the wrapper began as."""
+    link: str | None = None
+    """For records' own pages, the field of the list that leads to them."""
+    render: bool = False
+
+    def emptied(self) -> "State":
+        return State(self.tabs, link=self.link, render=self.render)
+
+    @property
+    def broken(self) -> list[str]:
+        """What the site's change broke, and has no repair on offer."""
+        if self.repair is None:
+            return []
+        settled = self.accepted | {change.field for change in self.offers}
+        return [
+            name for name in dict.fromkeys([*self.repair.unrecovered, *sorted(self.declined)]) if name not in settled
+        ]
 
     @property
     def offers(self) -> list[Change]:
@@ -119,7 +140,22 @@ class State:
             marks=tuple(mark for mark in self.marks if not is_within(mark.field, path)),
             refusals=tuple(refusal for refusal in self.refusals if not is_within(refusal.field, path)),
             questions=tuple(asked for asked in self.questions if not is_within(asked.field, path)),
+            unsure=frozenset(each for each in self.unsure if not is_within(each, path)),
         )
+
+
+@dataclass(frozen=True)
+class Touch:
+    """What an action is about. Whatever else it changes is put to the person first."""
+
+    tab: OpenPage
+    field: FieldPath = ()
+    row: int | None = None
+    node: int | None = None
+    """An element of the record, which may not be a row yet."""
+    is_column: bool = False
+    """Every value of the field is meant to change, but none to be lost."""
+    moved_to: FieldPath | None = None
 
 
 @dataclass(frozen=True)
@@ -130,19 +166,4 @@ class Outcome:
     message: str = ""
     field: FieldPath | None = None
     node: int | None = None
-
-
-@dataclass(frozen=True)
-class History:
-    now: State
-    past: tuple[State, ...] = ()
-    future: tuple[State, ...] = ()
-
-    def then(self, state: State) -> "History":
-        return self if state is self.now else History(state, (*self.past, self.now)[-MAX_UNDO:])
-
-    def undone(self) -> "History":
-        return History(self.past[-1], self.past[:-1], (self.now, *self.future)) if self.past else self
-
-    def redone(self) -> "History":
-        return History(self.future[0], (*self.past, self.now), self.future[1:]) if self.future else self
+    touch: Touch | None = None

@@ -6,10 +6,12 @@ from functools import cached_property
 from pathlib import Path
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner import IndexedPage, PageElement
+from wrapsmith.learner import IndexedPage, PageElement, suggest
 from wrapsmith.page import Element, Page
 from wrapsmith.page.kinds import PageKind
+from wrapsmith.sources.http import is_url
 from wrapsmith.studio.pages.assets import Assets
+from wrapsmith.wrapper.wrapper import Wrapper
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +20,29 @@ class OpenPage:
     page: Page
     file: Path | None = None
     """Where it was read from, unless it was fetched or uploaded."""
+    warning: str = ""
+    """What would stop a crawl of it."""
+
+    @property
+    def is_live(self) -> bool:
+        return is_url(self.page.name)
+
+    @cached_property
+    def suggestions(self) -> list[Wrapper]:
+        return suggest(self.page)
+
+    @property
+    def offered(self) -> list[tuple[Wrapper, int]]:
+        """The suggestions with their numbers of records, if they have been worked out."""
+        return self._counted if "suggestions" in vars(self) else []
+
+    @cached_property
+    def _counted(self) -> list[tuple[Wrapper, int]]:
+        return [(each, len(each.check(self.page).records)) for each in self.suggestions]
+
+    @cached_property
+    def looks_scripted(self) -> bool:
+        return self.indexed.looks_scripted
 
     @cached_property
     def numbers(self) -> dict[object, int]:
@@ -50,7 +75,7 @@ def read_as(tabs: tuple[OpenPage, ...], kind: PageKind) -> tuple[OpenPage, ...]:
     return tuple(each if each.page.kind == kind else replace(each, page=each.page.read_as(kind)) for each in tabs)
 
 
-def is_on_site(link: str, tab: OpenPage) -> bool:
+def is_on_site(link: str, page: Page) -> bool:
     """Whether `link` has the scheme and host of the page's own address. The studio offers no other."""
-    site = re.match(r"https?://[^/?#]+", tab.page.url or "")
+    site = re.match(r"https?://[^/?#]+", page.url or "")
     return site is not None and link.startswith(f"{site[0]}/")

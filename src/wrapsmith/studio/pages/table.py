@@ -30,6 +30,8 @@ class Cell:
     """The values before they were given their type."""
     picks: list[Pick] = field(default_factory=list)
     """Their places. A value in embedded JSON has none."""
+    items: list[list[Any]] = field(default_factory=list)
+    """For a sub-record's field, the values of each sub-record, so that the fields line up."""
 
 
 @dataclass(slots=True)
@@ -68,6 +70,8 @@ class Table:
                 continue
             cell = cells[path]
             cell.verdict = worst([verdict, cell.verdict])
+            if parent:
+                cell.items.append([] if verdict.value is None else record[name] if rule.many else [record[name]])
             if verdict.value is not None:
                 many = rule.many or rule.type == "pairs"
                 cell.values += record[name] if rule.many else [record[name]]

@@ -1,17 +1,17 @@
 """Work out what a click or a typed value means: a new field, another record, or one more example."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner import PageElement, Pick, unused_name
-from wrapsmith.studio.model.state import Mark, Outcome, State
+from wrapsmith.learner import RECORDS, PageElement, Pick, unused_name
+from wrapsmith.studio.model.state import Mark, Outcome, State, Touch
 from wrapsmith.studio.pages.open_page import OpenPage
 from wrapsmith.studio.pages.readings import chosen_option, value_of
-from wrapsmith.studio.pages.table import nodes_of, sub_scopes
+from wrapsmith.studio.pages.table import TableRow, nodes_of, sub_scopes
 from wrapsmith.studio.paths import FieldPath, dotted
 from wrapsmith.studio.teaching.examples import as_list, marked, marks_in
 from wrapsmith.studio.teaching.fields import grouped, with_many
@@ -23,14 +23,17 @@ from wrapsmith.wrapper.validation import check_name
 _NO_RECORDS = (
     "No record was found on this page, so a new field has no row here. If the page is a list, open a field's settings, "
     "press Add an example and click its value. If it is one record's own page, it needs a wrapper of its own: "
-    "close it, and see Run on the whole site."
+    "close it, select its link in the list, and press Open its page."
 )
 
 
 class Click:
     """One value that a person has shown on a page."""
 
-    def __init__(self, engine: Engine, state: State, tab: OpenPage, value: Pick | str) -> None:
+    def __init__(
+        self, engine: Engine, state: State, tab: OpenPage, value: Pick | str, taken: Collection[str] = ()
+    ) -> None:
+        self.taken = taken
         if not (value_of(value, tab) if isinstance(value, Pick) else value.strip()):
             raise WrapsmithError("There is no value there. Click some text or an image, or type a value.")
         if isinstance(value, Pick) and (option := chosen_option(tab.element(value.node))) is not None:
@@ -61,6 +64,8 @@ class Click:
 
     def understood(self) -> Outcome:
         """The likeliest meaning that the learner can make a rule for."""
+        if any(change.field == RECORDS for change in self.state.offers):
+            raise WrapsmithError("The records have moved. First accept or refuse their repair, above the fields.")
         if self.hidden:
             for path in self.state.fields:
                 if outcome := self._as_hidden_repeat(path):
@@ -72,7 +77,7 @@ class Click:
                 with suppress(WrapsmithError):
                     if outcome := self._as_repeat(path) or self._as_missed(path):
                         return outcome
-            for path in (*self._too_wide_fields(), *self._lost_fields()):
+            for path in (*self._matching_fields(), *self._too_wide_fields(), *self._lost_fields()):
                 with suppress(WrapsmithError):
                     return self._as_example(path, self.row, self.node)
         if self.state.is_list and self.state.wrapper and not self.finder.lines:
@@ -82,13 +87,14 @@ class Click:
     def as_new_field(self, path: FieldPath | None = None) -> Outcome:
         if path is None:
             parent = self._sub_record_around()
-            taken = {each[-1] for each in self.state.fields if each[:-1] == parent}
+            taken = {each[-1] for each in self.state.fields if each[:-1] == parent}.union(self.taken)
             names = ["text"] if self.node is None else self.tab.indexed.names_for(self.pick)
             path = (*parent, unused_name(self.hidden.names if self.hidden else names, taken))
         check_name(path[-1])
         row = self.row if self.hidden and self.row is not None else self.finder.row_for(self.node)
         state = marked(self.state, self.finder, row, path, self.value, self.node)
-        return self._learned(state, path, f"Added the field {dotted(path)}.")
+        is_in_a_row = self.row is not None
+        return self._learned(state, path, f"Added the field {dotted(path)}.", row, is_in_a_row=is_in_a_row)
 
     def as_value_of(self, path: FieldPath, row: int | None = None) -> Outcome:
         """An example of the field that the person named, perhaps for one row."""
@@ -103,7 +109,8 @@ class Click:
             self.hidden and (repeat := self._as_hidden_repeat(path))
         ):
             return repeat
-        if self.row is None and self.node is not None and path not in self._like_fields():
+        is_a_record = path in self._like_fields() or (row is None and self._is_in_a_missed_record())
+        if self.row is None and self.node is not None and not is_a_record:
             return self._as_example(path, self.finder.row_for(self.node) if row is None else row, self.node)
         return self._as_example(path, self.row, self.node)
 
@@ -113,11 +120,21 @@ class Click:
 
     def _as_example(self, path: FieldPath, row: int | None, node: int | None) -> Outcome:
         state = marked(self.state, self.finder, row, path, self.value, node)
-        outcome = self._learned(state, path, f"Relearned {dotted(path)} with that example.")
+        outcome = self._learned(
+            state, path, f"Relearned {dotted(path)} with that example.", row, is_in_a_row=row is not None
+        )
         return replace(outcome, node=state.marks[-1].node)
 
-    def _learned(self, state: State, path: FieldPath, message: str) -> Outcome:
-        return Outcome(self.engine.relearned(state), message, path, self.node)
+    def _learned(
+        self, state: State, path: FieldPath, message: str, row: int | None = None, *, is_in_a_row: bool = False
+    ) -> Outcome:
+        """A value outside the rows may show that the records are others, so then they are learned again too."""
+        learned = self.engine.extended(state, path) if is_in_a_row else self.engine.relearned(state)
+        return Outcome(learned, message, path, self.node, Touch(self.tab, path, row, self.node))
+
+    def _of_the_column(self, state: State, path: FieldPath, message: str, *, is_in_a_row: bool = False) -> Outcome:
+        outcome = self._learned(state, path, message, self.row, is_in_a_row=is_in_a_row)
+        return replace(outcome, touch=Touch(self.tab, path, self.row, is_column=True))
 
     def _already_taken(self) -> Outcome | None:
         """A click on a value selects it. Selecting part of a value narrows its field."""
@@ -135,7 +152,9 @@ class Click:
         for path, each in here:
             if each.text is None:
                 state = marked(self.state.untaught(path), self.finder, line, path, self.value, self.node)
-                return self._learned(state, path, f"Narrowed {dotted(path)} to that part of the text.")
+                return self._of_the_column(
+                    state, path, f"Narrowed {dotted(path)} to that part of the text.", is_in_a_row=True
+                )
         return None
 
     def _like_fields(self) -> list[FieldPath]:
@@ -145,6 +164,22 @@ class Click:
         return [
             path for path in paths if any(self.element.resembles(other, self.texts) for other in self._places(path))
         ]
+
+    def _models(self) -> Iterator[tuple[TableRow, PageElement]]:
+        """A few of the rows, each with its element."""
+        lines = self.finder.lines if self.state.is_list and self.node is not None else []
+        return ((line, self.tab.at(line.nodes[0])) for line in lines[:3] if line.nodes)
+
+    def _is_in_a_missed_record(self) -> bool:
+        return self.row is None and any(self.element.record_like(anchor) for _, anchor in self._models())
+
+    def _matching_fields(self) -> Iterator[FieldPath]:
+        """In a record that was missed, the fields whose part it plays, though it is not named as their values are."""
+        for line, anchor in self._models() if self.row is None and self.pick.attribute is None else ():
+            for path, cell in line.cells.items():
+                others = (self.tab.at(pick.node) for pick in cell.picks[:1] if pick.attribute is None)
+                if any(self.element.corresponds_to(other, anchor, self.texts) for other in others):
+                    yield path
 
     def _too_wide_fields(self) -> Iterator[FieldPath]:
         """The fields that were taught on an element like this one, but here take a block around it."""
@@ -206,15 +241,18 @@ class Click:
             state = marked(state, self.finder, self.row, path, pick, pick.node)
         state = marked(replace(state, many=state.many | {path}), self.finder, self.row, path, self.value, self.node)
         others = [mark for mark in own if mark.field != path and mark.value is not None]
-        beside = {mark.field for mark in others if len(mark.field) == 1 and self._is_in_series(mark, first)}
-        if not state.is_list and not state.is_kept and beside >= {mark.field for mark in others}:
+        in_series = {mark.field for mark in others if self._is_in_series(mark, first)}
+        beside = {field for field in in_series if len(field) == 1}
+        if not state.is_list and not state.is_kept and in_series >= {mark.field for mark in others}:
             return self._as_list(*self._from_the_start(state, path, first), path)
         if beside and not state.is_kept:
             parent = (unused_name(["items"], state.spec.fields),)
             for field in [each for each in state.fields if each in beside or each == path]:
                 state = grouped(state, field, parent)
-            return self._learned(state, (*parent, *path), f"These repeat, so they are now sub-records, {parent[0]}.")
-        return self._learned(with_many(state, path, True), path, f"{dotted(path)} now takes several values.")
+            return self._of_the_column(
+                state, (*parent, *path), f"These repeat, so they are now sub-records, {parent[0]}."
+            )
+        return self._of_the_column(with_many(state, path, True), path, f"{dotted(path)} now takes several values.")
 
     def _as_hidden_repeat(self, path: FieldPath) -> Outcome | None:
         """A value that the field has already, or one that is to another record what its example is to the first."""

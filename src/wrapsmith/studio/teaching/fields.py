@@ -5,13 +5,12 @@ from dataclasses import replace
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.studio.model.state import State
-from wrapsmith.studio.pages.open_page import OpenPage
-from wrapsmith.studio.paths import FieldPath, dotted, is_within, walk
-from wrapsmith.studio.teaching import specs
+from wrapsmith.studio.paths import FieldPath, dotted, is_within
+from wrapsmith.studio.teaching import repairs, specs
 from wrapsmith.studio.teaching.learning import Engine
 from wrapsmith.values.formats import learn_format, parse_type
 from wrapsmith.wrapper.inspection import Inspector
-from wrapsmith.wrapper.validation import InvalidKey, check_name, check_xpath
+from wrapsmith.wrapper.validation import check_name
 
 
 def renamed(state: State, path: FieldPath, name: str) -> State:
@@ -20,7 +19,7 @@ def renamed(state: State, path: FieldPath, name: str) -> State:
         return state
     new = _vacant(state, (*path[:-1], name))
     state = _with_paths(state, lambda each: (*new, *each[len(path) :]) if is_within(each, path) else each)
-    return state.with_spec(specs.renamed(state.spec, path, name))
+    return repairs.renamed(state, path, name).with_spec(specs.renamed(state.spec, path, name))
 
 
 def moved(state: State, path: FieldPath, by: int) -> State:
@@ -38,7 +37,7 @@ def deleted(state: State, path: FieldPath) -> State:
     state.field(path)
     path = _with_emptied_parents(state, path)
     if list(state.spec.fields) == list(path):
-        return State(state.tabs)
+        return state.emptied()
     state = replace(state.untaught(path), many=frozenset(each for each in state.many if not is_within(each, path)))
     return state.with_spec(specs.without(state.spec, path))
 
@@ -82,25 +81,6 @@ def grouped(state: State, path: FieldPath, parent: FieldPath) -> State:
     return replace(state.with_spec(spec), is_kept=state.is_kept and bool(spec.fields))
 
 
-def rewritten(engine: Engine, state: State, tab: OpenPage, path: FieldPath, xpath: str) -> State:
-    """With an XPath of the person's own, for the template of `tab`. It is obeyed from now on."""
-    table = engine.table(state, tab)
-    number = table.inspection.template if table else 0
-    layout = state.spec.templates[number - 1] if number else state.spec
-    if path not in dict(walk(layout.fields)) if path else layout.records is None:
-        raise WrapsmithError(f"This kind of page has no rule for {dotted(path) or 'records'}. Click an example first.")
-    if not xpath.strip():
-        raise WrapsmithError("Type an XPath, such as .//h2.")
-    try:
-        check_xpath("xpath", xpath)
-    except InvalidKey as error:
-        raise WrapsmithError(error.problem) from error
-    spec = specs.with_rule(state.spec, number, path, xpath=xpath.strip())
-    if spec == state.spec:
-        return state
-    return replace(state.untaught(path).with_spec(spec), is_kept=True)
-
-
 def _vacant(state: State, path: FieldPath) -> FieldPath:
     check_name(path[-1])
     if path in state.fields:
@@ -123,4 +103,6 @@ def _with_paths(state: State, new: Callable[[FieldPath], FieldPath]) -> State:
         questions=tuple(replace(asked, field=new(asked.field)) for asked in state.questions),
         answered=frozenset((tab, new(field), anchor) for tab, field, anchor in state.answered),
         many=frozenset(map(new, state.many)),
+        unsure=frozenset(map(new, state.unsure)),
+        trusted=frozenset((new(field), fingerprint) for field, fingerprint in state.trusted),
     )

@@ -1,50 +1,58 @@
 """Carry out one action on a state."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.studio.model import actions
-from wrapsmith.studio.model.state import Outcome, State
+from wrapsmith.studio.model.state import Outcome, State, Touch
 from wrapsmith.studio.pages.open_page import OpenPage
 from wrapsmith.studio.paths import dotted
-from wrapsmith.studio.teaching import corrections, fields, repairs, specs
+from wrapsmith.studio.teaching import corrections, fields, repairs, rules, specs
 from wrapsmith.studio.teaching.clicks import Click
+from wrapsmith.studio.teaching.doubts import fingerprint_of
 from wrapsmith.studio.teaching.examples import as_list, as_one_record, seeded
-from wrapsmith.studio.teaching.learning import Engine, fingerprint
+from wrapsmith.studio.teaching.grouping import regrouped
+from wrapsmith.studio.teaching.learning import Engine
+from wrapsmith.studio.teaching.suggestions import suggested
 
 
-def step(engine: Engine, state: State, tab: OpenPage, action: actions.Step) -> Outcome:
-    """`tab` is the page on show."""
+def step(engine: Engine, state: State, tab: OpenPage, action: actions.Step, taken: Collection[str] = ()) -> Outcome:
+    """`tab` is the page on show, and `taken` are names that a new field should not have."""
     match action:
         case actions.Examine():
             state = repairs.examined(replace(state, declined=frozenset()))
             return Outcome(state, "" if state.offers else "Found nothing that can be repaired without an example.")
         case actions.Decide():
             return repairs.decide(state, action)
-    outcome = _changed(engine, state, tab, action)
-    is_open = state.repair and (state.repair.changes or state.repair.unrecovered)
-    if is_open and fingerprint(outcome.state) != fingerprint(state):
-        return replace(outcome, state=repairs.examined(outcome.state))
-    return outcome
+        case actions.Suggest(number):
+            return Outcome(suggested(state, number))
+        case actions.Trust(field):
+            return Outcome(replace(state, trusted=state.trusted | {(field, fingerprint_of(state, field))}))
+        case actions.Rename(field, name):
+            return Outcome(fields.renamed(state, field, name.strip()))
+        case actions.Paging(xpath):
+            outcome = rules.with_next_page(state, xpath)
+        case _:
+            outcome = _changed(engine, state, tab, action, taken)
+    return outcome if outcome.state is state else replace(outcome, state=repairs.carried_on(state, outcome.state))
 
 
-def _changed(engine: Engine, state: State, tab: OpenPage, action: actions.Change) -> Outcome:
+def _changed(engine: Engine, state: State, tab: OpenPage, action: actions.Change, taken: Collection[str]) -> Outcome:
     match action:
         case actions.Show(value, field, row):
-            click = Click(engine, state, tab, value)
+            click = Click(engine, state, tab, value, taken)
             return click.as_value_of(field, row) if field else click.understood()
         case actions.Reassign():
             return corrections.reassign(engine, state, tab, action)
         case actions.Reread():
-            return corrections.reread(engine, state, tab, action)
+            return corrections.reread(engine, state, tab, action, taken)
         case actions.Refuse():
             return corrections.refuse(engine, state, tab, action)
         case actions.Answer():
             return corrections.answer(engine, state, action)
         case actions.Shape(is_list):
             return Outcome(_reshaped(engine, state, is_list))
-        case actions.Rename(field, name):
-            return Outcome(fields.renamed(state, field, name.strip()))
         case actions.Move(field, by):
             return Outcome(fields.moved(state, field, by))
         case actions.Delete(field):
@@ -57,19 +65,22 @@ def _changed(engine: Engine, state: State, tab: OpenPage, action: actions.Change
             return Outcome(fields.converted(engine, state, field, type))
         case actions.Several(field, many):
             state.value_field(field)
-            return Outcome(engine.relearned(fields.with_many(seeded(engine, state, field, tab), field, many)))
+            state = engine.relearned(fields.with_many(seeded(engine, state, field, tab), field, many))
+            return Outcome(state, touch=Touch(tab, field, is_column=True))
         case actions.Group(field, parent):
-            state.value_field(field)
-            return Outcome(engine.relearned(fields.grouped(seeded(engine, state, field, tab), field, parent)))
-        case actions.Rewrite(field, xpath):
-            return Outcome(fields.rewritten(engine, state, tab, field, xpath), "Your XPath is now the rule.")
+            return regrouped(engine, state, tab, field, parent)
+        case actions.Rewrite(field, xpath, keys):
+            outcome = rules.rewritten(engine, state, tab, field, xpath, keys)
+            return replace(outcome, message=f"Your rule is now in use. {outcome.message}".strip())
 
 
 def _reshaped(engine: Engine, state: State, is_list: bool) -> State:
     if is_list == state.is_list:
         return state
     if state.is_kept:
-        raise WrapsmithError("A wrapper that was opened or edited keeps its shape. To change it, teach a new one.")
+        raise WrapsmithError(
+            "A wrapper that was suggested, opened or edited keeps its shape. To change it, start clean."
+        )
     if not state.marks:
         return replace(state, is_list=is_list)
     if not is_list:

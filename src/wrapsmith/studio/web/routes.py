@@ -1,8 +1,10 @@
 """The studio's HTTP interface. A route parses, calls the workspace and renders."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import anyio
 import msgspec
@@ -15,11 +17,13 @@ from starlette.routing import Mount, Route
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.display import display_copy
 from wrapsmith.page.page import MAX_BYTES
-from wrapsmith.studio.model.actions import Action, Line
+from wrapsmith.sinks.format import FORMATS
+from wrapsmith.studio.model.actions import Action, Fetch, Line
 from wrapsmith.studio.pages.assets import MEDIA_TYPES
 from wrapsmith.studio.pages.readings import readings
 from wrapsmith.studio.paths import FieldPath
-from wrapsmith.studio.storage import saving
+from wrapsmith.studio.signing_in import SignIn
+from wrapsmith.studio.site_runs import SiteRuns
 from wrapsmith.studio.web.guard import PLAIN_POLICY, STYLED_POLICY
 from wrapsmith.studio.workspace import Workspace
 from wrapsmith.values.formats import FormatError
@@ -47,6 +51,20 @@ class _Display(_Look, kw_only=True):
 class _Save(_Look, kw_only=True):
     path: Line
     replace: bool = False
+    examples: bool = False
+    version: int | None = None
+
+
+class _Start(_Save, kw_only=True):
+    urls: list[Line] = []
+
+
+class _Earlier(_Look, kw_only=True):
+    name: Line
+
+
+class _Site(_Look, kw_only=True):
+    url: Line
 
 
 class _Place(Struct):
@@ -58,6 +76,8 @@ class _Draft(Struct):
     sheet: int
     field: FieldPath
     xpath: Line
+    keys: Line | None = None
+    version: int | None = None
 
 
 class _Upload(Struct):
@@ -76,13 +96,23 @@ class Routes:
     def __init__(self, workspace: Workspace, token: str, page_key: str) -> None:
         self.workspace, self.page_key = workspace, page_key
         self._turn = anyio.CapacityLimiter(1)
+        self.runs, self._sign_in = SiteRuns(workspace), SignIn(workspace.loader)
         studio = [
             self._call("view", _Look, lambda message: workspace.view(message.sheet)),
-            self._call("act", _Act, self._act),
+            Route("/api/act", self._act, methods=["POST"]),
             self._call("display", _Display, self._display),
-            self._call("save", _Save, lambda m: workspace.save(m.path, m.sheet, replace=m.replace)),
-            self._call("preview", _Draft, lambda m: workspace.preview(m.sheet, m.field, m.xpath)),
-            self._call("readings", _Place, lambda m: list(readings(workspace.state.tab(m.sheet), m.node).values())),
+            self._call("save", _Save, self._save),
+            self._call("resume", _Earlier, lambda message: workspace.resume(message.name)),
+            self._call("discard", _Earlier, self._discard),
+            self._call("plan", _Look, lambda _: self.runs.plan()),
+            self._call("run", _Start, self._start),
+            self._call("progress", _Look, lambda _: self.runs.run and self.runs.run.progress()),
+            self._call("stop", _Look, self._stop),
+            self._call("signed-in", _Look, lambda _: self._sign_in.done.set()),
+            Route("/api/sign-in", self._signing_in, methods=["POST"]),
+            Route("/run.{format}", self._rows),
+            self._call("preview", _Draft, self._preview),
+            self._call("readings", _Place, lambda m: list(readings(workspace.project.tab(m.sheet), m.node).values())),
             Route("/api/upload", self._upload, methods=["POST"]),
             Route("/rows.{format}", self._rows),
             Route("/pages/{id:int}", self._to_copy),
@@ -99,15 +129,69 @@ class Routes:
 
     def _call(self, name: str, kind: type[T], work: Callable[[T], object]) -> Route:
         async def endpoint(request: Request) -> Response:
-            message = msgspec.json.decode((await _body(request, _MAX_MESSAGE)).decode(errors="replace"), type=kind)
+            message = await _message(request, kind)
             return await self._in_turn(lambda: _json(work(message)))
 
         return Route(f"/api/{name}", endpoint, methods=["POST"])
 
-    def _act(self, message: _Act) -> object:
-        if message.version != self.workspace.version:
+    def _require(self, version: int | None) -> None:
+        """What a window asks for is about the work as it shows it."""
+        if version not in (None, self.workspace.version):
             raise StaleVersion("The work was changed in another window. This one has caught up, so try again.")
-        return self.workspace.act(message.sheet, message.action)
+
+    async def _act(self, request: Request) -> Response:
+        message, workspace = await _message(request, _Act), self.workspace
+        work = partial(workspace.act, message.sheet, message.action)
+        if isinstance(message.action, Fetch):  # a slow site holds up nothing else, and the person may give up on it
+            tab = await anyio.to_thread.run_sync(workspace.fetch, message.action.url, message.sheet)
+            if await request.is_disconnected():
+                return Response(status_code=204)
+            work = partial(workspace.add_page, tab, message.sheet)
+
+        def checked() -> Response:
+            self._require(message.version)
+            return _json(work())
+
+        return await self._in_turn(checked)
+
+    def _save(self, message: _Save) -> object:
+        self._require(message.version)
+        return self.workspace.save(message.path, message.sheet, replace=message.replace, examples=message.examples)
+
+    def _preview(self, message: _Draft) -> object:
+        self._require(message.version)
+        return self.workspace.preview(message.sheet, message.field, message.xpath, message.keys)
+
+    def _discard(self, message: _Earlier) -> object:
+        self.workspace.drafts.discard(message.name)
+        return self.workspace.view(message.sheet)
+
+    def _start(self, message: _Start) -> object:
+        self._require(message.version)
+        self.runs.start(message.path, message.urls, replace=message.replace)
+        return self.workspace.view(message.sheet)
+
+    def _stop(self, message: _Look) -> object:
+        self.runs.latest().stop()
+        return self.runs.latest().progress()
+
+    async def _signing_in(self, request: Request) -> Response:
+        message, workspace = await _message(request, _Site), self.workspace
+        path = await anyio.to_thread.run_sync(self._sign_in.wait, message.url)
+
+        def work() -> Response:
+            state = workspace.project.state_of(message.sheet)
+            is_live = any(tab.is_live for tab in state.tabs)
+            view = workspace.refetch(message.sheet, render=state.render) if is_live else workspace.view(message.sheet)
+            return _json(view | {"message": f"Signed in. The cookies are in {path}."})
+
+        return await self._in_turn(work)
+
+    def close(self) -> None:
+        self._sign_in.done.set()
+        if self.runs.run:
+            self.runs.run.stop()
+        self.workspace.drafts.close()
 
     def _display(self, message: _Display) -> object:
         self.workspace.plain = message.plain
@@ -120,15 +204,23 @@ class Routes:
         def work() -> Response:
             if upload.name.lower().endswith(".toml"):
                 return _json(workspace.open_wrapper(upload.name, content, upload.sheet))
-            return _json(workspace.add_page(workspace.loader.uploaded(upload.name, content, upload.url)))
+            return _json(workspace.add_page(workspace.loader.uploaded(upload.name, content, upload.url), upload.sheet))
 
         return await self._in_turn(work)
 
     async def _rows(self, request: Request) -> Response:
-        if (format := request.path_params["format"]) not in saving.DOWNLOADS:
+        """Those of the open pages, or those of the latest run."""
+        if (format := request.path_params["format"]) not in FORMATS:
             return Response(status_code=404)
-        content = await self._in_turn(lambda: saving.download(self.workspace.engine, self.workspace.state, format))
-        headers = {"content-disposition": f'attachment; filename="rows.{format}"'}
+        look = msgspec.convert(dict(request.query_params), _Look, strict=False)
+        is_run = request.url.path.endswith(f"/run.{format}")
+        content, remarks = await self._in_turn(
+            partial(self.runs.latest().export, format) if is_run else partial(self.runs.open_rows, look.sheet, format)
+        )
+        headers = {
+            "content-disposition": f'attachment; filename="rows.{format}"',
+            "x-remarks": quote(" ".join(remarks)),
+        }
         return Response(content, headers=headers, media_type="application/octet-stream")
 
     async def _to_copy(self, request: Request) -> Response:
@@ -136,7 +228,7 @@ class Routes:
 
     async def _copy(self, request: Request) -> Response:
         def work() -> Response:
-            sheet, plain = self.workspace.state.tab(request.path_params["id"]), self.workspace.plain
+            sheet, plain = self.workspace.project.tab(request.path_params["id"]), self.workspace.plain
             base = sheet.page.base or f"/{self.page_key}/{sheet.id}/{sheet.assets.page_path if sheet.assets else ''}"
             html = display_copy(sheet.page, base=None if plain else base).encode(errors="replace")
             return HTMLResponse(html, headers={"content-security-policy": PLAIN_POLICY if plain else STYLED_POLICY})
@@ -144,7 +236,7 @@ class Routes:
         return await self._in_turn(work)
 
     def _asset(self, request: Request) -> Response:
-        assets = self.workspace.state.tab(request.path_params["id"]).assets
+        assets = self.workspace.project.tab(request.path_params["id"]).assets
         if assets is None or (file := assets.file(request.path_params["path"])) is None:
             return Response(status_code=404)
         headers = {"content-security-policy": STYLED_POLICY, "content-type": MEDIA_TYPES[file.suffix.lower()]}
@@ -155,6 +247,10 @@ def _static(request: Request) -> Response:
     name = request.path_params["name"] or "index.html"
     file = next((file for file in _STATIC.iterdir() if file.name == name), None)
     return FileResponse(file, media_type=_STATIC_TYPES[file.suffix]) if file else Response(status_code=404)
+
+
+async def _message(request: Request, kind: type[T]) -> T:
+    return msgspec.json.decode((await _body(request, _MAX_MESSAGE)).decode(errors="replace"), type=kind)
 
 
 async def _body(request: Request, limit: int) -> bytes:

@@ -4,7 +4,7 @@ import os
 import secrets
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from threading import Thread
 
 import uvicorn
@@ -32,13 +32,14 @@ class Server:
         port = self._socket.getsockname()[1]
         token, page_key = secrets.token_hex(16), secrets.token_hex(16)
         self.address = f"http://127.0.0.1:{port}/{token}/"
-        app = Guard(Routes(workspace, token, page_key).app, port, [token, page_key])
+        self._routes = Routes(workspace, token, page_key)
+        app = Guard(self._routes.app, port, [token, page_key])
         config = uvicorn.Config(app, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=2)
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:
         """Serve until interrupted."""
-        with collecting_rarely(), self._socket:
+        with collecting_rarely(), self._socket, closing(self._routes):
             self._server.run([self._socket])
 
     @contextmanager

@@ -1,0 +1,62 @@
+"""Why a field should not be trusted yet, though the wrapper flags none of its values."""
+
+from wrapsmith.learner import RECORDS
+from wrapsmith.studio.model.state import State
+from wrapsmith.studio.pages.table import Table
+from wrapsmith.studio.paths import FieldPath
+from wrapsmith.wrapper.model import knowledge_of
+
+_FAR_FEWER = 0.5
+
+
+def doubts_about(state: State, table: Table) -> dict[FieldPath, str]:
+    """By field, or for the records under the empty path, the first reason."""
+    reasons = {path: reason for path in [(), *state.fields] if (reason := _undecided(state, path))}
+    for path, field in state.fields.items():
+        if not field.fields and (reason := _sparse(state, table, path) or _constant(state, table, path)):
+            reasons.setdefault(path, reason)
+    for path in state.unsure:
+        advice = "Look over its values" if state.is_list or len(state.tabs) > 2 else "Add another page to check it on"
+        reasons.setdefault(path, f"The examples do not settle its rule. {advice}.")
+    return {
+        path: reason
+        for path, reason in reasons.items()
+        if _undecided(state, path) or (path, fingerprint_of(state, path)) not in state.trusted
+    }
+
+
+def fingerprint_of(state: State, path: FieldPath) -> str:
+    """A person's word for a field holds until its rule changes, or another page is opened."""
+    rule = state.fields.get(path) if path else state.spec.records
+    return f"{rule.checksum if rule else ''} {[tab.id for tab in state.tabs]}"
+
+
+def _undecided(state: State, path: FieldPath) -> str | None:
+    name = path[0] if path else RECORDS
+    if any(change.field == name for change in state.offers):
+        return "Its repair is waiting."
+    if name in state.broken:
+        return "It no longer fits the site. Show its value, or look for repairs."
+    return "It has an open question." if any(asked.field == path for asked in state.questions) else None
+
+
+def _sparse(state: State, table: Table, path: FieldPath) -> str | None:
+    filled, count = sum(bool(line.cells[path].texts) for line in table.lines), len(table.lines)
+    marks = [mark for mark in state.marks if mark.field == path]
+    known = state.spec.learned and knowledge_of(state.field(path[:1]), state.spec.learned.fields.get(path[0]))
+    expected = len(state.marks_of(path)) / len(marks) if marks else known.fill if known else 1
+    is_said = any(mark.tab is table.tab and mark.value is None for mark in marks)
+    if filled >= _FAR_FEWER * expected * count or (is_said and not state.is_list):
+        return None
+    if not marks and not filled and expected * count < 1:
+        return None
+    return f"Only {filled:,} of {count:,} records have a value." if filled else "It has no value on this page."
+
+
+def _constant(state: State, table: Table, path: FieldPath) -> str | None:
+    """A typed XPath that lacks its dot. A learned one may well start at the top, for a heading above the list."""
+    field, learned = state.field(path), state.spec.learned
+    is_typed = not (learned and knowledge_of(state.field(path[:1]), learned.fields.get(path[0])))
+    if is_typed and len(table.lines) > 1 and field.xpath.lstrip("( ").startswith("/"):
+        return "Its XPath starts at the top of the page, so every record gets the same value. Start it with a dot."
+    return None
