@@ -19,6 +19,7 @@ class Window:
         self.errors = []
         context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: route.abort())
         self.page = context.new_page()
+        self.page.set_default_timeout(int(__import__("os").environ.get("T", 30000)))
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.goto(address)
         self.copy = self.page.frame_locator("#frame")
@@ -91,10 +92,16 @@ class Driver:
         self.workspace, self.view = workspace, workspace.view(None)
 
     def do(self, do, **details):
+        """It agrees to any change of other rows."""
+        self.ask(do, **details)
+        if self.view["proposal"]:
+            self.ask("confirm", take="all")
+
+    def ask(self, do, **details):
         self.view = self.workspace.act(self.view["sheet"], msgspec.convert({"do": do, **details}, Action))
 
     def node(self, selector, nth=0):
-        sheet = self.workspace.state.tab(self.view["sheet"])
+        sheet = self.workspace.project.tab(self.view["sheet"])
         return sheet.numbers[sheet.page.document.select(selector)[nth]]
 
     def click(self, selector, nth=0, text=None, **details):
@@ -104,7 +111,8 @@ class Driver:
         self.view = self.workspace.view(self.view["sheets"][number]["id"])
 
     def rows(self):
-        return self.workspace.state.wrapper.check(self.workspace.state.tab(self.view["sheet"]).page).records
+        state = self.workspace.project.state_of(self.view["sheet"])
+        return state.wrapper.check(state.tab(self.view["sheet"]).page).records
 
     def column(self, name):
         return [row[name] for row in self.rows()]
@@ -121,8 +129,10 @@ def start(tmp_path, monkeypatch):
         (tmp_path / f"page-{number}.html").write_text(f"<!DOCTYPE html><meta charset=utf-8>{page}", encoding="utf-8")
         return f"page-{number}.html"
 
-    def start(*pages, output=None, plain=False):
-        return Workspace.start([located(page, n) for n, page in enumerate(pages, 1)], output, PageLoader(), plain=plain)
+    def start(*pages, output=None, plain=False, suggests=False):
+        return Workspace.start(
+            [located(page, n) for n, page in enumerate(pages, 1)], output, PageLoader(), plain=plain, suggests=suggests
+        )
 
     return start
 

@@ -5,7 +5,6 @@ from functools import partial
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sinks.columns import columns_of, rows_of
-from wrapsmith.sinks.format import FORMATS
 from wrapsmith.studio.pages.loader import address
 from wrapsmith.studio.paths import dotted
 from wrapsmith.studio.runs.plans import crawl_plan, folder_plan, patterns_of
@@ -32,7 +31,7 @@ class SiteRuns:
                 notes.append("No link to a next page is known, so only these pages are read. Set one under Records.")
         else:
             starts, notes = [*patterns_of(state.tabs), *(tab.page.name for tab in state.tabs if not tab.file)], []
-        return {"isLive": is_live, "starts": starts, "notes": [*notes, *self._doubts()], "formats": FORMATS}
+        return {"isLive": is_live, "starts": starts, "notes": [*notes, *self._doubts()]}
 
     def start(self, name: str, urls: Sequence[str], *, replace: bool) -> Json:
         """Save the wrappers and the job, and start. `urls` are for a live site."""

@@ -131,7 +131,8 @@ def _shown(value: object) -> str | None:
 
 
 def _tab(state: State, tab: OpenPage, table: Table | None) -> Json:
-    status, reason = (table.report.status, table.report.reason) if table else (None, "")
+    status: str | None = table.report.status if table else None
+    reason = table.report.reason if table else ""
     if table and status in ("ok", "missing") and table.lines and (doubts := doubts_about(state, table)):
         path, why = next(iter(doubts.items()))
         status, reason = "doubted", f"{dotted(path) or 'Records'}: {why}"

@@ -1,6 +1,7 @@
 // The line above the page that says what to do next, and the notice that says what just happened.
 
 import { $, h, render } from "./dom.js";
+import { fetchingControls } from "./fetching.js";
 import { act, call, complain, currentSheet, nameOf, store, update } from "./store.js";
 import { button, checkbox, icon, iconButton } from "./widgets.js";
 
@@ -12,7 +13,7 @@ export const speak = (text) => ($("spoken").textContent = text);
 export function drawCoach() {
   const { aim, view } = store;
   const [lead, rest] = advice();
-  const isBroken = ["suspect", "recovered"].includes(currentSheet().status);
+  const isBroken = ["suspect", "recovered"].includes(currentSheet().status) || view.unrecovered.length > 0;
   $("coach").className = aim ? "aiming" : "";
   render(
     $("coach"),
@@ -20,7 +21,8 @@ export function drawCoach() {
     h("p", { title: `${lead} ${rest}` }, h("strong", null, lead), " ", rest),
     aim && button("Cancel", () => update({ aim: null })),
     !aim && isBroken && !view.repairs.length && button("Look for repairs", () => act({ do: "examine" })),
-    !aim && !isBroken && view.nextPage && button("Add the next page", () => act({ do: "fetch", url: view.nextPage })),
+    !aim && !isBroken && view.nextPage && button(view.link ? "Add another record's page" : "Add the next page", () => act({ do: "fetch", url: view.nextPage })),
+    fetchingControls(),
     checkbox("Styles and images", !view.plain, (on) => call("display", { plain: !on }).catch(complain), {
       title: "They are loaded from the site. Turn them off to load nothing, or to see what the page hides.",
     }),
@@ -33,6 +35,7 @@ function advice() {
     const where = view.isList && aim.row !== null ? ` in row ${aim.row + 1}` : "";
     return [`Click the right value for “${nameOf(aim.field)}”${where}.`, "It becomes an example."];
   }
+  if (view.proposal) return ["That would change other rows too.", "Choose what to do, above the fields."];
   if (!view.fields.length)
     return ["Click a value that you want,", "such as a title or a price. Drag to take part of a text."];
   if (view.repairs.length)
@@ -41,6 +44,8 @@ function advice() {
     return ["No record was found here.", "Is this page a list like the others?"];
   if (currentSheet().status === "suspect")
     return ["This page needs a look.", "Select a marked cell to see why, and correct it."];
+  if (currentSheet().status === "doubted") return ["Some values are in doubt.", "Look over the fields that are marked ?."];
+  if (view.suggestion !== null) return ["These fields are suggested.", "Drop or rename them, or click more values."];
   if (!view.isList && !view.isKept && view.fields.length < 3) {
     return ["Is this a list? Click the same value in a second item.", "If not, click the other values that you want."];
   }

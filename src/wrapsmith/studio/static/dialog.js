@@ -3,6 +3,8 @@ import { iconButton } from "./widgets.js";
 
 export const closeDialog = () => $("dialog").close();
 
+export const isShowing = (title) => $("dialog").open && $("dialog-title").textContent === title;
+
 /** Shows the dialog, or redraws it if it is open. */
 export function showDialog(title, ...content) {
   const dialog = $("dialog");

@@ -3,8 +3,8 @@
 import { $, h, render } from "./dom.js";
 import { convert, settings } from "./settings.js";
 import { act, columnOf, nameOf, store, update } from "./store.js";
-import { badge, button, count, form, iconButton, statusIcon } from "./widgets.js";
-import { xpathEditor } from "./xpath.js";
+import { badge, button, count, form, iconButton, labelled, statusIcon } from "./widgets.js";
+import { ruleEditor } from "./xpath.js";
 
 export function drawFields(changes = {}) {
   const { fields, records } = store.view;
@@ -15,7 +15,7 @@ export function drawFields(changes = {}) {
     !fields.length && h("p", { class: "placeholder" }, "No fields yet. Click a value on the page, or type one below."),
     typing(),
   );
-  if ("unfolded" in changes || changes.draft) document.querySelector(".unfolded")?.scrollIntoView({ block: "nearest" });
+  if ("unfolded" in changes) document.querySelector(".unfolded")?.scrollIntoView({ block: "nearest" });
 }
 
 function shape() {
@@ -33,21 +33,32 @@ function shape() {
   );
 }
 
-function card(path, heading, details) {
+function card(path, heading, details, doubt) {
   const name = nameOf(path);
   const isUnfolded = store.unfolded === name;
   const toggle = iconButton(
     "down",
     `Settings of ${name || "the records"}`,
-    () => update({ unfolded: isUnfolded ? null : name, draft: null }),
+    () => update({ unfolded: isUnfolded ? null : name }),
     { "aria-expanded": isUnfolded },
   );
   return h(
     "li",
     { class: isUnfolded ? "card unfolded" : "card", style: `margin-left: ${Math.max(path.length - 1, 0) * 18}px` },
     h("div", { class: "heading" }, heading, toggle),
+    doubt && doubtLine(path, doubt),
     isUnfolded && h("div", { class: "details" }, details()),
   );
+}
+
+function doubtLine(path, doubt) {
+  const { repairs, unrecovered, questions } = store.view;
+  const isWaiting =
+    [...repairs.map(({ field }) => field), ...unrecovered].includes(path[0] ?? "_records") ||
+    questions.some(({ field }) => nameOf(field) === nameOf(path));
+  const trust = () => act({ do: "trust", field: path });
+  const label = `${nameOf(path) || "The records"}: it is right`;
+  return h("div", { class: "doubt" }, h("span", null, doubt), !isWaiting && button("It is right", trust, { "aria-label": label }));
 }
 
 function recordsCard(records) {
@@ -56,15 +67,17 @@ function recordsCard(records) {
     h("span", { class: "name" }, "Records"),
     h("span", { class: "muted" }, store.view.rows.length.toLocaleString("en")),
   ];
-  return card([], heading, () => xpathEditor({ ...records, path: [] }));
+  const onchange = ({ target }) => act({ do: "paging", xpath: target.value });
+  const paging = h("input", { type: "text", value: records.nextPage, placeholder: "None", spellcheck: "false", onchange });
+  const details = () => [ruleEditor({ ...records, path: [] }), labelled("The link to the next page", paging)];
+  return card([], heading, details, records.doubt);
 }
 
 function fieldCard(field) {
   const { path, isGroup } = field;
   const rename = async ({ target }) => {
-    const [name, wasUnfolded] = [target.value.trim(), store.unfolded === nameOf(path)];
-    if (!(await act({ do: "rename", field: path, name }))) target.value = path.at(-1);
-    else if (wasUnfolded) update({ unfolded: nameOf([...path.slice(0, -1), name]) });
+    const name = target.value.trim();
+    if (name !== path.at(-1) && !(await act({ do: "rename", field: path, name }))) target.value = path.at(-1);
   };
   const name = h("input", {
     type: "text",
@@ -74,11 +87,13 @@ function fieldCard(field) {
     "aria-label": `Name of ${nameOf(path)}`,
     title: "Click to rename",
     onchange: rename,
+    onkeydown: ({ key, target }) => void (key === "Escape" && (target.value = path.at(-1))),
   });
+  const drop = store.view.suggestion !== null && iconButton("close", `Drop ${nameOf(path)}`, () => act({ do: "delete", field: path }));
   const heading = isGroup
     ? [h("span", { class: "badge outline" }), name, h("span", { class: "tag" }, "sub-records")]
-    : [badge(columnOf(path)), name, tags(field), fill(field)];
-  return card(path, heading, () => settings(field));
+    : [badge(columnOf(path)), name, tags(field), fill(field), drop];
+  return card(path, heading, () => settings(field), field.doubt);
 }
 
 function tags({ path, type, many, suggested }) {
@@ -94,9 +109,9 @@ function tags({ path, type, many, suggested }) {
   ];
 }
 
-function fill({ filled, suspect, recovered }) {
+function fill({ filled, suspect, recovered, doubt }) {
   const { rows, isList } = store.view;
-  const status = suspect ? "suspect" : recovered ? "recovered" : filled ? "ok" : "missing";
+  const status = suspect ? "suspect" : recovered ? "recovered" : doubt ? "doubted" : filled ? "ok" : "missing";
   const title = `${status}: a value in ${filled} of ${count(rows.length, "record")}`;
   return h(
     "span",

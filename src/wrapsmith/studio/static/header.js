@@ -2,12 +2,13 @@
 
 import { $, h, render } from "./dom.js";
 import { askForPage } from "./opening.js";
-import { save, showCommand } from "./saving.js";
+import { showRun } from "./running.js";
+import { save, saveAs } from "./saving.js";
 import { act, showSheet, store } from "./store.js";
 import { button, count, icon, iconButton, statusIcon } from "./widgets.js";
 
-export function drawHeader() {
-  const { sheets, sheet, canUndo, canRedo, fields, isUnsaved, command } = store.view;
+export function drawHeader(changes) {
+  const { sheets, sheet, canUndo, canRedo, fields, isUnsaved } = store.view;
   const isSaved = fields.length > 0 && !isUnsaved;
   document.title = `${isUnsaved ? "• " : ""}wrapsmith studio`;
   render(
@@ -17,17 +18,19 @@ export function drawHeader() {
   );
   render(
     $("toolbar"),
-    iconButton("undo", "Undo", () => act({ do: "undo" }), { "aria-disabled": !canUndo, title: "Undo (Ctrl+Z)" }),
-    iconButton("redo", "Redo", () => act({ do: "redo" }), { "aria-disabled": !canRedo, title: "Redo (Ctrl+Shift+Z)" }),
-    button("Run on the whole site", showCommand, { disabled: !fields.length || !command?.length }),
+    iconButton("undo", "Undo", () => act({ do: "undo" }), { repeats: true, "aria-disabled": !canUndo, title: "Undo (Ctrl+Z)" }),
+    iconButton("redo", "Redo", () => act({ do: "redo" }), { repeats: true, "aria-disabled": !canRedo, title: "Redo (Ctrl+Shift+Z)" }),
+    button("Run on the whole site", showRun, { disabled: !fields.length || sheet === null }),
     button(isSaved ? [icon("check"), "Saved"] : "Save wrapper", save, {
       class: isUnsaved ? "primary save" : "save",
       disabled: !fields.length,
     }),
+    button("Save as…", saveAs, { class: "quiet", disabled: !fields.length }),
   );
+  if ("view" in changes) document.querySelector("#tabs .current")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-function tab({ id, name, label, status, reason, count: records }) {
+function tab({ id, name, label, status, reason, count: records, isList, link }) {
   const isCurrent = id === store.view.sheet;
   const described = status ? `${label}: ${status}, ${count(records, "record")}` : label;
   return h(
@@ -36,8 +39,9 @@ function tab({ id, name, label, status, reason, count: records }) {
     button(
       [
         status && statusIcon(status),
+        link && h("span", { class: "tally" }, `${link} ›`),
         h("span", { class: "clipped" }, label),
-        status && store.view.isList && h("span", { class: "tally" }, records.toLocaleString("en")),
+        status && isList && h("span", { class: "tally" }, records.toLocaleString("en")),
       ],
       () => showSheet(id),
       {

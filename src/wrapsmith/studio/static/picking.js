@@ -17,6 +17,7 @@ export function listenForPicks(copy, overlay) {
     if (event.target.closest("input, select, textarea")) event.preventDefault();
   });
   listen("click", (event) => {
+    if (event.detail > 1) return copy.window.getSelection().removeAllRanges(); // it selects a word, but means a click
     const pick = selectedPart(copy) ?? whole(copy.elementAt(event.clientX, event.clientY));
     overlay.point(null);
     if (pick) take(pick);

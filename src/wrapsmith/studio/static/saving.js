@@ -1,68 +1,81 @@
-// Saving the wrapper, and the command that runs it.
+// Saving the wrapper and its examples, and downloading rows.
 
 import { closeDialog, problem, showDialog } from "./dialog.js";
 import { h } from "./dom.js";
-import { call, store } from "./store.js";
+import { call, complain, settled, store } from "./store.js";
 import { button, form, labelled } from "./widgets.js";
+import { applyDraft } from "./xpath.js";
 
-export function save() {
-  const { output, fields } = store.view;
-  if (!fields.length) return;
-  if (output) write(output, false, closeDialog);
-  else askForName("wrapper.toml", null, closeDialog);
+/** Resolves to whether all that is being typed is now part of the work. */
+export async function finishTyping() {
+  const typing = document.activeElement;
+  const wasFailing = store.notice;
+  if (typing?.matches("#fields input")) {
+    typing.blur(); // which renames its field
+    typing.focus();
+  }
+  await settled();
+  return (!store.notice?.isError || store.notice === wasFailing) && applyDraft();
 }
 
-const write = (path, replace, then) =>
-  call("save", { path, replace }).then(then, (error) => askForName(path, error, then));
+export const fileName = () => store.view.output || store.view.opened || "wrapper.toml";
 
-function askForName(path, error, then) {
+export async function save() {
+  if (!store.view.fields.length || !(await finishTyping())) return;
+  if (store.view.output) write({ path: store.view.output });
+  else askForName({ path: fileName() });
+}
+
+export const saveAs = async () => (await finishTyping()) && askForName({ path: fileName() });
+
+const write = (choice) =>
+  call("save", choice, { isChecked: true }).then(
+    () => (store.view.learnCommand ? showLearnCommand(store.view.learnCommand) : closeDialog()),
+    (error) => (error.kind === "StaleVersion" ? (closeDialog(), complain(error)) : askForName(choice, error)),
+  );
+
+export const fileNameInput = (path) =>
+  labelled("File name", h("input", { type: "text", name: "path", value: path, required: true }));
+
+function askForName(choice, error) {
   showDialog(
     "Save the wrapper",
     form(
-      (entered) => write(entered.path, false, then),
-      { class: "row" },
-      labelled("File name", h("input", { type: "text", name: "path", value: path, required: true })),
-      h("button", { class: "primary" }, "Save"),
+      ({ path, examples }) => write({ path, examples: Boolean(examples) }),
+      { class: "stack" },
+      h("div", { class: "row" }, fileNameInput(choice.path), h("button", { class: "primary" }, "Save")),
+      h(
+        "label",
+        { class: "check" },
+        h("input", { type: "checkbox", name: "examples", checked: choice.examples }),
+        "Also save the examples, for wrapsmith learn",
+      ),
     ),
     h("p", { class: "muted" }, "A name alone is saved in the folder where you started the studio."),
     problem(error),
-    error?.kind === "WouldReplace" && button(`Replace ${path}`, () => write(path, true, then), { class: "danger" }),
+    error?.kind === "WouldReplace" && button("Replace", () => write({ ...choice, replace: true }), { class: "danger" }),
   );
 }
 
-export function showCommand() {
-  const { command, detailCommands, output, isUnsaved } = store.view;
-  const needsSaving = isUnsaved || !output;
+function showLearnCommand(command) {
+  closeDialog();
+  showDialog("Saved", h("p", null, "This learns a wrapper from the saved examples:"), copyable(command));
+}
+
+export function copyable(command) {
   const copy = async ({ target }) => {
     await navigator.clipboard.writeText(command);
     target.textContent = "Copied";
   };
-  const saveFirst = () => (output ? write(output, false, showCommand) : askForName("wrapper.toml", null, showCommand));
-  showDialog(
-    "Run on the whole site",
-    h(
-      "p",
-      null,
-      "Run this in a terminal, in the folder where you started the studio. It writes every record to rows.csv.",
-    ),
-    h("pre", null, command),
-    command.startsWith("wrapsmith extract") &&
-      h("p", { class: "muted" }, "It follows no links. To take other pages, add their addresses or their folder."),
-    h(
-      "div",
-      { class: "row" },
-      needsSaving && button("Save the wrapper first", saveFirst, { class: "primary" }),
-      button("Copy the command", copy, { class: needsSaving ? null : "primary" }),
-    ),
-    detailCommands.length > 0 &&
-      h(
-        "details",
-        null,
-        h("summary", null, "Add values from each record's own page"),
-        h("p", null, "Those pages need a wrapper of their own. Teach it, with field names that are not used here:"),
-        h("pre", null, detailCommands[0]),
-        h("p", null, "Then run both together:"),
-        h("pre", null, detailCommands[1]),
-      ),
-  );
+  return [h("pre", null, command), h("div", { class: "row" }, button("Copy the command", copy))];
+}
+
+/** Resolves to what the format's limits changed, if anything. */
+export async function download(address, name) {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error((await response.json()).error);
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return decodeURIComponent(response.headers.get("x-remarks"));
 }

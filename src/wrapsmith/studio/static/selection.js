@@ -4,6 +4,7 @@ import { $, h, render } from "./dom.js";
 import { act, columns, nameOf, request, selectedCell, store, update } from "./store.js";
 import { badge, button, form, icon, select, statusIcon } from "./widgets.js";
 
+const MOST_ITEMS = 300;
 let readings = { place: null, list: [] }; // what the server says can be taken from the selected place
 
 export function drawSelection(changes = {}) {
@@ -33,6 +34,7 @@ export function drawSelection(changes = {}) {
     cell.reason && h("p", { class: `reason ${cell.status}` }, statusIcon(cell.status), h("span", null, cell.reason)),
     isAiming ? typing(selected) : verdicts(selected),
     pick && !isAiming && takings(selected),
+    !isAiming && subRecords(selected),
   );
   if (isAiming && changes.aim) $("correction").focus({ preventScroll: true });
 }
@@ -52,7 +54,25 @@ function owner({ field, pick }) {
   );
 }
 
-function verdicts({ cell, field, row, pick }) {
+/** The sub-records that the selected cell is part of, a row for each. */
+function subRecords({ field, row }) {
+  const parent = nameOf(field.slice(0, -1));
+  const own = [...columns().entries()].filter(([, { path }]) => path.length > 1 && nameOf(path.slice(0, -1)) === parent);
+  const items = own.map(([column]) => store.view.rows[row].cells[column].items ?? []);
+  const line = (tag, texts) => h("tr", null, texts.map((text) => h(tag, { dir: "auto" }, text)));
+  return (
+    own.length > 0 &&
+    h(
+      "table",
+      { class: "items" },
+      h("caption", null, `${parent}: ${items[0].length}`),
+      line("th", own.map(([, { path }]) => path.at(-1))),
+      items[0].slice(0, MOST_ITEMS).map((_, place) => line("td", items.map((each) => each[place].join(", ")))),
+    )
+  );
+}
+
+function verdicts({ cell, column, field, row, pick }) {
   return h(
     "div",
     { class: "row" },
@@ -61,6 +81,7 @@ function verdicts({ cell, field, row, pick }) {
     }),
     cell.values.length > 0 && button("Not this", () => act({ do: "refuse", field, row, node: pick?.node })),
     store.view.isList && button("Not a record", () => act({ do: "refuse", field: [], row })),
+    cell.values.length > 0 && columns()[column].isLink && button("Open its page", () => act({ do: "follow", field, row })),
   );
 }
 

@@ -4,7 +4,7 @@ import { closeDialog, problem, showDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { act, attempt, complain, nameOf, store, update } from "./store.js";
 import { button, checkbox, form, icon, iconButton, labelled, select } from "./widgets.js";
-import { xpathEditor } from "./xpath.js";
+import { ruleEditor } from "./xpath.js";
 
 const TYPES = ["text", "integer", "number", "price", "currency", "date", "datetime", "url", "html", "lines", "pairs"];
 const NEW_GROUP = "_new"; // no field's name starts with an underscore
@@ -15,7 +15,7 @@ export function settings(field) {
     await act({ do: "move", field: path, by });
     document.querySelector(`.unfolded [aria-label="${label}"]`)?.focus();
   };
-  const mover = (name, label, by) => iconButton(name, label, () => move(by, label));
+  const mover = (name, label, by) => iconButton(name, label, () => move(by, label), { repeats: true });
   return [
     !isGroup &&
       h(
@@ -33,7 +33,7 @@ export function settings(field) {
         labelled("Part of", parents(path)),
       ),
     !isGroup && checkbox("Several values in a record", many, (on) => act({ do: "several", field: path, many: on })),
-    xpathEditor(field),
+    ruleEditor(field),
     h(
       "div",
       { class: "row" },
@@ -50,7 +50,7 @@ export function convert(field, type) {
   attempt({ do: "convert", field, type }).catch((error) => {
     if (error.kind !== "UnsettledFormat") return complain(error);
     const choose = (format) => act({ do: "convert", field, type: format }).then(closeDialog);
-    update({ draft: null });
+    update({ aim: null }); // draws the type as it still is
     showDialog(
       "Which format is it?",
       h("p", null, error.message),
@@ -79,11 +79,12 @@ function parents(path) {
 
 async function group(field, parent) {
   await attempt({ do: "group", field, parent });
+  if (store.view.proposal) return;
   update({ unfolded: nameOf([...parent, field.at(-1)]) });
 }
 
 function askForGroup(path, error) {
-  update({ draft: null });
+  update({ aim: null }); // draws the choice as it still is
   showDialog(
     "New sub-records",
     h(

@@ -1,8 +1,9 @@
 // The live table. Only the rows in sight are in the document, so a long list costs no more than a short one.
 
 import { $, h, render } from "./dom.js";
-import { act, columns, currentSheet, nameOf, selectedCell, store, update } from "./store.js";
-import { badge, count, icon, statusIcon } from "./widgets.js";
+import { download } from "./saving.js";
+import { act, columns, complain, currentSheet, nameOf, selectedCell, store, update } from "./store.js";
+import { badge, button, count, icon, statusIcon } from "./widgets.js";
 
 const ROW_HEIGHT = 30; // as in table.css
 const SPARE_ROWS = 8;
@@ -16,7 +17,7 @@ const MOVES = {
   End: [Infinity, 0],
   Home: [-Infinity, 0],
 };
-const STATUS_NAMES = { ok: "OK", recovered: "Recovered", suspect: "Suspect", missing: "No values" };
+const STATUS_NAMES = { ok: "OK", doubted: "In doubt", recovered: "Recovered", suspect: "Suspect", missing: "No values" };
 
 const scroller = $("scroller");
 scroller.onscroll = drawRows;
@@ -36,18 +37,13 @@ export function drawTable(changes) {
 function drawSummary() {
   const { rows, fields } = store.view;
   const { status, reason } = currentSheet();
+  const take = (format) =>
+    download(`rows.${format}?sheet=${store.view.sheet}`, `rows.${format}`).then((message) => message && complain({ message }), complain);
   const link = (format) =>
-    h(
-      "a",
-      {
-        class: "button quiet",
-        href: `rows.${format}`,
-        download: true,
-        "aria-label": `Download the rows of all pages as ${format.toUpperCase()}`,
-      },
-      icon("download"),
-      format.toUpperCase(),
-    );
+    button([icon("download"), format.toUpperCase()], () => take(format), {
+      class: "quiet",
+      "aria-label": `Download the rows of the open pages as ${format.toUpperCase()}`,
+    });
   render(
     $("summary"),
     h("h2", null, fields.length ? count(rows.length, "record") : "Records"),
@@ -74,6 +70,8 @@ function drawRows() {
       rows.slice(0, 40).map((row) => row.cells[column]),
     ),
   );
+  const { joined, proposal, sheet } = store.view;
+  widths.push(...joined.flatMap(({ names }) => names.map(() => "minmax(140px, 16fr)")));
   const grid = {
     role: "grid",
     tabindex: 0,
@@ -83,17 +81,24 @@ function drawRows() {
     style: `--columns: 48px ${widths.join(" ")}; height: ${(rows.length + 1) * ROW_HEIGHT}px`,
     onkeydown: onKey,
   };
-  const heads = fields.map((field, column) =>
-    h("div", { role: "columnheader" }, badge(column), h("span", { class: "clipped" }, nameOf(field.path))),
-  );
+  const heads = [
+    fields.map(({ path, doubt }, column) =>
+      h("div", { role: "columnheader", title: doubt }, badge(column), h("span", { class: "clipped" }, nameOf(path)), doubt && statusIcon("doubted")),
+    ),
+    joined.map(({ origin, names }) =>
+      names.map((name) => h("div", { role: "columnheader", class: "joined", title: `From ${origin}` }, h("span", { class: "clipped" }, name))),
+    ),
+  ];
+  const threatened = new Set(proposal?.rows.filter(([id]) => id === sheet).map(([, row]) => row));
   const line = (row, number) =>
     h(
       "div",
-      { role: "row", "aria-rowindex": number + 2, style: `top: ${(number + 1) * ROW_HEIGHT}px` },
+      { role: "row", class: threatened.has(number) ? "threatened" : null, "aria-rowindex": number + 2, style: `top: ${(number + 1) * ROW_HEIGHT}px` },
       h("div", { role: "rowheader" }, number + 1),
       row.cells.map((each, column) =>
         cell(each, fields[column], number, selected?.row === number && selected.column === column),
       ),
+      joined.map((part) => joinedCells(part, number)),
     );
   render(
     scroller,
@@ -117,10 +122,10 @@ function width(field, cells) {
   return `minmax(${Math.min(letters, 18) * 7 + 30}px, ${letters}fr)`;
 }
 
-function cell({ values, status = "ok", reason }, field, row, isSelected) {
+function cell({ values, items, status = "ok", reason }, field, row, isSelected) {
   const isDoubted = status === "suspect" || status === "recovered";
   const isSeveral = field.many || field.path.length > 1;
-  const texts = values
+  const texts = (items?.map((each) => each.join(", ") || "–") ?? values)
     .slice(0, 12)
     .map((value) => h("span", { class: isSeveral ? "chip" : null, dir: "auto" }, value ?? "unreadable"));
   return h(
@@ -135,8 +140,20 @@ function cell({ values, status = "ok", reason }, field, row, isSelected) {
       onclick: () => choose(field, row),
     },
     isDoubted && statusIcon(status),
+    isSeveral && values.length > 0 && h("span", { class: "tally" }, `${(items ?? values).length}×`),
     h("span", { class: "clipped" }, values.length ? texts : "no value"),
   );
+}
+
+/** What a run would add to the row from another page. A click opens that page. */
+function joinedCells({ names, rows, link }, row) {
+  const onclick = (event) => link && event.detail < 2 && act({ do: "follow", field: [link], row });
+  return names.map((_, place) => {
+    const { values, status = "ok", reason } = rows[row]?.[place] ?? {};
+    const text = values ? values.join(", ") || "no value" : place ? "" : "Open its page";
+    const props = { role: "gridcell", class: `joined ${status} ${values?.length ? "" : "empty"}`, title: reason, onclick };
+    return h("div", props, h("span", { class: "clipped" }, text));
+  });
 }
 
 const choose = (field, row) => update({ selected: { field: field.path, row }, aim: null });

@@ -5,6 +5,7 @@ import { h } from "./dom.js";
 const PATHS = {
   check: "M3 8.5l3.2 3.2L13 4.8",
   close: "M4 4l8 8M12 4l-8 8",
+  doubt: "M5.2 5.6a2.8 2.8 0 1 1 4.2 2.4C8.5 8.5 8 9.1 8 10.1M8 13v.1",
   down: "M4 6l4 4 4-4",
   download: "M8 2.5v8M4.8 7.5L8 10.7l3.2-3.2M3 13.5h10",
   empty: "M4 8h8",
@@ -18,7 +19,7 @@ const PATHS = {
   undo: "M5.5 3l-3 3 3 3M2.5 6h7a3.5 3.5 0 0 1 0 7H7",
   warn: "M8 2.2l6.3 11H1.7zM8 6.6v3M8 11.4v.1",
 };
-const STATUS_ICONS = { ok: "check", recovered: "mend", suspect: "warn", missing: "empty" };
+const STATUS_ICONS = { ok: "check", doubted: "doubt", recovered: "mend", suspect: "warn", missing: "empty" };
 const COLOURS = ["#2563eb", "#c2410c", "#15803d", "#9333ea", "#be185d", "#0e7490", "#a16207", "#475569"];
 
 export const colour = (column) => COLOURS[column % COLOURS.length];
@@ -34,7 +35,9 @@ export const statusIcon = (status) => h("span", { class: `status ${status}` }, i
 export const badge = (column) =>
   h("span", { class: "badge", style: `background: ${colour(column)}`, "aria-hidden": true }, column + 1);
 
-export const button = (label, onclick, props) => h("button", { type: "button", onclick, ...props }, label);
+// The second click of a double-click would act on whatever has taken the button's place, unless it `repeats`.
+export const button = (label, onclick, { repeats, ...props } = {}) =>
+  h("button", { type: "button", onclick: (event) => (repeats || event.detail < 2) && onclick(event), ...props }, label);
 
 export const iconButton = (name, label, onclick, props) =>
   button(icon(name), onclick, { class: "quiet square", "aria-label": label, title: label, ...props });

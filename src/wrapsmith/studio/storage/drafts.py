@@ -108,7 +108,7 @@ class Drafts:
                 _write(folder / f"{tab.id}.page", portable(tab.page))
                 self._written[tab.id] = tab.page
         states = list(map(_stored, project.states))
-        draft = Draft(VERSION, datetime.now(UTC), output and str(output), is_unsaved, project.text, states)
+        draft = Draft(VERSION, datetime.now(UTC), str(output) if output else None, is_unsaved, project.text, states)
         _write(folder / "work.json", msgspec.json.encode(draft))
         for closed in self._written.keys() - {tab.id for tab in project.tabs}:
             (folder / f"{closed}.page").unlink(missing_ok=True)
@@ -186,8 +186,8 @@ def _stored(state: State) -> _State:
 
 def _stored_page(tab: OpenPage) -> _Page:
     page, fetched = tab.page, tab.page.fetched
-    file = tab.file and str(tab.file)
-    return _Page(tab.id, page.name, page.url, page.kind, fetched and fetched.isoformat(), file, tab.warning)
+    file = str(tab.file) if tab.file else None
+    return _Page(tab.id, page.name, page.url, page.kind, fetched.isoformat() if fetched else None, file, tab.warning)
 
 
 def _restored(stored: _State, folder: Path, text: str) -> State:
@@ -199,7 +199,7 @@ def _restored(stored: _State, folder: Path, text: str) -> State:
         marks=tuple(Mark(tabs[id], *rest) for id, *rest in stored.marks),  # type: ignore[arg-type]
         refusals=tuple(Refusal(tabs[id], field, node) for id, field, node in stored.refusals),
         questions=tuple(Asked(tabs[id], field, question) for id, field, question in stored.questions),
-        wrapper=stored.spec and Wrapper(stored.spec, text if stored.is_kept else ""),
+        wrapper=Wrapper(stored.spec, text if stored.is_kept else "") if stored.spec else None,
         **{name: getattr(stored, name) for name in _AS_THEY_ARE},
     )
     return examined(state) if stored.is_in_repair else state

@@ -70,7 +70,7 @@ class Outputs:
         project.main.spec  # noqa: B018 (it raises if there is no field)
         path, wrappers = self.named(name, project), wrappers_of(project, loader)
         contents = {linked_path(path, link): wrapper.to_toml().encode() for link, wrapper in wrappers.items()}
-        commands = []
+        commands: list[str] = []
         for state in (state for state in project.states if state.wrapper and examples):
             files, command = examples_files(engine, state, linked_path(path, state.link))
             contents, commands = contents | files, [*commands, command]
