@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import msgspec
 import pytest
 
+from wrapsmith.sources.options import FetchOptions
 from wrapsmith.studio.model.actions import Action
 from wrapsmith.studio.pages.loader import PageLoader
 from wrapsmith.studio.web.server import Server
@@ -31,6 +32,12 @@ class Window:
     def click(self, selector, nth=0):
         """Click something on the page that is being taught."""
         self.copy.locator(selector).nth(nth).click()
+        self.settle()
+
+    def click_at(self, selector, nth=0):
+        """Click where it shows, whatever the page has laid over it."""
+        box = self.copy.locator(selector).nth(nth).bounding_box()
+        self.page.mouse.click(box["x"] + 8, box["y"] + box["height"] / 2)
         self.settle()
 
     def drag_over(self, selector, text, nth=0):
@@ -129,9 +136,13 @@ def start(tmp_path, monkeypatch):
         (tmp_path / f"page-{number}.html").write_text(f"<!DOCTYPE html><meta charset=utf-8>{page}", encoding="utf-8")
         return f"page-{number}.html"
 
-    def start(*pages, output=None, plain=False, suggests=False):
+    def start(*pages, output=None, plain=False, suggests=False, render=False):
         return Workspace.start(
-            [located(page, n) for n, page in enumerate(pages, 1)], output, PageLoader(), plain=plain, suggests=suggests
+            [located(page, n) for n, page in enumerate(pages, 1)],
+            output,
+            PageLoader(options=FetchOptions(render=render)),
+            plain=plain,
+            suggests=suggests,
         )
 
     return start
@@ -146,7 +157,11 @@ def driver(start):
 def address(start):
     """`address(page, ...)` serves a studio."""
     with ExitStack() as servers:
-        yield lambda *pages, **options: servers.enter_context(Server(start(*pages, **options)).in_background()).address
+        yield (
+            lambda *pages, **options: (
+                servers.enter_context(Server(start(*pages, **options), delay=0).in_background()).address
+            )
+        )
 
 
 @pytest.fixture

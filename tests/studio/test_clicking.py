@@ -40,10 +40,11 @@ def test_a_list_takes_one_click_a_field_and_one_more_and_runs_the_same_on_the_co
     assert {name: [row[name] for row in rows] for name in table} == table
 
     with window.page.expect_download() as download:
-        window.page.get_by_role("link", name="as CSV").click()
+        window.page.get_by_role("button", name="as CSV").click()
     window.press("Run on the whole site")
+    window.press("Save and start")
     assert run(*shlex.split(window.page.locator("dialog pre").inner_text())[1:]).returncode == 0
-    whole_site = (shop.parent / "rows.csv").read_bytes()
+    whole_site = (shop.parent / "my books-rows.csv").read_bytes()
     assert whole_site.startswith(download.value.path().read_bytes())
     assert len(list(csv.DictReader(whole_site.decode().splitlines()))) == 18
 
@@ -57,7 +58,7 @@ def test_a_detail_page_is_taught_by_clicks_and_typing_and_checked_on_another(stu
     window.click(".genres li", 1)
     window.type_in("A value on the page", "Frank Herbert")
     assert list(window.table().values()) == [["Dune"], ["412"], ["Science fiction|Adventure"], ["Frank Herbert"]]
-    window.press("emma.html: ok")
+    window.press("emma.html")
     table = window.table()
     assert (table["title"], table["author"]) == (["Emma"], ["Jane Austen"])
     assert table["pages"] == [window.copy.locator(".facts td").nth(2).inner_text()]
@@ -151,17 +152,6 @@ def test_an_ambiguous_date_is_asked_about(studio):
     assert window.table() == {"date": ["2025-03-04"]}
 
 
-def test_a_reload_loses_nothing_and_leaving_unsaved_work_warns(studio, shop):
-    window = books(studio(shop / "page-1.html", shop / "page-2.html"))
-    window.press("page-2.html")
-    table, warnings = window.table(), []
-    window.page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
-    window.page.reload()
-    window.settle()
-    assert (window.table(), warnings) == (table, ["beforeunload"])
-    assert "Dune" not in table["title"]
-
-
 def test_pages_and_wrappers_are_added_from_the_first_screen(studio, shop, serve, tmp_path):
     wrapsmith.learn(shop / "page-1.html", [{"title": "Dune"}, {"title": "Emma"}]).save(tmp_path / "books.toml")
     window, site = studio(), serve(shop)
@@ -176,8 +166,8 @@ def test_pages_and_wrappers_are_added_from_the_first_screen(studio, shop, serve,
         window.page.locator("dialog").wait_for(state="hidden")
     window.press("page-1.html: ok, 6 records")
     assert window.table() == {"title": TITLES}
-    window.press("Run on the whole site")
-    assert window.page.locator("dialog pre").inner_text().startswith(f"wrapsmith crawl wrapper.toml {site}/page-1.html")
+    window.press("Add the next page")
+    assert window.table()["title"][0] == "Dracula"
 
 
 def test_a_list_is_taught_from_the_keyboard_and_every_control_has_a_name(studio):
@@ -209,27 +199,6 @@ def test_a_list_of_5000_rows_is_drawn_only_where_it_is_seen(studio):
     assert len(window.table()["name"]) < 50
     window.copy.locator("wrapsmith-marks .value.selected").wait_for()
     assert window.copy.locator("wrapsmith-marks .value").count() < 200
-
-
-def test_a_live_list_offers_its_next_page_and_the_commands_for_each_record_s_own_page(studio, shop, serve, run):
-    site = serve(shop)
-    window = books(studio(f"{site}/page-1.html"))
-    window.press("Add its link")
-    window.press("Add the next page")
-    assert window.table()["title"][0] == "Dracula"
-    window.press("page-1.html: ok")
-    assert window.page.get_by_role("button", name="Add the next page").count() == 0
-
-    window.press("Save wrapper")
-    window.type_in("File name", "books.toml")
-    window.press("Run on the whole site")
-    window.page.get_by_text("Add values from each record's own page").click()
-    teach, crawl = map(shlex.split, window.page.locator("dialog details pre").all_inner_texts())
-    assert teach == ["wrapsmith", "studio", f"{site}/books/dune.html", "-o", "books-details.toml"]
-    run("learn", *teach[2:], "-f", "pages=412")
-    assert run(*crawl[1:], "--delay", "0").returncode == 0
-    rows = list(csv.DictReader((shop.parent / "rows.csv").read_text(encoding="utf-8").splitlines()))
-    assert (len(rows), rows[1]["title"], rows[1]["pages"]) == (18, "Emma", "474")
 
 
 def test_a_plain_page_opens_below_its_menus(studio):

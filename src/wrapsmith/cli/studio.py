@@ -25,6 +25,12 @@ _FILE = click.Path(path_type=Path)
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option("--plain", is_flag=True, help="Start with the pages' styles and images off, so that none is loaded.")
 @click.option("--no-suggestion", is_flag=True, help="Start each page clean, without the fields that it suggests.")
+@click.option(
+    "--delay",
+    metavar="SECONDS",
+    type=click.FloatRange(0),
+    help="In a run on the whole site, wait this long between requests. Default: as for crawl.",
+)
 @page_options
 def studio(
     locations: tuple[str, ...],
@@ -33,6 +39,7 @@ def studio(
     no_browser: bool,
     plain: bool,
     no_suggestion: bool,
+    delay: float | None,
     base_url: str | None,
     options: FetchOptions,
 ) -> None:
@@ -49,6 +56,7 @@ def studio(
     from threading import Thread
 
     from wrapsmith.studio.pages.loader import PageLoader
+    from wrapsmith.studio.site_runs import DELAY
     from wrapsmith.studio.web.server import Server
     from wrapsmith.studio.workspace import Workspace
 
@@ -61,7 +69,7 @@ def studio(
         plain=plain,
         suggests=not no_suggestion,
     )
-    server = Server(workspace, port)
+    server = Server(workspace, port, delay=DELAY if delay is None else delay)
     show(server.address)
     say("The studio is at that address, for this computer only. Press Ctrl+C to stop it.")
     if not no_browser:

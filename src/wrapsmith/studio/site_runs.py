@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from wrapsmith.errors import WrapsmithError
+from wrapsmith.run.crawl.options import CrawlOptions
 from wrapsmith.sinks.columns import columns_of, rows_of
 from wrapsmith.studio.pages.loader import address
 from wrapsmith.studio.paths import dotted
@@ -15,10 +16,12 @@ from wrapsmith.studio.teaching.doubts import doubts_about
 from wrapsmith.studio.view import Json
 from wrapsmith.studio.workspace import Workspace
 
+DELAY = CrawlOptions().delay
+
 
 class SiteRuns:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, delay: float = DELAY) -> None:
+        self._workspace, self._delay = workspace, delay
         self.run: Run | None = None
 
     def plan(self) -> Json:
@@ -45,7 +48,7 @@ class SiteRuns:
         if live:
             if not (urls := [loader.with_login(address(url)) for url in urls if url.strip()]):
                 raise WrapsmithError("Give an address to start from.")
-            plan = crawl_plan(project, wrappers, path, urls, loader.options)
+            plan = crawl_plan(project, wrappers, path, urls, loader.options, self._delay)
         elif state.tabs:
             plan = folder_plan(state.tabs, wrappers[None], path)
         else:

@@ -49,7 +49,12 @@ class Plan:
 
 
 def crawl_plan(
-    project: Project, wrappers: Mapping[str | None, Wrapper], path: Path, urls: Sequence[str], fetching: FetchOptions
+    project: Project,
+    wrappers: Mapping[str | None, Wrapper],
+    path: Path,
+    urls: Sequence[str],
+    fetching: FetchOptions,
+    delay: float,
 ) -> Plan:
     """`wrappers` are by the field that links to their pages, and `urls` may hold a password."""
     started = {_host(url) for url in urls}
@@ -57,7 +62,7 @@ def crawl_plan(
     hosts = tuple(host for host in dict.fromkeys(visited) if host and host not in started)
     # Each wrapper says for itself whether it needs a browser.
     given = structs.asdict(structs.replace(fetching, render=False, wait_for=None, load_more=None))
-    options = CrawlOptions(**given, allow_host=hosts)
+    options = CrawlOptions(**given, allow_host=hosts, delay=delay)
     follows = {link: wrapper for link, wrapper in wrappers.items() if link}
 
     def source() -> Source:

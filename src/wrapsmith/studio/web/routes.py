@@ -93,10 +93,10 @@ class StaleVersion(WrapsmithError):
 class Routes:
     """`token` opens the studio. A page's styles can read its markup, so copies of pages have a key of their own."""
 
-    def __init__(self, workspace: Workspace, token: str, page_key: str) -> None:
+    def __init__(self, workspace: Workspace, token: str, page_key: str, delay: float) -> None:
         self.workspace, self.page_key = workspace, page_key
         self._turn = anyio.CapacityLimiter(1)
-        self.runs, self._sign_in = SiteRuns(workspace), SignIn(workspace.loader)
+        self.runs, self._sign_in = SiteRuns(workspace, delay), SignIn(workspace.loader)
         studio = [
             self._call("view", _Look, lambda message: workspace.view(message.sheet)),
             Route("/api/act", self._act, methods=["POST"]),

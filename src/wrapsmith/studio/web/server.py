@@ -11,6 +11,7 @@ import uvicorn
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner import collecting_rarely
+from wrapsmith.studio.site_runs import DELAY
 from wrapsmith.studio.web.guard import Guard
 from wrapsmith.studio.web.routes import Routes
 from wrapsmith.studio.workspace import Workspace
@@ -19,7 +20,7 @@ from wrapsmith.studio.workspace import Workspace
 class Server:
     """It listens from the moment it is made, so `address` can be opened before `run` is called."""
 
-    def __init__(self, workspace: Workspace, port: int = 0) -> None:
+    def __init__(self, workspace: Workspace, port: int = 0, *, delay: float = DELAY) -> None:
         try:
             self._socket = socket.create_server(("127.0.0.1", port))
         except OSError as error:
@@ -32,7 +33,7 @@ class Server:
         port = self._socket.getsockname()[1]
         token, page_key = secrets.token_hex(16), secrets.token_hex(16)
         self.address = f"http://127.0.0.1:{port}/{token}/"
-        self._routes = Routes(workspace, token, page_key)
+        self._routes = Routes(workspace, token, page_key, delay)
         app = Guard(self._routes.app, port, [token, page_key])
         config = uvicorn.Config(app, log_config=None, lifespan="off", ws="none", timeout_graceful_shutdown=2)
         self._server = uvicorn.Server(config)
