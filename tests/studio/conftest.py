@@ -20,7 +20,6 @@ class Window:
         self.errors = []
         context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: route.abort())
         self.page = context.new_page()
-        self.page.set_default_timeout(int(__import__("os").environ.get("T", 30000)))
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.goto(address)
         self.copy = self.page.frame_locator("#frame")

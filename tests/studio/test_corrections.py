@@ -95,7 +95,7 @@ def test_a_link_beside_several_values_has_one_for_each_and_a_regrouped_field_kee
 
 
 def days():
-    show = "<li><time>{}:30</time> <b class=show>Show {}</b></li>"
+    show = "<li><time>{}:30</time> <b class=name>Show {}</b></li>"
     day = "<section><h2>Day {}</h2><ul>{}</ul></section>"
     return "".join(day.format(d, "".join(show.format(n + 6, f"{d}{n}") for n in range(3))) for d in range(4))
 
@@ -104,17 +104,17 @@ def test_sub_records_are_found_from_the_top_down(driver):
     driver = driver(days())
     for selector, nth in (("h2", 0), ("time", 0), ("b", 0), ("time", 1), ("h2", 1)):
         driver.click(selector, nth)
-    assert [[each["show"] for each in day] for day in driver.column("items")][3] == ["Show 30", "Show 31", "Show 32"]
+    assert [[each["name"] for each in day] for day in driver.column("items")][3] == ["Show 30", "Show 31", "Show 32"]
 
 
 def test_one_value_that_is_put_into_sub_records_finds_those_like_it_and_keeps_its_type(driver):
     driver = driver(days())
     for selector, nth in (("h2", 0), ("h2", 1), ("b", 0), ("time", 0)):
         driver.click(selector, nth)
-    driver.do("convert", field=["show"], type="integer")
-    driver.do("group", field=["show"], parent=["shows"])
+    driver.do("convert", field=["name"], type="integer")
+    driver.do("group", field=["name"], parent=["shows"])
     driver.do("group", field=["time"], parent=["shows"])
-    assert driver.column("shows")[2] == [{"show": 20 + n, "time": f"{6 + n}:30"} for n in range(3)]
+    assert driver.column("shows")[2] == [{"name": 20 + n, "time": f"{6 + n}:30"} for n in range(3)]
 
 
 def test_a_field_that_fills_few_rows_is_in_doubt_until_it_is_trusted(flats):

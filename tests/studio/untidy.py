@@ -27,14 +27,16 @@ body { margin: 0; font: 15px/1.4 Georgia; overflow: hidden }
 .cover-link { position: absolute; inset: 0 }
 h3 { margin: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 </style>"""
-_FRAME = f"""<!DOCTYPE html><meta charset=utf-8><title>Quayside Lettings</title>{_STYLE.replace("{", "{{").replace("}", "}}")}
+_FRAME = f"""<!DOCTYPE html><meta charset=utf-8><title>Quayside Lettings</title>
+{_STYLE.replace("{", "{{").replace("}", "}}")}
 <div class=top><ul><li><a href=/>Home</a><li><a href=/about>About us</a></ul></div><div class=shade></div>
 <main>{{}}</main><div class=consent>We use cookies. <button>Fine</button></div></html>"""
 _CARD = """<li class="item css-{n}x9q{extra}"><img src=/photos/{n}.png alt="Flat in {district}">
 <h3><a href=/flat-{n}.html title="{title}, to let">{title}</a></h3><a class=cover-link href=/flat-{n}.html></a>
 <p class=place>{postcode} {district} ({n} km)</p><p class=cost>{old}<b>{price}</b></p>
 <div class=tags>{tags}</div></li>"""
-_ADVERT = """<li class="item sponsored"><img src=/photos/ad.png alt=Advert><h3><a href=/ad>Insure your move today</a></h3>
+_ADVERT = """<li class="item sponsored"><img src=/photos/ad.png alt=Advert>
+<h3><a href=/ad>Insure your move today</a></h3>
 <p class=place>Anywhere in the country</p><p class=cost><b>£9</b></p><div class=tags></div></li>"""
 
 
@@ -64,14 +66,13 @@ def lettings(folder: Path) -> Path:
 
 
 def opinions(count=8) -> str:
-    """Tables inside a table, with no classes, a heading in mid-list and a cell that is sometimes empty."""
+    """Tables in a table, with no classes, a heading in mid-list and an empty cell."""
     rows = [
-        f"<tr bgcolor={'#eee' if n % 2 else '#fff'}><td><font size=2><a href=/{n}.pdf>24-{1001 + 7 * n}</a></font>"
-        f"<td>{KINDS[n % 6].split()[0]} v. {DISTRICTS[n % 6]}<td>{f'0{n % 9 + 1}/1{n % 9}/2025' if n != 5 else '&nbsp;'}"
+        f"<tr bgcolor=#{'ef'[n % 2] * 3}><td><font size=2><a href=/{n}.pdf>24-{1001 + 7 * n}</a></font>"
+        f"<td>{KINDS[n % 6].split()[0]} v. {DISTRICTS[n % 6]}<td>{'&nbsp;' if n == 5 else f'05/1{n}/2025'}"
         for n in range(count)
     ]
     rows.insert(3, "<tr><td colspan=3><b>Unpublished</b>")
     head = "<tr><td><b>Docket</b><td><b>Case</b><td><b>Filed</b>"
-    return (
-        f"<table><tr><td><a href=/>Home</a><br><a href=/rules>Rules</a><td><table>{head}{''.join(rows)}</table></table>"
-    )
+    menu = "<a href=/>Home</a><br><a href=/rules>Rules</a>"
+    return f"<table><tr><td>{menu}<td><table>{head}{''.join(rows)}</table></table>"

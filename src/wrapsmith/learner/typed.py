@@ -37,7 +37,7 @@ def with_types(
             typed[name] = replace(field, fields=with_types(field.fields, types, inner, examples, f"{path}."))
         elif path in types:
             kind, stated = types[path]
-            texts = list(dict.fromkeys(text for value in values for text in (value if field.many else [value])))
+            texts = list(dict.fromkeys(text for value in values for text in ([value] if type(value) is str else value)))
             own = [example for example in examples if example.name == path][:20]
             known = [(text, each.text) for each in own for text in [t for t in texts[:2000] if each.matches(t)][:1]]
             page = rows[0].scope.visit.page if rows else None

@@ -104,6 +104,16 @@ class PageElement:
         """Whether they are the same thing in two items of one series."""
         return any(likeness.repeats(self.node, each, values) for each in aliases(other.node))
 
+    def has_another_role(self, other: Self, records: int) -> bool:
+        """Whether two like values of one record are told apart by a column, an icon or a label that every record has."""
+        mine, theirs = branch(self.node, other.node), branch(other.node, self.node)
+        if not mine or not theirs or mine[0].tag in CELLS:
+            return bool(mine and theirs)
+        labels = [_text_before(way[0], way[-1]) for way in (mine, theirs)]
+        if labels[0] != labels[1] and all(each and self.node.index.text.count(each) >= records for each in labels):
+            return True
+        return _icons(mine[0]) != _icons(theirs[0]) and bool(_icons(mine[0]) and _icons(theirs[0]))
+
     def is_apart_from(self, other: Self) -> bool:
         """Whether each lies inside an item of its own, however unlike they are."""
         mine, theirs = branch(self.node, other.node), branch(other.node, self.node)
@@ -153,6 +163,16 @@ class PageElement:
         later = islice(self.node.index.nodes, self.node.last + 1, self.node.last + 10 * _NEAR)
         same = (each for each in later if each.tag == self.node.tag and bool(each.size) == bool(self.node.size))
         return (type(self)(each) for each in same if likeness.repeats(each, self.node, values))
+
+
+def _text_before(item: IndexedNode, node: IndexedNode) -> str:
+    text = node.index.text[item.start : node.start]
+    return text if any(map(str.isalpha, text)) else ""
+
+
+def _icons(item: IndexedNode) -> set[str]:
+    empty = (each for each in item.descendants(_NEAR) if not each.size and each.tag in ("i", "span", "svg"))
+    return {each.attributes.get("class", "") for each in empty}
 
 
 def landmarks_around(places: Sequence[PageElement], pages: Sequence[IndexedPage]) -> tuple[str, ...]:

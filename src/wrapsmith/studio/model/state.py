@@ -72,6 +72,8 @@ class State:
     link: str | None = None
     """For records' own pages, the field of the list that leads to them."""
     render: bool = False
+    before_click: "tuple[int | None, State] | None" = None
+    """If the last action was a click, its element and the state that it found, in case it was misunderstood."""
 
     def emptied(self) -> "State":
         return State(self.tabs, link=self.link, render=self.render)

@@ -73,7 +73,7 @@ class Click:
         if self.node is not None:
             if known := self._already_taken():
                 return known
-            for path in self._like_fields():
+            for path in filter(self._may_be_of, self._like_fields()):
                 with suppress(WrapsmithError):
                     if outcome := self._as_repeat(path) or self._as_missed(path):
                         return outcome
@@ -164,6 +164,12 @@ class Click:
         return [
             path for path in paths if any(self.element.resembles(other, self.texts) for other in self._places(path))
         ]
+
+    def _may_be_of(self, path: FieldPath) -> bool:
+        """Not if the row has that field's value in a place that plainly means something else."""
+        picks = self.cells[path].picks if self.state.is_list and path in self.cells and len(path) == 1 else []
+        others = (self.tab.at(pick.node) for pick in picks[:1] if path not in self.state.many)
+        return not any(self.element.has_another_role(other, len(self.finder.lines)) for other in others)
 
     def _models(self) -> Iterator[tuple[TableRow, PageElement]]:
         """A few of the rows, each with its element."""

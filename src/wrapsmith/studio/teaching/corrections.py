@@ -80,7 +80,10 @@ def _is_at(mark: Mark, node: int) -> bool:
 def reassign(engine: Engine, state: State, tab: OpenPage, action: Reassign) -> Outcome:
     state.value_field(action.field)
     wrong = [mark for mark in state.marks_of(action.field) if mark.tab is tab and _is_at(mark, action.pick.node)]
-    if wrong and len(wrong) == len(state.marks_of(action.field)):
+    node, earlier = state.before_click or (None, state)
+    if wrong and node in [mark.node for mark in wrong] and (action.to is None or action.to in earlier.fields):
+        state = earlier  # all that was made of the click goes with it, such as sub-records
+    elif wrong and len(wrong) == len(state.marks_of(action.field)):
         state = deleted(state, action.field)
     elif wrong:
         state = state.without(wrong)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from msgspec import structs
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner import RECORDS, Learner, Lesson, landmarks_around
-from wrapsmith.studio.model.state import Asked, State
+from wrapsmith.learner import RECORDS, Learner, Lesson, Pick, landmarks_around
+from wrapsmith.studio.model.state import Asked, Mark, State
 from wrapsmith.studio.pages.open_page import OpenPage
 from wrapsmith.studio.pages.table import Table, TableRow
 from wrapsmith.studio.paths import FieldPath, dotted, walk
@@ -58,13 +58,17 @@ class Engine:
         """As `relearned`, where all that is new is about one field in records that the wrapper has. The rest stays."""
         if state.wrapper and len(path) == 1 and not state.spec.templates:
             state = _without_idle_marks(state)
-            records = {(mark.tab, mark.record) for mark in state.marks if mark.field == path}
-            marks = tuple(mark for mark in state.marks if (mark.tab, mark.record) in records)
+            # A click says by itself which record is meant. Any other mark needs the record's other values for that.
+            vague = {(m.tab, m.record) for m in state.marks if m.field == path and not self._is_in_a_row(state, m)}
+            marks = tuple(mark for mark in state.marks if mark.field == path or (mark.tab, mark.record) in vague)
             refusals = tuple(each for each in state.refusals if each.field in ((), path))
             with suppress(WrapsmithError):
                 learned = self._learned(state, replace(state, marks=marks, refusals=refusals), is_update=True)
                 return learned if state.is_kept else self._with_landmarks(learned)
         return self.relearned(state)
+
+    def _is_in_a_row(self, state: State, mark: Mark) -> bool:
+        return isinstance(mark.value, Pick) and self.finder(state, mark.tab).holding(mark.node) is not None
 
     def _learned(self, state: State, said: State, *, is_update: bool) -> State:
         """`said` has the marks and refusals to learn from."""

@@ -19,6 +19,14 @@ from wrapsmith.studio.teaching.suggestions import suggested
 
 def step(engine: Engine, state: State, tab: OpenPage, action: actions.Step, taken: Collection[str] = ()) -> Outcome:
     """`tab` is the page on show, and `taken` are names that a new field should not have."""
+    outcome = _stepped(engine, state, tab, action, taken)
+    if outcome.state is state:
+        return outcome
+    earlier = (outcome.node, replace(state, before_click=None)) if isinstance(action, actions.Show) else None
+    return replace(outcome, state=replace(outcome.state, before_click=earlier))
+
+
+def _stepped(engine: Engine, state: State, tab: OpenPage, action: actions.Step, taken: Collection[str]) -> Outcome:
     match action:
         case actions.Examine():
             state = repairs.examined(replace(state, declined=frozenset()))
@@ -94,6 +102,7 @@ def with_tabs(engine: Engine, state: State, tabs: tuple[OpenPage, ...]) -> State
     state = replace(
         state,
         tabs=tabs,
+        before_click=None,
         marks=tuple(mark for mark in state.marks if mark.tab in tabs),
         refusals=tuple(refusal for refusal in state.refusals if refusal.tab in tabs),
         questions=tuple(asked for asked in state.questions if asked.tab in tabs),
