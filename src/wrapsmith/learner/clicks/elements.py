@@ -105,7 +105,7 @@ class PageElement:
         return any(likeness.repeats(self.node, each, values) for each in aliases(other.node))
 
     def has_another_role(self, other: Self, records: int) -> bool:
-        """Whether two like values of one record are told apart by a column, an icon or a label that every record has."""
+        """Whether two like values of one record differ in their column, their icon, or a label that all records have."""
         mine, theirs = branch(self.node, other.node), branch(other.node, self.node)
         if not mine or not theirs or mine[0].tag in CELLS:
             return bool(mine and theirs)
@@ -157,6 +157,22 @@ class PageElement:
         top = ends[0].sibling(way[0].place - starts[0].place) if way[0].place < starts[0].place else None
         inside = (top, *top.descendants(_NEAR)) if top else ()
         return next((type(self)(n) for n in inside if n is not self.node and likeness.resembles(self.node, n)), None)
+
+    def lies_with(self, first: Self, second: Self) -> bool:
+        """Whether it is in the part of the page that begins with `first`'s item, and ends before `second`'s."""
+        starts, ends = branch(first.node, second.node), branch(second.node, first.node)
+        return bool(starts and ends) and starts[0].order <= self.node.order < ends[0].order
+
+    def counterpart(self, first: Self, second: Self) -> Self | None:
+        """What stands to `second` as it does to `first`, by its place alone."""
+        parent = first.node.common_ancestor(second.node)
+        way, starts, ends = (each.node.path_from(parent) for each in (self, first, second))
+        if not (parent.contains(self.node) and way and starts and ends):
+            return None
+        found = ends[0].sibling(way[0].place - starts[0].place)
+        for step in way[1:]:
+            found = next(iter(found.by_tag.get(step.tag, [])[step.position - 1 :]), None) if found else None
+        return type(self)(found) if found and found.tag == self.node.tag and found.size else None
 
     def later_repeats(self, values: Container[str]) -> Iterator[Self]:
         """The elements after it that repeat it, among the next few hundred."""

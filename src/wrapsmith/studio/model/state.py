@@ -169,3 +169,5 @@ class Outcome:
     field: FieldPath | None = None
     node: int | None = None
     touch: Touch | None = None
+    narrower: "Outcome | None" = None
+    """The same action with no side effects, if that is known already."""

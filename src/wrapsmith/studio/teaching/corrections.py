@@ -15,6 +15,7 @@ from wrapsmith.studio.teaching.clicks import Click
 from wrapsmith.studio.teaching.examples import marked, marks_in, seeded
 from wrapsmith.studio.teaching.fields import deleted
 from wrapsmith.studio.teaching.learning import Engine
+from wrapsmith.studio.teaching.records import refuse_record
 from wrapsmith.studio.teaching.rows import RowFinder
 
 _SHOWN = 3  # values of a field that has several, from which a field beside it is learned
@@ -24,31 +25,9 @@ def refuse(engine: Engine, state: State, tab: OpenPage, action: Refuse) -> Outco
     finder = engine.finder(state, tab)
     finder.line(action.row)
     if not action.field:
-        return _refuse_record(engine, state, finder, action.row)
+        return refuse_record(engine, state, finder, action.row)
     state.value_field(action.field)
     return _refuse_value(engine, state, finder, action)
-
-
-def _refuse_record(engine: Engine, state: State, finder: RowFinder, row: int) -> Outcome:
-    tab, nodes = finder.tab, finder.lines[row].nodes
-    if not state.is_list or not nodes:
-        raise WrapsmithError("This record has no place of its own on the page, so it cannot be left out.")
-    state = state.without(marks_in(state, finder, row))
-    if len(finder.lines) == 1 and len(state.tabs) == 1:
-        raise WrapsmithError("That is the only record. Click a value in a right one first, or start clean.")
-    for path in [] if state.is_kept else list(finder.lines[row].cells):
-        state = seeded(engine, state, path, tab, avoid=[row])
-    state = replace(state, refusals=(*state.refusals, Refusal(tab, (), nodes[0])))
-    # If no rule fits all the examples, the one in use can still be given a test that leaves the row out.
-    for attempt in [state] if state.is_kept else [state, replace(state, is_kept=True)]:
-        with suppress(WrapsmithError):
-            learned = replace(engine.relearned(attempt), is_kept=attempt.is_kept)
-            lines = engine.lines(learned, tab)
-            if all(line.nodes[:1] != nodes[:1] for line in lines):
-                return Outcome(
-                    learned, f"Left that out. The page now has {len(lines):,} records.", touch=Touch(tab, (), row)
-                )
-    raise WrapsmithError("No rule tells that record from the others. Edit the records' XPath to leave it out.")
 
 
 def _refuse_value(engine: Engine, state: State, finder: RowFinder, action: Refuse) -> Outcome:

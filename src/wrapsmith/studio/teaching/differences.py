@@ -84,6 +84,7 @@ def _summary(line: TableRow) -> tuple[str, ...]:
 
 def confined(engine: Engine, before: State, outcome: Outcome) -> Outcome:
     """The same action without its side effects: the rows that it would change become examples as they stand."""
+    outcome = outcome.narrower or outcome
     for _ in range(_ROUNDS):
         if not (differences := side_effects(engine, before, outcome)):
             return replace(outcome, message="Changed only that.")

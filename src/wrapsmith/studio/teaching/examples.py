@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import replace
+from itertools import pairwise
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner import Pick
@@ -122,3 +123,11 @@ def as_one_record(engine: Engine, state: State) -> State:
     places = [(mark.tab, mark.field) for mark in marks]
     repeated = {field for tab, field in places if places.count((tab, field)) > 1 and len(field) == 1}
     return engine.relearned(replace(state, is_list=False, marks=marks, many=state.many | repeated, refusals=()))
+
+
+def taught_around(state: State, tab: OpenPage, node: int) -> tuple[Mark, Mark] | None:
+    """The same field's clicks in two records, if `node` lies with the first of them, before the second begins."""
+    clicks = [mark for mark in state.marks if mark.tab is tab and isinstance(mark.value, Pick)]
+    leads = sorted((mark for mark in clicks if mark.field == clicks[0].field), key=lambda mark: mark.node or 0)
+    pairs = (pair for pair in pairwise(leads) if pair[0].record != pair[1].record)
+    return next((p for p in pairs if tab.at(node).lies_with(tab.at(p[0].node or 0), tab.at(p[1].node or 0))), None)
