@@ -105,7 +105,7 @@ class PageElement:
         return any(likeness.repeats(self.node, each, values) for each in aliases(other.node))
 
     def has_another_role(self, other: Self, records: int) -> bool:
-        """Whether two like values of one record differ in their column, their icon, or a label that all records have."""
+        """Whether two like values of one record differ in column, in icon, or in a label that all records have."""
         mine, theirs = branch(self.node, other.node), branch(other.node, self.node)
         if not mine or not theirs or mine[0].tag in CELLS:
             return bool(mine and theirs)
@@ -113,6 +113,16 @@ class PageElement:
         if labels[0] != labels[1] and all(each and self.node.index.text.count(each) >= records for each in labels):
             return True
         return _icons(mine[0]) != _icons(theirs[0]) and bool(_icons(mine[0]) and _icons(theirs[0]))
+
+    def is_placed_like(self, other: Self, records: int) -> bool:
+        """Whether the ways down to both, from where they part, pass like elements and like labels."""
+        mine, theirs = (branch(a.node.wrappers()[-1], b.node.wrappers()[-1]) for a, b in ((self, other), (other, self)))
+        is_alike = len(mine) == len(theirs) and all(map(is_named_alike, mine, theirs))
+        return is_alike and (any(each.tag in CELLS for each in mine[:1]) or not self.has_another_role(other, records))
+
+    def item_apart_from(self, other: Self) -> Self:
+        """The largest element around it that does not hold `other`."""
+        return type(self)(next(iter(branch(self.node, other.node)), self.node))
 
     def is_apart_from(self, other: Self) -> bool:
         """Whether each lies inside an item of its own, however unlike they are."""

@@ -52,6 +52,8 @@ class State:
     tabs: tuple[OpenPage, ...] = ()
     marks: tuple[Mark, ...] = ()
     refusals: tuple[Refusal, ...] = ()
+    parts: tuple[Mark, ...] = ()
+    """Examples of no field, which only show how far their records reach."""
     is_list: bool = False
     many: frozenset[FieldPath] = frozenset()
     wrapper: Wrapper | None = None

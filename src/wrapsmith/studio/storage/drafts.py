@@ -46,6 +46,7 @@ class _State(Struct):
     pages: list[_Page]
     spec: Spec | None
     marks: list[tuple[int, int, FieldPath, Pick | str | None, int | None]]
+    parts: list[tuple[int, int, int]]
     refusals: list[tuple[int, FieldPath, int]]
     questions: list[tuple[int, FieldPath, Question]]
     answered: frozenset[tuple[int, FieldPath, int | None]]
@@ -177,6 +178,7 @@ def _stored(state: State) -> _State:
         pages=list(map(_stored_page, state.tabs)),
         spec=state.wrapper.spec if state.wrapper else None,
         marks=[(each.tab.id, each.record, each.field, each.value, each.node) for each in state.marks],
+        parts=[(each.tab.id, each.record, each.node or 0) for each in state.parts],
         refusals=[(each.tab.id, each.field, each.node) for each in state.refusals],
         questions=[(each.tab.id, each.field, each.question) for each in state.questions],
         is_in_repair=bool(state.offers or state.broken),
@@ -197,6 +199,7 @@ def _restored(stored: _State, folder: Path, text: str) -> State:
     state = State(
         tuple(tabs.values()),
         marks=tuple(Mark(tabs[id], *rest) for id, *rest in stored.marks),  # type: ignore[arg-type]
+        parts=tuple(Mark(tabs[id], record, (), Pick(node), node) for id, record, node in stored.parts),
         refusals=tuple(Refusal(tabs[id], field, node) for id, field, node in stored.refusals),
         questions=tuple(Asked(tabs[id], field, question) for id, field, question in stored.questions),
         wrapper=Wrapper(stored.spec, text if stored.is_kept else "") if stored.spec else None,

@@ -13,7 +13,7 @@ from wrapsmith.studio.pages.open_page import OpenPage
 from wrapsmith.studio.pages.readings import chosen_option, value_of
 from wrapsmith.studio.pages.table import TableRow, nodes_of, sub_scopes
 from wrapsmith.studio.paths import FieldPath, dotted
-from wrapsmith.studio.teaching.examples import as_list, marked, marks_in, taught_around
+from wrapsmith.studio.teaching.examples import as_list, marked, marks_in
 from wrapsmith.studio.teaching.fields import grouped, with_many
 from wrapsmith.studio.teaching.learning import Engine
 from wrapsmith.studio.teaching.rows import find_text
@@ -38,6 +38,7 @@ class Click:
             raise WrapsmithError("There is no value there. Click some text or an image, or type a value.")
         if isinstance(value, Pick) and (option := chosen_option(tab.element(value.node))) is not None:
             value = Pick(tab.numbers[option])
+        self._whole = value
         if isinstance(value, Pick) and value == Pick(value.node) and (part := tab.at(value.node).meant_part):
             value = Pick(value.node, None, part)
         self.engine, self.state, self.tab, self.value = engine, state, tab, value
@@ -96,30 +97,11 @@ class Click:
         message = f"Added the field {dotted(path)}."
         if self.row is not None or not self.finder.lines or self.node is None:
             return self._learned(state, path, message, row, is_in_a_row=self.row is not None)
-        outcome = self._as_part_of_an_example(path, message)
         with suppress(WrapsmithError):
-            outcome = outcome or self._learned(state, path, message, row)
+            outcome = self._learned(state, path, message, row)
             if len(self.engine.lines(outcome.state, self.tab)) == len(self.finder.lines):
                 return outcome
-        if outcome and outcome.touch and outcome.touch.row != row:
-            return outcome
         return self._learned(state, path, message, row, is_in_a_row=True)  # a new field is no reason for other rows
-
-    def _as_part_of_an_example(self, path: FieldPath, message: str) -> Outcome | None:
-        """It lies between two rows, but in the item of an earlier click. So the rows are only parts of records."""
-        pair = None if self.state.is_kept else taught_around(self.state, self.tab, self.node or 0)
-        if pair is None or (row := self.finder.holding(pair[0].node)) == self.finder.row_for(self.node):
-            return None
-        first, nearest = self.tab.at(pair[0].node or 0), self.finder.lines[self.finder.row_for(self.node) or 0]
-        if not nearest.nodes or self.element.shared_depth(first) < self.element.shared_depth(
-            self.tab.at(nearest.nodes[0])
-        ):
-            return None
-        if self.element.shared_depth(first) <= first.shared_depth(self.tab.at(pair[1].node or 0)):
-            return None
-        with suppress(WrapsmithError):
-            return self._learned(marked(self.state, self.finder, row, path, self.value, self.node), path, message, row)
-        return None
 
     def as_value_of(self, path: FieldPath, row: int | None = None) -> Outcome:
         """An example of the field that the person named, perhaps for one row."""
@@ -127,7 +109,9 @@ class Click:
             return self.as_new_field(path)
         self.state.value_field(path)
         if row is not None:
-            self.finder.line(row)
+            given = self.finder.line(row).cells[path].texts
+            if isinstance(self.value, Pick) and given == [self.value.text]:  # so the label is wanted after all
+                self.value = self._whole
             if not isinstance(self.value, Pick):
                 return self._as_example(path, row, self.node if self.row == row else None)
         elif (isinstance(self.value, str) and self.node is not None and (repeat := self._as_repeat(path))) or (

@@ -1,6 +1,7 @@
 """Add marks to a state, each in the right record."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ from wrapsmith.studio.teaching.learning import Engine
 from wrapsmith.studio.teaching.rows import RowFinder
 
 _SEEDS = 2
+_MOST_PARTS = 8
 
 
 def marked(
@@ -106,7 +108,12 @@ def as_list(engine: Engine, state: State, leading: FieldPath) -> State:
     leaders = [replace(mark, record=first + n) for n, mark in enumerate(state.marks_of(leading))]
     others = [mark for mark in state.marks_of(()) if mark.field != leading]
     listed = replace(state, is_list=True, marks=tuple(leaders), many=state.many - {leading}, refusals=())
-    outline = engine.relearned(listed)
+    outline = engine.relearned(listed := replace(listed, parts=()))
+    if parts := _other_parts(engine, outline, leading):
+        with suppress(WrapsmithError):
+            wider = engine.relearned(replace(listed, parts=parts))
+            if len(engine.lines(wider, parts[0].tab)) > 2:
+                outline, listed = wider, replace(listed, parts=parts)
     if not others:
         return outline
     for mark in others:
@@ -115,6 +122,29 @@ def as_list(engine: Engine, state: State, leading: FieldPath) -> State:
         row = finder.row_with(hidden) if hidden else finder.row_for(mark.node)
         listed = marked(listed, finder, row, mark.field, mark.value, mark.node)
     return engine.relearned(listed)
+
+
+def _other_parts(engine: Engine, state: State, leading: FieldPath) -> tuple[Mark, ...]:
+    """If an example's item gives several rows that are unlike it, they are parts of one record. One of each says so."""
+    clicks = sorted((m for m in state.marks_of(leading) if isinstance(m.value, Pick)), key=lambda m: m.node or 0)[:2]
+    if len(clicks) < 2 or (tab := clicks[0].tab) is not clicks[1].tab:
+        return ()
+    first, second = (tab.at(mark.node or 0) for mark in clicks)
+    finder, item = engine.finder(state, tab), first.item_apart_from(second)
+    own = finder.holding(clicks[0].node)
+    picks = (pick for row, line in enumerate(finder.lines) if row != own for pick in line.cells[leading].picks[:1])
+    inside = [each for pick in picks if item.contains(each := tab.at(pick.node))]
+    count = len(finder.lines) // (len(inside) + 1)
+    if not 0 < len(inside) < _MOST_PARTS or any(each.is_placed_like(first, count) for each in inside):
+        return ()
+    return next(filter(None, (parts_like(tab, tab.numbers[each.dom], clicks) for each in inside)), ())
+
+
+def parts_like(tab: OpenPage, node: int, clicks: Sequence[Mark]) -> tuple[Mark, ...]:
+    """`node` as a part of the first click's record, and its counterpart as one of the second's, if it has one."""
+    twin = tab.at(node).counterpart(*(tab.at(mark.node or 0) for mark in clicks))
+    nodes = (node, tab.numbers[twin.dom]) if twin and tab.at(node).text else ()
+    return tuple(Mark(tab, mark.record, (), Pick(each), each) for mark, each in zip(clicks, nodes, strict=False))
 
 
 def as_one_record(engine: Engine, state: State) -> State:

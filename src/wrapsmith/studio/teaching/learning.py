@@ -6,7 +6,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner import RECORDS, Learner, Lesson, Pick, landmarks_around
+from wrapsmith.learner import RECORDS, Learner, Lesson, Pick, landmarks_around, unused_name
 from wrapsmith.studio.model.state import Asked, Mark, State
 from wrapsmith.studio.pages.open_page import OpenPage
 from wrapsmith.studio.pages.table import Table, TableRow
@@ -52,7 +52,13 @@ class Engine:
         state = _without_idle_marks(state)
         if not state.marks and not (state.is_kept and state.refusals):
             return state if state.is_kept else state.emptied()
-        return self._learned(state, state, is_update=state.is_kept)
+        records = {(mark.tab, mark.record) for mark in state.marks}
+        path = (unused_name(["part"], {mark.field[0] for mark in state.marks}),)
+        parts = [replace(mark, field=path) for mark in state.parts if (mark.tab, mark.record) in records]
+        if state.is_kept or not state.is_list or not parts:
+            return self._learned(state, state, is_update=state.is_kept)
+        learned = self._learned(state, replace(state, marks=(*state.marks, *parts)), is_update=False)
+        return learned.untaught(path).with_spec(specs.without(learned.spec, path))
 
     def extended(self, state: State, path: FieldPath) -> State:
         """As `relearned`, where all that is new is about one field in records that the wrapper has. The rest stays."""

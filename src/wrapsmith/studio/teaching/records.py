@@ -4,10 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner import Pick, unused_name
-from wrapsmith.studio.model.state import Mark, Outcome, Refusal, State, Touch
-from wrapsmith.studio.teaching.examples import marks_in, seeded, taught_around
-from wrapsmith.studio.teaching.fields import deleted
+from wrapsmith.studio.model.state import Outcome, Refusal, State, Touch
+from wrapsmith.studio.teaching.examples import marks_in, parts_like, seeded, taught_around
 from wrapsmith.studio.teaching.learning import Engine
 from wrapsmith.studio.teaching.rows import RowFinder
 
@@ -44,23 +42,20 @@ def _left_out(engine: Engine, state: State, finder: RowFinder, row: int) -> Outc
 
 
 def _joined_to_an_example(engine: Engine, state: State, finder: RowFinder, row: int) -> Outcome | None:
-    """A row between two examples may be more of the first. It is taught as a field for a moment, to say so."""
+    """A row between two examples may be more of the first."""
     tab, line = finder.tab, finder.lines[row]
     pair = None if state.is_kept else taught_around(state, tab, line.nodes[0])
     if pair is None or finder.holding(pair[0].node) == row:
         return None
-    twin = tab.at(line.nodes[0]).counterpart(*(tab.at(mark.node or 0) for mark in pair))
-    if twin is None or any(finder.holding(tab.numbers[twin.dom]) == finder.holding(each.node) for each in pair):
+    parts = parts_like(tab, line.nodes[0], pair)
+    if not parts or any(finder.holding(parts[1].node) == finder.holding(each.node) for each in pair):
         return None
-    path, nodes = (unused_name(["part"], state.spec.fields),), (line.nodes[0], tab.numbers[twin.dom])
     own = {mark.field for mark in state.marks if mark.record == pair[0].record}
     inside = marks_in(state, finder, row)
     moved = [replace(mark, record=pair[0].record) for mark in inside if mark.field not in own]
-    parts = [Mark(tab, mark.record, path, Pick(node), node) for mark, node in zip(pair, nodes, strict=True)]
     with suppress(WrapsmithError):
-        wider = engine.relearned(replace(state, marks=(*state.without(inside).marks, *moved, *parts)))
-        # No other mark would show the records' extent again, so from now on the wrapper is only updated.
-        return _checked(engine, replace(deleted(wider, path), is_kept=True), finder, row)
+        wider = engine.relearned(replace(state, marks=(*state.without(inside).marks, *moved), parts=parts))
+        return _checked(engine, wider, finder, row)
     return None
 
 

@@ -104,6 +104,7 @@ def with_tabs(engine: Engine, state: State, tabs: tuple[OpenPage, ...]) -> State
         tabs=tabs,
         before_click=None,
         marks=tuple(mark for mark in state.marks if mark.tab in tabs),
+        parts=tuple(mark for mark in state.parts if mark.tab in tabs),
         refusals=tuple(refusal for refusal in state.refusals if refusal.tab in tabs),
         questions=tuple(asked for asked in state.questions if asked.tab in tabs),
     )
