@@ -236,3 +236,29 @@ def test_a_saved_wrapper_that_is_opened_with_a_browser_is_marked_as_changed(driv
 def test_a_file_of_another_kind_is_no_page(driver, name, content):
     with pytest.raises(WrapsmithError, match="not HTML"):
         driver().workspace.loader.uploaded(name, content, "")
+
+
+def test_a_correction_goes_to_the_row_that_was_clicked_though_another_has_that_text(driver):
+    names = ["Ajax", "Roma", "Lyon", "Ajax<i> live</i>", "Porto"]
+    driver = driver("".join(f"<div class=game><h4>{n}:00</h4><h5>{name}</h5></div>" for n, name in enumerate(names)))
+    for selector, nth in (("h4", 0), ("h4", 1), ("h5", 1)):
+        driver.click(selector, nth)
+    name = driver.view["fields"][1]["path"][0]
+    driver.click("h5", 3, text="Ajax", field=[name], row=3)
+    assert driver.column(name) == ["Ajax", "Roma", "Lyon", "Ajax", "Porto"]
+
+
+FACT = "<div class=row><div class=col>{}</div><div class='col bold'>{}</div></div>"
+ALIKE = {
+    "labels": lambda n: f"<div class=row>{FACT.format('Docket', f'19-P-{n}')}{FACT.format('Filed', f'1{n} May')}</div>",
+    "columns": lambda n: f"<tr><td><b class=bold>19-P-{n}</b><td><b class=bold>1{n} May</b>",
+}
+
+
+@pytest.mark.parametrize("told_by", ALIKE)
+def test_values_of_one_record_that_look_alike_are_two_fields(driver, told_by):
+    records = "".join(map(ALIKE[told_by], range(6)))
+    driver = driver(f"<table>{records}</table>" if told_by == "columns" else f"<main>{records}</main>")
+    for nth in (0, 2, 1):
+        driver.click(".bold", nth)
+    assert [list(row.values()) for row in driver.rows()] == [[f"19-P-{n}", f"1{n} May"] for n in range(6)]

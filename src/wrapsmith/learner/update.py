@@ -169,6 +169,9 @@ def _row_of(
 ) -> int | None:
     """The record that an example is about: the one that gives most of it already, or else that holds most of it."""
     free: list[int] = [n for n in (*range(start, len(rows)), *range(start)) if not records[n].example]
+    clicked = [value.picked for value in all_values(example) if value.picked]
+    if holding := [n for n in free if any(map(records[n].contains, clicked))]:  # another may give the same text
+        return max(holding, key=lambda n: sum(map(records[n].contains, clicked)))
     same = next(find_rows([rows[n] for n in free], [example]))
     if same is not None:
         return free[same]

@@ -132,6 +132,11 @@ class Click:
         outcome = self._learned(
             state, path, f"Relearned {dotted(path)} with that example.", row, is_in_a_row=row is not None
         )
+        after = self.engine.finder(outcome.state, self.tab)
+        own = after.holding(self.node) if isinstance(self.value, Pick) and self.value.attribute is None else None
+        if own is not None and row in (None, self.row) and outcome.state.field(path).type == "text":
+            if fold(value_of(self.pick, self.tab)) not in map(fold, after.lines[own].cells[path].texts):
+                raise WrapsmithError(f"No rule was found that gives that as {dotted(path)} there. Edit its rule.")
         return replace(outcome, node=state.marks[-1].node)
 
     def _learned(

@@ -134,7 +134,7 @@ def _other_parts(engine: Engine, state: State, leading: FieldPath) -> tuple[Mark
     own = finder.holding(clicks[0].node)
     picks = (pick for row, line in enumerate(finder.lines) if row != own for pick in line.cells[leading].picks[:1])
     inside = [each for pick in picks if item.contains(each := tab.at(pick.node))]
-    count = len(finder.lines) // (len(inside) + 1)
+    count = max(len(finder.lines) // (len(inside) + 1) // 2, 2)  # of the records, at the least
     if not 0 < len(inside) < _MOST_PARTS or any(each.is_placed_like(first, count) for each in inside):
         return ()
     return next(filter(None, (parts_like(tab, tab.numbers[each.dom], clicks) for each in inside)), ())
