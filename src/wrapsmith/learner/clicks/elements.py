@@ -118,7 +118,7 @@ class PageElement:
         """Whether the ways down to both, from where they part, pass like elements and like labels."""
         mine, theirs = (branch(a.node.wrappers()[-1], b.node.wrappers()[-1]) for a, b in ((self, other), (other, self)))
         is_alike = len(mine) == len(theirs) and all(map(is_named_alike, mine, theirs))
-        return is_alike and (any(each.tag in CELLS for each in mine[:1]) or not self.has_another_role(other, records))
+        return is_alike and (any(each.tag in CELLS and len(each.spans) > 1 for each in mine[:1]) or not self.has_another_role(other, records))
 
     def item_apart_from(self, other: Self) -> Self:
         """The largest element around it that does not hold `other`."""

@@ -132,12 +132,17 @@ class Click:
         outcome = self._learned(
             state, path, f"Relearned {dotted(path)} with that example.", row, is_in_a_row=row is not None
         )
-        after = self.engine.finder(outcome.state, self.tab)
-        own = after.holding(self.node) if isinstance(self.value, Pick) and self.value.attribute is None else None
-        if own is not None and row in (None, self.row) and outcome.state.field(path).type == "text":
-            if fold(value_of(self.pick, self.tab)) not in map(fold, after.lines[own].cells[path].texts):
-                raise WrapsmithError(f"No rule was found that gives that as {dotted(path)} there. Edit its rule.")
+        if not self._is_given(outcome.state, path, row):
+            raise WrapsmithError(f"No rule was found that gives that as {dotted(path)} there. Edit its rule.")
         return replace(outcome, node=state.marks[-1].node)
+
+    def _is_given(self, state: State, path: FieldPath, row: int | None) -> bool:
+        """Whether the row in which a text was clicked now has it. The learner is content if any row does."""
+        finder, is_text = self.engine.finder(state, self.tab), isinstance(self.value, Pick) and not self.value.attribute
+        own = finder.holding(self.node) if is_text and row in (None, self.row) else None
+        if own is None or state.field(path).type != "text":
+            return True
+        return fold(value_of(self.pick, self.tab)) in map(fold, finder.lines[own].cells[path].texts)
 
     def _learned(
         self, state: State, path: FieldPath, message: str, row: int | None = None, *, is_in_a_row: bool = False
