@@ -1,28 +1,30 @@
 """The studio in Chromium: the time from a click on the page to the painted table.
 
 Each list is taught as a person would: a value in two records, then the first record's other values. The pages' own
-styles and images are off, and the browser may reach nothing but the studio.
+styles and images are off, so the browser loads nothing but the studio. Only every nth list is taken if EVERY=n is
+set. With AGAINST set to another release's `wrapsmith` program, both are given each list in turn.
 """
 
-import re
+import os
 import statistics
+import subprocess
+import sysconfig
+import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+import httpx
 from playwright.sync_api import Browser, sync_playwright
 
-from bench.corpus import Case, cases
+from bench.corpus import Case, load, paths
 from bench.report import print_table
 from wrapsmith import Page, WrapsmithError
 from wrapsmith.learner import Pick
 from wrapsmith.sources.chromium import installed_browser
-from wrapsmith.studio.model.state import State
-from wrapsmith.studio.pages.loader import PageLoader
 from wrapsmith.studio.pages.open_page import OpenPage
 from wrapsmith.studio.pages.table import Table
-from wrapsmith.studio.web.server import Server
-from wrapsmith.studio.workspace import Workspace
+from wrapsmith.studio.storage.files import portable
 
 NEEDS_CORPUS = True
 LONG_LIST = 5000
@@ -67,21 +69,51 @@ def is_text(pick: Pick) -> bool:
     return pick.attribute is None and pick.text is None
 
 
-def timed_clicks(browser: Browser, page: Page, nodes: list[int]) -> Iterator[float]:
-    """Milliseconds for each click that taught something."""
-    workspace = Workspace(State((OpenPage(1, page),)), None, PageLoader(), plain=True)
-    with Server(workspace).in_background() as server, closing(browser.new_context()) as context:
-        context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: route.abort())
+@contextmanager
+def serving(program: str) -> Iterator[httpx.Client]:
+    command = [program, "studio", "--plain", "--no-browser"]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process,
+    ):
+        try:
+            with httpx.Client(base_url=process.stdout.readline().strip(), trust_env=False, timeout=None) as client:
+                yield client
+        finally:
+            process.terminate()
+
+
+def timed_clicks(browser: Browser, studio: httpx.Client, page: Page, nodes: list[int]) -> dict[int, float]:
+    """By element, the milliseconds of each click that taught something."""
+
+    def view() -> dict:
+        return studio.post("api/view", json={}).json()
+
+    def act(**action: object) -> None:
+        now = view()
+        studio.post("api/act", json={"sheet": now["sheet"], "version": now["version"], "action": action})
+
+    times = {}
+    studio.post("api/upload", params={"name": "list.html", "url": page.url or ""}, content=portable(page))
+    if view()["fields"]:
+        act(do="suggest", number=None)
+    with closing(browser.new_context()) as context:
         window = context.new_page()
-        window.goto(server.address)
-        window.wait_for_selector(IS_IDLE)
+        window.goto(str(studio.base_url))
+        window.wait_for_selector(IS_IDLE, timeout=0)
         for node in nodes:
             if point := window.evaluate(POINT_AT, node):
-                version = workspace.version
+                version = view()["version"]
                 window.mouse.click(*point)
                 milliseconds = window.evaluate("timing")
-                if workspace.version > version:
-                    yield milliseconds
+                if (now := view())["version"] > version:
+                    times[node] = milliseconds
+                if now.get("proposal"):
+                    window.get_by_role("button", name="Change them too").click()
+                    window.wait_for_selector(IS_IDLE)
+    while view()["canUndo"]:
+        act(do="undo")
+    return times
 
 
 def long_list() -> tuple[Page, list[int]]:
@@ -91,18 +123,24 @@ def long_list() -> tuple[Page, list[int]]:
     return page, [cells[0], cells[4], *cells[1:4]]
 
 
-def summary(name: str, lists: list[list[float]]) -> list[object]:
+def summary(name: str, program: str, lists: list[list[float]]) -> list[object]:
     times = sorted(time for each in lists for time in each)
     figures = statistics.median(times), times[int(0.9 * len(times))], times[-1]
-    return [name, sum(map(bool, lists)), len(times), *(f"{figure:,.0f} ms" for figure in figures)]
+    return [name, program, sum(map(bool, lists)), len(times), *(f"{figure:,.0f} ms" for figure in figures)]
 
 
 def run(corpus: Path) -> None:
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=installed_browser())) as browser,
-    ):
-        real = [list(timed_clicks(browser, case.pages[0], places(case))) for case in cases(corpus / "list")]
-        long = list(timed_clicks(browser, *long_list()))
-    rows = [summary(f"The corpus's {len(real)} lists", real), summary(f"A table of {LONG_LIST:,} rows", [long])]
-    print_table(["Pages", "Taught", "Clicks", "Median", "90th percentile", "Slowest"], rows)
+    programs = {"This release": str(Path(sysconfig.get_path("scripts"), "wrapsmith"))}
+    programs |= {"The other": os.environ["AGAINST"]} if os.environ.get("AGAINST") else {}
+    sites = paths(corpus / "list")[:: int(os.environ.get("EVERY", "1"))]
+    rows = []
+    with sync_playwright() as playwright, ExitStack() as stack:
+        browser = stack.enter_context(closing(playwright.chromium.launch(executable_path=installed_browser())))
+        studios = {name: stack.enter_context(serving(program)) for name, program in programs.items()}
+        real = ((case.pages[0], places(case)) for case in map(load, sites))
+        for title, lists in ((f"{len(sites)} lists", real), (f"A table of {LONG_LIST:,} rows", [long_list()])):
+            timed = [{name: timed_clicks(browser, each, *one) for name, each in studios.items()} for one in lists]
+            for name in studios:
+                shared = [[own[name][n] for n in own[name] if all(n in each for each in own.values())] for own in timed]
+                rows.append(summary(title, name, shared))
+    print_table(["Pages", "Studio", "Taught", "Clicks", "Median", "90th percentile", "Slowest"], rows)

@@ -250,7 +250,7 @@ def test_a_correction_goes_to_the_row_that_was_clicked_though_another_has_that_t
 
 FACT = "<div class=row><div class=col>{}</div><div class='col bold'>{}</div></div>"
 ALIKE = {
-    "labels": lambda n: f"<div class=row>{FACT.format('Docket', f'19-P-{n}')}{FACT.format('Filed', f'1{n} May')}</div>",
+    "labels": lambda n: f"<div class=box>{FACT.format('Docket', f'19-P-{n}')}{FACT.format('Filed', f'1{n} May')}</div>",
     "columns": lambda n: f"<tr><td><b class=bold>19-P-{n}</b><td><b class=bold>1{n} May</b>",
 }
 

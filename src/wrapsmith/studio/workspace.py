@@ -53,6 +53,8 @@ class Workspace:
         self.version = 0
         """Counts the changes, so that an action from a window that is behind can be refused."""
         self.draft_problem = ""
+        self.keeps_at_once, self._is_kept = True, True
+        """A server answers first, and then calls `flush`."""
 
     @staticmethod
     def start(
@@ -246,7 +248,15 @@ class Workspace:
         return self.view(tab_id, Outcome(self.state, message)) | {"learnCommand": command}
 
     def keep(self) -> None:
+        self._is_kept = False
+        if self.keeps_at_once or not self.drafts.is_begun:
+            self.flush()
+
+    def flush(self) -> None:
         """A disk that fails does not stop the work, but the window says so."""
+        if self._is_kept:
+            return
+        self._is_kept = True
         try:
             self.drafts.keep(self.project, self.outputs.path_for(self.project), is_unsaved=self.is_unsaved)
             self.draft_problem = ""

@@ -11,6 +11,7 @@ from wrapsmith.learner.clicks.hidden import Hidden, find_hidden
 from wrapsmith.learner.clicks.likeness import aliases, branch, column_of, is_named_alike, own_label
 from wrapsmith.learner.errors import looks_scripted
 from wrapsmith.learner.examples import node_numbered
+from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index.labels import shown_text, table_of
 from wrapsmith.learner.index.names import STRUCK_TAGS
 from wrapsmith.learner.index.nodes import CELLS, HEADINGS, IndexedNode
@@ -19,8 +20,10 @@ from wrapsmith.learner.index.similarity import same_kind, similarity
 from wrapsmith.learner.lesson import Pick
 from wrapsmith.learner.propose.node_tests import NodeTests
 from wrapsmith.learner.suggesting.naming import names_in
+from wrapsmith.learner.suggesting.wrappers import suggestions_in
 from wrapsmith.page import Node, Page
 from wrapsmith.wrapper.scope import Scope
+from wrapsmith.wrapper.wrapper import Wrapper
 
 _NEAR = 60  # siblings
 _HEADS = HEADINGS | {"caption", "th", "legend", "summary"}
@@ -37,6 +40,10 @@ class IndexedPage:
 
     def names_for(self, pick: Pick, values: Sequence[str] = ()) -> list[str]:
         return names_in(self.index, pick, values)
+
+    @collecting_rarely()
+    def suggestions(self) -> list[Wrapper]:
+        return suggestions_in([self.index])
 
     def hidden(self, text: str) -> Hidden | None:
         return find_hidden(text, self.index)
@@ -118,7 +125,10 @@ class PageElement:
         """Whether the ways down to both, from where they part, pass like elements and like labels."""
         mine, theirs = (branch(a.node.wrappers()[-1], b.node.wrappers()[-1]) for a, b in ((self, other), (other, self)))
         is_alike = len(mine) == len(theirs) and all(map(is_named_alike, mine, theirs))
-        return is_alike and (any(each.tag in CELLS and len(each.spans) > 1 for each in mine[:1]) or not self.has_another_role(other, records))
+        return is_alike and (
+            any(each.tag in CELLS and len(each.spans) > 1 for each in mine[:1])
+            or not self.has_another_role(other, records)
+        )
 
     def item_apart_from(self, other: Self) -> Self:
         """The largest element around it that does not hold `other`."""

@@ -41,12 +41,16 @@ def suggest(page: PageLike, *, samples: Iterable[PageLike] = ()) -> list[Wrapper
         raise WrapsmithError("samples is a list of pages. Put a single page in a list.")
     first = as_page(page)
     others = [own for each in samples if (own := as_page(each).read_as(first.kind)).html != first.html]
-    return list(islice(_Suggester([first, *others]).wrappers(), _MOST))
+    return suggestions_in([PageIndex(Scope.of(each)) for each in (first, *others)])
+
+
+def suggestions_in(indexes: Sequence[PageIndex]) -> list[Wrapper]:
+    return list(islice(_Suggester(indexes).wrappers(), _MOST))
 
 
 class _Suggester:
-    def __init__(self, pages: Sequence[Page]) -> None:
-        self._indexes = [PageIndex(Scope.of(page)) for page in pages]
+    def __init__(self, indexes: Sequence[PageIndex]) -> None:
+        self._indexes = indexes
         self._pages = [IndexedRecord.of_page(index, {}) for index in self._indexes]
         self._context = LearnContext(trained_models(), NodeTests(self._indexes, ()), ())
         self._given: list[RepeatedSet] = []

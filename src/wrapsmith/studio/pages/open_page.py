@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.learner import IndexedPage, PageElement, suggest
+from wrapsmith.learner import IndexedPage, PageElement
 from wrapsmith.page import Element, Page
 from wrapsmith.page.kinds import PageKind
 from wrapsmith.sources.http import is_url
@@ -29,7 +29,7 @@ class OpenPage:
 
     @cached_property
     def suggestions(self) -> list[Wrapper]:
-        return suggest(self.page)
+        return self.indexed.suggestions()
 
     @property
     def offered(self) -> list[tuple[Wrapper, int]]:

@@ -97,6 +97,10 @@ class Drafts:
     def _lock_of(self, name: str) -> FileLock:
         return FileLock(self._root / name / "lock", timeout=0, thread_local=False)
 
+    @property
+    def is_begun(self) -> bool:
+        return self._lock is not None
+
     def keep(self, project: Project, output: Path | None, *, is_unsaved: bool) -> None:
         """Raises `OSError`."""
         folder = self._root / self._name

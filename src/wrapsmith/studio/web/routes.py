@@ -10,6 +10,7 @@ import anyio
 import msgspec
 from msgspec import Struct
 from starlette.applications import Starlette
+from starlette.background import BackgroundTask
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Mount, Route
@@ -95,6 +96,7 @@ class Routes:
 
     def __init__(self, workspace: Workspace, token: str, page_key: str, delay: float) -> None:
         self.workspace, self.page_key = workspace, page_key
+        workspace.keeps_at_once = False
         self._turn = anyio.CapacityLimiter(1)
         self.runs, self._sign_in = SiteRuns(workspace, delay), SignIn(workspace.loader)
         studio = [
@@ -125,7 +127,10 @@ class Routes:
         )
 
     async def _in_turn(self, work: Callable[[], T]) -> T:
-        return await anyio.to_thread.run_sync(work, limiter=self._turn)
+        result = await anyio.to_thread.run_sync(work, limiter=self._turn)
+        if isinstance(result, Response):
+            result.background = BackgroundTask(self._in_turn, self.workspace.flush)
+        return result
 
     def _call(self, name: str, kind: type[T], work: Callable[[T], object]) -> Route:
         async def endpoint(request: Request) -> Response:
@@ -191,6 +196,7 @@ class Routes:
         self._sign_in.done.set()
         if self.runs.run:
             self.runs.run.stop()
+        self.workspace.flush()
         self.workspace.drafts.close()
 
     def _display(self, message: _Display) -> object:
