@@ -13,6 +13,7 @@ from wrapsmith.studio.model.project import History, Project
 from wrapsmith.studio.model.state import Outcome, State
 from wrapsmith.studio.pages.loader import PageLoader
 from wrapsmith.studio.pages.open_page import OpenPage, read_as
+from wrapsmith.studio.pages.readings import readings
 from wrapsmith.studio.paths import FieldPath
 from wrapsmith.studio.storage.drafts import FOLDER, Drafts
 from wrapsmith.studio.storage.outputs import Outputs
@@ -105,6 +106,8 @@ class Workspace:
         if tab and outcome and outcome.field:
             row = self.engine.finder(project.state_of(tab.id), tab).row_for(outcome.node)
             view["selected"] = None if row is None else {"field": outcome.field, "row": row, "node": outcome.node}
+            if view["selected"] and outcome.node is not None:  # which the window would ask for at once
+                view["selected"]["readings"] = list(readings(tab, outcome.node).values())
         return view
 
     def act(self, tab_id: int | None, action: actions.Action) -> Json:

@@ -10,6 +10,18 @@ let fading;
 
 export const speak = (text) => ($("spoken").textContent = text);
 
+const SLOW = 400;
+const waits = new Map();
+
+/** An animation takes time from the answer that it waits for, so only a slow one gets it. */
+export function showWaiting(reason, isWaiting) {
+  if (isWaiting === waits.has(reason)) return;
+  clearTimeout(waits.get(reason));
+  if (isWaiting) waits.set(reason, setTimeout(() => document.body.classList.add("slow"), SLOW));
+  else waits.delete(reason);
+  if (!waits.size) document.body.classList.remove("slow");
+}
+
 export function drawCoach() {
   const { aim, view } = store;
   const [lead, rest] = advice();

@@ -1,5 +1,6 @@
 // The copy of the page. No script runs in it: this window listens to it and draws on it from outside.
 
+import { showWaiting } from "./coach.js";
 import { Copy } from "./copy.js";
 import { $ } from "./dom.js";
 import { listenForDrops } from "./opening.js";
@@ -30,6 +31,7 @@ export function reveal(node) {
 async function load(next) {
   [address, overlay] = [next, null];
   $("viewport").ariaBusy = "true";
+  showWaiting("page", true);
   // A new frame, so that changing pages adds nothing to the browser's history.
   const frame = $("frame").cloneNode();
   frame.src = next;
@@ -45,6 +47,7 @@ async function load(next) {
   listenForDrops(copy.document);
   copy.document.addEventListener("keydown", onShortcut);
   $("viewport").ariaBusy = "false";
+  showWaiting("page", false);
   if (wanted !== null) reveal(wanted);
   else if (store.view.plain) skipMenus(copy);
 }

@@ -7,7 +7,9 @@ import { save, saveAs } from "./saving.js";
 import { act, showSheet, store } from "./store.js";
 import { button, count, icon, iconButton, statusIcon } from "./widgets.js";
 
-export function drawHeader(changes) {
+let shown = null;
+
+export function drawHeader() {
   const { sheets, sheet, canUndo, canRedo, fields, isUnsaved } = store.view;
   const isSaved = fields.length > 0 && !isUnsaved;
   document.title = `${isUnsaved ? "• " : ""}wrapsmith studio`;
@@ -27,7 +29,9 @@ export function drawHeader(changes) {
     }),
     button("Save as…", saveAs, { class: "quiet", disabled: !fields.length }),
   );
-  if ("view" in changes) document.querySelector("#tabs .current")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (shown === sheet) return;
+  shown = sheet;
+  document.querySelector("#tabs .current")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 function tab({ id, name, label, status, reason, count: records, isList, link }) {

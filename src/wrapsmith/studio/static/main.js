@@ -1,4 +1,4 @@
-import { drawCoach, drawNotice } from "./coach.js";
+import { drawCoach, drawNotice, showWaiting } from "./coach.js";
 import { $ } from "./dom.js";
 import { drawFields } from "./fields.js";
 import { drawFrame } from "./frame.js";
@@ -14,6 +14,7 @@ import { preview } from "./xpath.js";
 
 function draw(changes) {
   document.body.ariaBusy = String(store.pending > 0);
+  if ("pending" in changes) showWaiting("request", store.pending > 0);
   if ("notice" in changes) drawNotice();
   if (!store.view || Object.keys(changes).every((key) => key === "pending" || key === "notice")) {
     if (store.view && store.notice?.isError && "notice" in changes) {
@@ -25,7 +26,7 @@ function draw(changes) {
   const hasPage = store.view.sheet !== null;
   $("welcome").hidden = hasPage;
   $("work").hidden = !hasPage;
-  const panels = hasPage ? [drawCoach, drawPrompts, drawFields, drawTable, drawSelection, drawFrame] : [drawWelcome];
+  const panels = hasPage ? [drawCoach, drawPrompts, drawFields, drawSelection, drawTable, drawFrame] : [drawWelcome];
   const focused = document.activeElement;
   for (const panel of [drawHeader, ...panels]) panel(changes);
   // The control that had the focus may be gone, and the keyboard would start again from the top of the window.

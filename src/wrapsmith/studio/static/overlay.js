@@ -25,6 +25,7 @@ export class Overlay {
       "left: 0",
       "z-index: 2147483647",
       "pointer-events: none",
+      "contain: layout style size",
     ]
       .map((rule) => `${rule} !important`)
       .join(";");

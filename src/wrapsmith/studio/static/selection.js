@@ -143,6 +143,8 @@ function takings({ field, pick }) {
 
 function readingsAt(node) {
   const place = `${store.view.sheet} ${node}`;
+  const { selected } = store.view;
+  if (selected?.node === node && selected.readings) return selected.readings;
   if (readings.place !== place) {
     const asked = (readings = { place, list: [] });
     request("readings", { sheet: store.view.sheet, node }).then(

@@ -20,18 +20,28 @@ const MOVES = {
 const STATUS_NAMES = { ok: "OK", doubted: "In doubt", recovered: "Recovered", suspect: "Suspect", missing: "No values" };
 
 const scroller = $("scroller");
-scroller.onscroll = drawRows;
-new ResizeObserver(() => store.view && drawRows()).observe(scroller);
+// Kept here, since asking the browser while drawing would make it lay out the window each time.
+const sight = { top: 0, height: 0 };
+const look = () => {
+  Object.assign(sight, { top: scroller.scrollTop, height: scroller.clientHeight });
+  if (store.view) drawRows();
+};
+scroller.onscroll = look;
+new ResizeObserver(look).observe(scroller);
 
 export function drawTable(changes) {
+  if (!sight.height) sight.height = scroller.clientHeight;
   drawSummary();
   drawRows();
   const selected = "selected" in changes && selectedCell();
   if (!selected) return;
   const top = selected.row * ROW_HEIGHT;
-  scroller.scrollTop = Math.min(top, Math.max(scroller.scrollTop, top + 2 * ROW_HEIGHT + 2 - scroller.clientHeight));
-  drawRows();
-  $("selected-cell")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  const wanted = Math.min(top, Math.max(sight.top, top + 2 * ROW_HEIGHT + 2 - sight.height));
+  if (wanted !== sight.top) {
+    scroller.scrollTop = wanted;
+    look();
+  }
+  requestAnimationFrame(() => $("selected-cell")?.scrollIntoView({ block: "nearest", inline: "nearest" }));
 }
 
 function drawSummary() {
@@ -61,8 +71,8 @@ function drawRows() {
       scroller,
       h("p", { class: "placeholder" }, "The values that you click appear here, a row for each record."),
     );
-  const first = Math.max(Math.min(Math.floor(scroller.scrollTop / ROW_HEIGHT), rows.length) - SPARE_ROWS, 0);
-  const shown = rows.slice(first, first + Math.ceil(scroller.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS);
+  const first = Math.max(Math.min(Math.floor(sight.top / ROW_HEIGHT), rows.length) - SPARE_ROWS, 0);
+  const shown = rows.slice(first, first + Math.ceil(sight.height / ROW_HEIGHT) + 2 * SPARE_ROWS);
   const selected = selectedCell();
   const widths = fields.map((field, column) =>
     width(
