@@ -262,3 +262,12 @@ def test_values_of_one_record_that_look_alike_are_two_fields(driver, told_by):
     for nth in (0, 2, 1):
         driver.click(".bold", nth)
     assert [list(row.values()) for row in driver.rows()] == [[f"19-P-{n}", f"1{n} May"] for n in range(6)]
+
+
+def test_the_words_after_a_number_are_read_from_their_line_and_not_from_an_image(driver):
+    card = "<li><h3>{title}</h3><img alt='Flat - {district} view'><p>{postcode} {district}\n  (3 km)</p>"
+    driver = driver("<ul>" + "".join(card.format(**flat) for flat in FLATS[:6]))
+    for selector, nth, text in (("h3", 0, None), ("h3", 1, None), ("p", 0, FLATS[0]["district"])):
+        driver.click(selector, nth, text)
+    assert [list(row.values())[1] for row in driver.rows()] == [flat["district"] for flat in FLATS[:6]]
+    assert "alt" not in driver.view["fields"][1]["xpath"]

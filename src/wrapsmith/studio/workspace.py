@@ -105,9 +105,10 @@ class Workspace:
         }
         if tab and outcome and outcome.field:
             row = self.engine.finder(project.state_of(tab.id), tab).row_for(outcome.node)
-            view["selected"] = None if row is None else {"field": outcome.field, "row": row, "node": outcome.node}
-            if view["selected"] and outcome.node is not None:  # which the window would ask for at once
-                view["selected"]["readings"] = list(readings(tab, outcome.node).values())
+            # The window would ask at once what else can be taken from that place.
+            offered = None if outcome.node is None else list(readings(tab, outcome.node).values())
+            selected: Json = {"field": outcome.field, "row": row, "node": outcome.node, "readings": offered}
+            view["selected"] = None if row is None else selected
         return view
 
     def act(self, tab_id: int | None, action: actions.Action) -> Json:

@@ -8,7 +8,15 @@ from typing import Self
 from wrapsmith.learner.choose.landmarks import content_landmarks
 from wrapsmith.learner.clicks import likeness
 from wrapsmith.learner.clicks.hidden import Hidden, find_hidden
-from wrapsmith.learner.clicks.likeness import aliases, branch, column_of, is_named_alike, own_label
+from wrapsmith.learner.clicks.likeness import (
+    aliases,
+    branch,
+    column_of,
+    has_the_names_of,
+    is_named_alike,
+    named_parts,
+    own_label,
+)
 from wrapsmith.learner.errors import looks_scripted
 from wrapsmith.learner.examples import node_numbered
 from wrapsmith.learner.garbage import collecting_rarely
@@ -38,8 +46,11 @@ class IndexedPage:
     def at(self, number: int) -> "PageElement":
         return PageElement(node_numbered(number, self.index))
 
-    def names_for(self, pick: Pick, values: Sequence[str] = ()) -> list[str]:
-        return names_in(self.index, pick, values)
+    def names_for(self, pick: Pick, *, in_a_list: bool = False) -> list[str]:
+        """In a list, a text that no other record has is a value, and no label."""
+        number = self.index.span_number(node_numbered(pick.node, self.index).start)
+        before = (span.text for span in self.index.spans[max(number - 3, 0) : number] if in_a_list)
+        return names_in(self.index, pick, [text for text in before if self.index.text.count(text) == 1])
 
     @collecting_rarely()
     def suggestions(self) -> list[Wrapper]:
@@ -142,9 +153,14 @@ class PageElement:
     def record_like(self, anchor: Self) -> Self | None:
         """The element around this one that may be a record of the kind of `anchor`."""
         model = anchor.node
-        around = [each for each in self.node.ancestors_or_self() if each.tag == model.tag and not each.contains(model)]
+        outer = [each for each in self.node.ancestors_or_self() if not each.contains(model)]
+        around = [each for each in outer if each.tag == model.tag]
         alike = [each for each in around if same_kind(each, model) or (each.parent is model.parent and each.children)]
         best = max(alike, key=lambda each: similarity(each, model).score, default=None)
+        # A promoted record is built otherwise, but has some of the same parts, and is one of a series.
+        parts = named_parts(model)
+        series = (each for each in outer if len(each.same_tag) > 2 and len(each.spans) <= 3 * len(model.spans))
+        best = best or next((each for each in series if not parts.isdisjoint(named_parts(each))), None)
         return type(self)(best) if best else None
 
     def corresponds_to(self, other: Self, anchor: Self, values: Container[str]) -> bool:
@@ -159,10 +175,13 @@ class PageElement:
             return False
         if top.contains(first.node) or top.contains(second.node):
             return True
+        one, two = (each.node.at_depth(top.depth) for each in (first, second))
+        if one and two and abs(one.place - two.place) == 1:
+            return has_the_names_of(top, one) or same_kind(top, one)
         # An item may be spread over siblings. These then recur, or lie between the two.
         near = parent.children[max(top.place - _NEAR, 0) : top.place + _NEAR]
         is_between = min(first.node.order, second.node.order) < top.order < max(first.node.order, second.node.order)
-        return is_between or any(each is not top and is_named_alike(top, each) for each in near)
+        return is_between or any(each is not top and has_the_names_of(top, each) for each in near)
 
     def is_in_another_item(self, leader: Self, first: Self, last: Self) -> bool:
         """Whether it parts from `leader` where the items `first` to `last` part, into an element of the same kind."""

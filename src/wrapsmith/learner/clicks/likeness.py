@@ -31,6 +31,15 @@ def is_named_alike(one: IndexedNode, other: IndexedNode) -> bool:
     return one.tag == other.tag and few <= more
 
 
+def has_the_names_of(one: IndexedNode, other: IndexedNode) -> bool:
+    """As `is_named_alike`, but an element with no name is not like one that has some."""
+    return is_named_alike(one, other) and bool(_names(one)) == bool(_names(other))
+
+
+def named_parts(item: IndexedNode) -> set[tuple[str, frozenset[str]]]:
+    return {(each.tag, _names(each)) for each in item.descendants(_COMPARED) if each.size and _names(each)}
+
+
 def own_label(node: IndexedNode) -> str | None:
     """The folded label with which it starts, as in `<li><b>Pages:</b> 412</li>` or `<b>Pages</b>: 412`."""
     first = next((child for child in node.children if child.size), None)
@@ -70,7 +79,7 @@ def _have_one_label(one: IndexedNode, other: IndexedNode, values: Container[str]
 
 def resembles(one: IndexedNode, other: IndexedNode, values: Container[str] = ()) -> bool:
     """`values` are folded texts that are known to be data, and so are no labels, wherever they stand."""
-    if not is_named_alike(one, other) or bool(_names(one)) != bool(_names(other)):
+    if not has_the_names_of(one, other):
         return False
     if not _have_one_label(one, other, values):
         return False
@@ -129,4 +138,5 @@ def _traits(node: IndexedNode, item: IndexedNode) -> frozenset[object]:
     """The tags and names of the elements with its text, and of those above it in the item."""
     same = [each for each in aliases(node) if each.depth > item.depth]
     own = [("own", trait) for each in same for trait in (each.tag, *_names(each))]
-    return frozenset([*own, *(trait for each in node.path_from(item) for trait in (each.tag, *_names(each)))])
+    inmost = max(same, key=lambda each: each.depth, default=node)
+    return frozenset([*own, *(trait for each in inmost.path_from(item) for trait in (each.tag, *_names(each)))])

@@ -29,6 +29,9 @@ def cuts(text: str, start: int, end: int) -> Iterator[dict[str, Any]]:
     # A code may have other shapes, and is still one word.
     if re.search(r"\d", value) and not re.search(r"\s", value) and shape != "9":
         combinations += [(after or " ", " ", None) for after in afters]
+    elif re.fullmatch(r"\d+ ", text[:start]):  # words after a postcode, where `cut` counts the text's start as a space
+        fitting = (before for before in befores if (cut(text, " ", before, None, 2) or "").strip() == value)
+        yield from ({"after": " ", "occurrence": 2} | ({"before": each} if each else {}) for each in fitting)
     for after, before, kinds in sorted(combinations, key=lambda keys: keys.count(None), reverse=True):
         for occurrence in (1, -1) if kinds == "a" else (1, -1, 2, 3, -2, 4, 5):
             if (part := cut(text, after, before, kinds, occurrence)) is not None and part.strip() == value:

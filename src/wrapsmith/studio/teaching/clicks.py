@@ -89,7 +89,11 @@ class Click:
         if path is None:
             parent = self._sub_record_around()
             taken = {each[-1] for each in self.state.fields if each[:-1] == parent}.union(self.taken)
-            names = ["text"] if self.node is None else self.tab.indexed.names_for(self.pick)
+            names = (
+                ["text"]
+                if self.node is None
+                else self.tab.indexed.names_for(self.pick, in_a_list=len(self.finder.lines) > 1)
+            )
             path = (*parent, unused_name(self.hidden.names if self.hidden else names, taken))
         check_name(path[-1])
         row = self.row if self.hidden and self.row is not None else self.finder.row_for(self.node)

@@ -1,6 +1,6 @@
 """Why a field should not be trusted yet, though the wrapper flags none of its values."""
 
-from wrapsmith.learner import RECORDS
+from wrapsmith.learner import RECORDS, Pick
 from wrapsmith.studio.model.state import State
 from wrapsmith.studio.pages.table import Table
 from wrapsmith.studio.paths import FieldPath
@@ -13,7 +13,9 @@ def doubts_about(state: State, table: Table) -> dict[FieldPath, str]:
     """By field, or for the records under the empty path, the first reason."""
     reasons = {path: reason for path in [(), *state.fields] if (reason := _undecided(state, path))}
     for path, field in state.fields.items():
-        if not field.fields and (reason := _sparse(state, table, path) or _constant(state, table, path)):
+        if not field.fields and (
+            reason := _sparse(state, table, path) or _elsewhere(state, table, path) or _constant(state, table, path)
+        ):
             reasons.setdefault(path, reason)
     for path in state.unsure:
         advice = "Look over its values" if state.is_list or len(state.tabs) > 2 else "Add another page to check it on"
@@ -51,6 +53,17 @@ def _sparse(state: State, table: Table, path: FieldPath) -> str | None:
     if not marks and not filled and expected * count < 1:
         return None
     return f"Only {filled:,} of {count:,} records have a value." if filled else "It has no value on this page."
+
+
+def _elsewhere(state: State, table: Table, path: FieldPath) -> str | None:
+    """The learner falls back on another copy of a text, where no rule reads the one that was clicked."""
+    clicks = [m.value for m in state.marks_of(path) if m.tab is table.tab and isinstance(m.value, Pick)]
+    for click in clicks[:1] if state.field(path).type != "pairs" else ():
+        clicked, picks = table.tab.at(click.node), (pick for line in table.lines for pick in line.cells[path].picks)
+        places = (table.tab.at(pick.node) for pick in picks if (pick.attribute is None) == (click.attribute is None))
+        if not any(place.contains(clicked) or clicked.contains(place) for place in places):
+            return "It is read from another place than the one that you clicked, which has the same text."
+    return None
 
 
 def _constant(state: State, table: Table, path: FieldPath) -> str | None:
