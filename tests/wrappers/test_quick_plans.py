@@ -1,11 +1,13 @@
 """The quick ways to run an XPath give what the XPath itself gives, on seeded random pages and paths."""
 
 import random
+from urllib.parse import urljoin
 
 import pytest
 
 from wrapsmith import Page
 from wrapsmith.page.dom import compiled
+from wrapsmith.page.links import absolute
 from wrapsmith.wrapper.columns import Column
 from wrapsmith.wrapper.model import Locator
 from wrapsmith.wrapper.reading import read
@@ -100,6 +102,26 @@ def assert_runs_read_as_boxes(seed, first_step):
 @pytest.mark.parametrize("seed", range(10))
 def test_elements_in_a_run_of_siblings(seed):
     assert_runs_read_as_boxes(seed, lambda chance: step(chance, ["following-sibling::"]))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_column_that_is_found_by_tags_and_classes(seed):
+    chance = random.Random(seed)
+    page = Page(markup(chance) + "<p><svg><clipPath>c</clipPath></svg><b href>d</b></p>", "https://shop.example/a/b")
+    records = Scope.of(page).records(page.elements, spread=False)
+    tags, tests = [*TAGS, "*", "a", "clippath"], ["", "", "[@class='a']", "[@class='a b']", "[contains(@class, 'a')]"]
+    for _ in range(60):
+        steps = ["//" + chance.choice(tags) + chance.choice(tests) for _ in range(chance.choice([1, 1, 2]))]
+        locator = Locator(xpath="." + "".join(steps) + chance.choice(["", "", "/@href", "/@class", "/@type[2]"]))
+        assert Column(locator, records, False).values() == [read(locator, record) for record in records], locator
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_plain_link_is_resolved_as_any_other(seed):
+    chance, parts = random.Random(seed), ["a", "b.c", "é", "%20", "/", "/", "?", "#", ".", "..", "=", ":", ";", "-"]
+    for base in ("https://shop.example", "https://shop.example/a/b?c=d/e#f", "http://shop.example/a/../b;c/"):
+        for link in ("x" + "".join(chance.choices(parts, k=chance.randint(0, 5))) for _ in range(300)):
+            assert "//" in link or absolute(link, base) == urljoin(base, link), link
 
 
 @pytest.mark.parametrize("seed", range(10))

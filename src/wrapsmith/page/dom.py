@@ -41,9 +41,9 @@ def compiled(xpath: str) -> Query:
     return query
 
 
-def first_matches(xpath: str, nodes: Sequence[Node]) -> list[Item | None]:
+def first_matches(xpath: str, nodes: Sequence[Node], *, smart_strings: bool = True) -> list[Item | None]:
     """What a location path selects first from each of `nodes`."""
-    expression: Any = _expression(xpath)
+    expression: Any = _expression(xpath, smart_strings)
     try:
         return [found[0] if found else None for found in map(expression, nodes)]
     except (ValueError, TypeError, RecursionError) as error:
@@ -51,12 +51,12 @@ def first_matches(xpath: str, nodes: Sequence[Node]) -> list[Item | None]:
 
 
 @lru_cache(maxsize=4096)
-def _expression(xpath: str) -> XPath:
+def _expression(xpath: str, smart_strings: bool = True) -> XPath:
     try:
         if "substring" in xpath and (safe := substrings.guarded(xpath)) != xpath:
             XPath(xpath)  # so that an error speaks of the XPath as it was written
-            return XPath(safe, smart_strings=True, extensions=substrings.EXTENSIONS)
-        return XPath(xpath, smart_strings=True)
+            return XPath(safe, smart_strings=smart_strings, extensions=substrings.EXTENSIONS)
+        return XPath(xpath, smart_strings=smart_strings)
     except (ValueError, RecursionError) as error:
         raise BadXPath(xpath, str(error).removeprefix("xpath: ")) from error
 

@@ -10,6 +10,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from wrapsmith.page.strings import NOT_XML, html_as_text
 
@@ -21,6 +22,7 @@ _MAX_ATTEMPTS = 50
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 _ASSIGNED = re.compile(r"""(?:^|[=(>]|\[CDATA\[|\*/)\s*(?=\{\s*"|\[\s*(?:[{"]|\[\s*["\d]))""")
 _MARKUP = re.compile(r"</?(?:a|b|br|div|em|h\d|i|li|ol|p|span|strong|ul)\b[^<>]*>")
+_SPECIAL = re.compile(r"[&<>{[]")
 _STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[{"\[])')
 
 
@@ -83,31 +85,48 @@ def _opened(text: str) -> tuple[object, str]:
 
 
 def _document(values: list[object], is_first_format: bool) -> str:
-    body = "".join(_content(value, 0, is_first_format) for value in values)
-    return NOT_XML.sub(" ", f"<json{_type_attribute(values[0]) if values else ''}>{body}</json>")
+    parts = [f"<json{_type_attribute(values[0]) if values else ''}>"]
+    for value in values:
+        _add_content(parts, value, 0, is_first_format)
+    markup = "".join([*parts, "</json>"])
+    return markup if markup.isprintable() else NOT_XML.sub(" ", markup)
 
 
-def _content(value: object, depth: int, is_first_format: bool) -> str:
+def _add_content(parts: list[str], value: object, depth: int, is_first_format: bool) -> None:
     if isinstance(value, str):
-        return html.escape(value, quote=False)
-    if value is None or depth > MAX_JSON_DEPTH:
-        return ""
-    if isinstance(value, dict):
-        return "".join([_elements(key, item, depth + 1, is_first_format) for key, item in value.items()])
-    if isinstance(value, list):
-        return _elements("item", value, depth + 1, is_first_format, is_keyed=False)
-    return str(value).lower()
+        parts.append(html.escape(value, quote=False))
+    elif value is None or depth > MAX_JSON_DEPTH:
+        return
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            start, end = _tags(key, not is_first_format)
+            # Most values are short and plain. This way with them halves the time for a large script.
+            if isinstance(item, str) and _SPECIAL.search(item) is None:
+                parts.append(f"{start}>{item}{end}")
+            else:
+                _add_elements(parts, start, end, item, depth + 1, is_first_format)
+    elif isinstance(value, list):
+        _add_elements(parts, "<item", "</item>", value, depth + 1, is_first_format)
+    else:
+        parts.append(str(value).lower())
 
 
-def _elements(key: str, value: object, depth: int, is_first_format: bool, is_keyed: bool = True) -> str:
-    name, attribute = (key, "") if _NAME.fullmatch(key) else ("item", f' key="{html.escape(key)}"')
-    attribute = attribute or (f' key="{key}"' if is_keyed and not is_first_format else "")
-    read, elements = _loosely_stripped if is_first_format else _opened, []
+@lru_cache(maxsize=4096)
+def _tags(key: str, is_keyed: bool) -> tuple[str, str]:
+    """The start tag, which is still open, and the end tag."""
+    if not _NAME.fullmatch(key):
+        return f'<item key="{html.escape(key)}"', "</item>"
+    return f'<{key} key="{key}"' if is_keyed else f"<{key}", f"</{key}>"
+
+
+def _add_elements(parts: list[str], start: str, end: str, value: object, depth: int, is_first_format: bool) -> None:
     for item in value if isinstance(value, list) else [value]:
-        item, source = read(item) if isinstance(item, str) else (item, "")
-        content = _content(item, depth, is_first_format)
-        elements.append(f"<{name}{attribute}{source}{_type_attribute(item)}>{content}</{name}>")
-    return "".join(elements)
+        source = ""
+        if isinstance(item, str):
+            item, source = _loosely_stripped(item) if is_first_format else _opened(item)
+        parts.append(f"{start}{source}{_type_attribute(item) if isinstance(item, dict) else ''}>")
+        _add_content(parts, item, depth, is_first_format)
+        parts.append(end)
 
 
 def _type_attribute(value: object) -> str:

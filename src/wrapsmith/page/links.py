@@ -8,7 +8,8 @@ from urllib.parse import urljoin
 LINK_ATTRIBUTES = frozenset({"href", "src", "action", "poster", "cite", "xlink:href"})
 LAZY_SOURCE = re.compile(r"data-(?:[\w-]*src|original|lazy|echo|lazyload)")
 _DATA_LINK = re.compile(rf"{LAZY_SOURCE.pattern}|data-[\w-]*(?:href|url|link)")
-_FROM_THE_ROOT = re.compile(r"(?:/[^/.][^/]*+)++/?")  # most links, for which `urljoin` is needlessly slow
+# Most links, for which `urljoin` is needlessly slow.
+_PLAIN = re.compile(r"(?:/[^/.][^/]*+)++/?|\w[\w.%+~-]*+(?:/[\w%][\w.%+~-]*+)*+/?(?:\?[^#]++)?(?:#.++)?")
 _PATH = re.compile(r"\A(?!(?!https?:)[a-zA-Z][\w+.-]*:)[^?#]*")
 _EMPTY_SEGMENT = re.compile(r"(?P<host>\A(?:https?:)?//+)|/(?=/)")
 _LINE_BREAKS = dict.fromkeys(map(ord, "\t\n\r"))  # a browser drops these from a link
@@ -27,7 +28,9 @@ def absolute(link: str, base: str | None) -> str:
         link = _PATH.sub(lambda path: path[0].replace("\\", "/"), link)  # as a browser reads it
     if base and link and not link.startswith(("https://", "http://")):
         with suppress(ValueError):  # a link such as `//[bad` stays as it is written
-            return _origin(base) + link if _FROM_THE_ROOT.fullmatch(link) else _joined(base, link)
+            if not _PLAIN.fullmatch(link):
+                return _joined(base, link)
+            return _origin(base) + link if link[0] == "/" else _folder(base) + link
     return link
 
 
@@ -44,6 +47,11 @@ def _keep_segment(found: re.Match[str]) -> str:
 @lru_cache(maxsize=16)
 def _origin(base: str) -> str:
     return urljoin(base, "/").removesuffix("/")
+
+
+@lru_cache(maxsize=16)
+def _folder(base: str) -> str:
+    return _joined(base, "x").removesuffix("x")
 
 
 def leads_away(link: str, url: str | None) -> bool:

@@ -137,9 +137,8 @@ def _restored(html: str | bytes, url: str | None, encoding: str | None, fetched:
 
 
 def _html_tree(content: str | bytes, encoding: str | None, kind: PageKind) -> turbohtml.Document:
-    document = turbohtml.parse(
-        content, encoding=encoding, detect_encoding=not _has_western_price(content), scripting=True, positions=False
-    )
+    detects = encoding is None and not _has_western_price(content)
+    document = turbohtml.parse(content, encoding=encoding, detect_encoding=detects, scripting=True, positions=False)
     for template in document.select("template"):
         template.clear()  # a browser's XPath does not see inside
     return document

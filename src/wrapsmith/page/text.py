@@ -1,7 +1,7 @@
 """The text of a node, as a person reading the page would copy it."""
 
 import copy
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 from turbohtml import Element, Node, Text, parse_fragment
 
@@ -46,16 +46,28 @@ def is_inline(node: Node) -> bool:
 
 
 def _walk(node: Node, without: Container[object]) -> str:
-    parts = []
-    for child in node:
-        if isinstance(child, Text):
-            parts.append(child.data)
-        elif isinstance(child, Element) and (tag := child.tag) not in NOT_TEXT:
-            inner = "" if child in without else _walk(child, without)
-            if tag == "pre":
-                inner = inner.replace("\n", BREAK)
-            parts.append(f"{BREAK}{inner}{BREAK}" if tag in BLOCKS else inner)
+    parts: list[str] = []
+    _gather(node, without, parts.append)
     return "".join(parts)
+
+
+def _gather(node: Node, without: Container[object], add: Callable[[str], None]) -> None:
+    for child in node:
+        if type(child) is Text:
+            add(child.data)
+        elif type(child) is Element and (tag := child.tag) not in NOT_TEXT:
+            if is_block := tag in BLOCKS:
+                add(BREAK)
+            if without and child in without:
+                pass
+            elif tag == "pre":
+                add(_walk(child, without).replace("\n", BREAK))
+            elif child.find() is None:
+                add(child.text)
+            else:
+                _gather(child, without, add)
+            if is_block:
+                add(BREAK)
 
 
 def html_of(element: Element, base: str | None, without: Container[object] = ()) -> str:

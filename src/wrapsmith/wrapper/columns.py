@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from wrapsmith.page import Element, Item
-from wrapsmith.page.dom import first_matches
-from wrapsmith.page.text import is_inline
+from wrapsmith.page.links import holds_link
+from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.text import collapse
 from wrapsmith.wrapper.model import Locator
-from wrapsmith.wrapper.reading import Value, column_cells, read, whole
+from wrapsmith.wrapper.reading import Value, column_cells, link_of, read, whole
 from wrapsmith.wrapper.scope import Scope
-from wrapsmith.wrapper.selection import goes_down, quickened
+from wrapsmith.wrapper.selection import first_plan, goes_down
 
 
 class Column:
@@ -17,22 +17,38 @@ class Column:
         self.locator, self.scopes, self.many = locator, scopes, many
         self.items: list[Item | None] | None = None
         """For a plain locator, what it selects first in each record."""
+        self.attribute: str | None = None
+        """The attribute of which those are the values, if they do not say so themselves."""
         if len(scopes) > 1 and not many and not scopes[0].in_json and _is_plain(locator):
-            nodes = [scope.node for scope in scopes] if locator.column is None else column_cells(locator, scopes)
-            found = iter(first_matches(quickened(locator.xpath), [node for node in nodes if node is not None]))
-            self.items = [None if node is None else next(found) for node in nodes] if locator.column else list(found)
+            firsts, self.attribute = first_plan(locator.xpath)
+            if locator.column is None:
+                self.items = firsts([scope.node for scope in scopes])
+            else:
+                cells = column_cells(locator, scopes)
+                found = iter(firsts([cell for cell in cells if cell is not None]))
+                self.items = [None if cell is None else next(found) for cell in cells]
 
     def values(self) -> list[Value]:
-        locator = self.locator
         if self.items is None:
-            return [read(locator, scope, self.many) for scope in self.scopes]
-        return [
-            item
-            if item is None
-            else (collapse(item.text) if type(item) is Element and is_inline(item) else whole(item, locator, scope))
-            or None
-            for item, scope in zip(self.items, self.scopes, strict=True)
-        ]
+            return [read(self.locator, scope, self.many) for scope in self.scopes]
+        visit = self.scopes[0].visit
+        is_link = self.attribute is not None and holds_link(self.attribute)
+        # A field's locators mostly select the same items, so each is read once a visit.
+        known: dict[Item | None, str | None] = visit.once(("values", is_link), dict)
+        values: list[Value] = []
+        for item in self.items:
+            if item is None:
+                value = None
+            elif self.attribute is None and type(item) is not Element:
+                value = whole(item, self.locator, self.scopes[0]) or None
+            elif (value := known.get(item)) is None:
+                if not isinstance(item, str):
+                    value = collapse(text_of(item).replace(BREAK, " "))
+                else:
+                    value = link_of(item, visit) if is_link else collapse(item.replace(BREAK, " "))
+                value = known[item] = value or None
+            values.append(value)
+        return values
 
     def selects_as(self, other: "Column") -> bool:
         return self.items is not None and self.items == other.items

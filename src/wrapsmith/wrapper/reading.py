@@ -92,14 +92,18 @@ def whole(item: Item, locator: Locator, scope: Scope, form: Form = "text") -> st
     if isinstance(item, str):
         name = attribute_name(item)
         if name and holds_link(name):
-            # An inline image is a placeholder that a script replaces.
-            return "" if item.startswith("data:") else absolute(item, scope.visit.page.base)
+            return link_of(item, scope.visit)
     if form == "html" and isinstance(item, Element):
         if is_data(locator, scope) and (source := item.attr("html")):
             return html_in(source, scope.visit.page.base)
         return html_of(item, scope.visit.page.base, _left_out(item, locator))
     raw = _raw(item, locator, scope)
     return as_lines(raw) if form == "lines" else collapse(raw.replace(BREAK, " "))
+
+
+def link_of(value: str, visit: Visit) -> str:
+    """An inline image is a placeholder that a script replaces."""
+    return "" if value.startswith("data:") else absolute(value, visit.page.base)
 
 
 def _raw(item: Item, locator: Locator, scope: Scope) -> str:

@@ -94,7 +94,9 @@ def _record(row: Row, fields: dict[str, Field], own: dict[str, Field]) -> Record
     record: Record = {}
     for name, field in fields.items():
         cell = row.cells.get(name) or row.cells.setdefault(name, Verdict(None, "missing"))
-        if field.type == "pairs" and (pairs := _pairs(cell, row)):
+        if type(cell.value) is str and field.type == "text":  # nearly all are
+            record[name] = cell.value
+        elif field.type == "pairs" and (pairs := _pairs(cell, row)):
             record[name] = pairs
         elif cell.value is None or field.type == "pairs":
             record[name] = None

@@ -7,12 +7,12 @@ quicker plan, because run once a record they would take quadratic time, or becau
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, TypeAlias
 
 from wrapsmith.page import Element, Item, Node, Text
-from wrapsmith.page.dom import Query, compiled
+from wrapsmith.page.dom import Query, compiled, first_matches
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.xpath.steps import ANYWHERE, Route, Step
 from wrapsmith.xpath.syntax import is_positional, parse_route
@@ -25,6 +25,8 @@ _ATTRIBUTE_TEST = re.compile(
     r"@(?P<name>[a-z][a-z0-9-]*)='(?P<equal>[\w /:.-]+)'"
     r"|contains\((?:@class|concat\(' ', normalize-space\(@class\), ' '\)), ' ?(?P<part>[\w-]+) ?'\)"
 )
+_NAME = re.compile(r"[a-z][a-z0-9-]*")
+_CLASS_TEST = re.compile(r"@class='(?P<equal>[\w /:.-]+)'|contains\(@class, '(?P<part>[\w-]+)'\)")
 _SLOW = re.compile(
     r"""'[^']*'|"[^"]*"|\[contains\(concat\(' ', normalize-space\(@class\), ' '\), ' (?P<name>[\w-]+) '\)\]"""
     r"|(?:(?<=[\[(])|(?<=and )|(?<=or ))(?P<axis>descendant(?:-or-self)?::)"
@@ -50,6 +52,39 @@ def goes_down(xpath: str) -> bool:
     """Whether it is a path that starts into the record, for which there is no quicker plan."""
     route = parse_route(xpath)
     return route is not None and not route.absolute and all(s.axis not in _UPWARD + _SIDEWAYS for s in route.steps[:1])
+
+
+@lru_cache(maxsize=4096)
+def first_plan(xpath: str) -> tuple[Callable[[Sequence[Node]], list[Item | None]], str | None]:
+    """A way to find what `xpath` selects first from each of many nodes, and the attribute that it ends at, if any.
+
+    That attribute's values come as plain strings, which are several times quicker to make.
+    """
+    route = parse_route(xpath)
+    steps = route.steps if route else ()
+    if steps and steps[-1].axis == "attribute" and _NAME.fullmatch(steps[-1].test):
+        return partial(first_matches, quickened(xpath), smart_strings=False), steps[-1].test
+    plan = partial(first_matches, quickened(xpath))
+    if len(steps) != 2 or steps[0] != ANYWHERE or (css := _as_css(steps[1])) is None:
+        return plan, None
+    tag = steps[1].test
+
+    def by_css(nodes: Sequence[Node]) -> list[Item | None]:
+        found: list[Any] = [node.select_one(css) for node in nodes]
+        # CSS ignores the case of SVG's names.
+        return found if tag == "*" or all(each is None or each.tag == tag for each in found) else plan(nodes)
+
+    return by_css, None
+
+
+def _as_css(step: Step) -> str | None:
+    """The selector for a step that tests a tag and at most a class. Unlike an XPath, it can stop at the first match."""
+    if step.axis != "child" or not (step.test == "*" or _NAME.fullmatch(step.test)) or len(step.predicates) > 1:
+        return None
+    if not step.predicates:
+        return step.test
+    test = _CLASS_TEST.fullmatch(str(step.predicates[0]))
+    return f'{step.test}[class{"=" if test["equal"] else "*="}"{test["equal"] or test["part"]}"]' if test else None
 
 
 @lru_cache(maxsize=4096)

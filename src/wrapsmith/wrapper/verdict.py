@@ -1,8 +1,9 @@
 """What was decided about one value."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
+
+from msgspec import Struct
 
 from wrapsmith.wrapper.model import Locator
 from wrapsmith.wrapper.scope import Scope
@@ -12,8 +13,7 @@ Status: TypeAlias = Literal["ok", "recovered", "suspect", "missing"]
 _SEVERITY = {"missing": 0, "ok": 1, "recovered": 2, "suspect": 3}
 
 
-@dataclass(slots=True)
-class Verdict:
+class Verdict(Struct, gc=False):
     value: Any
     """A text, a tuple of texts, a list of scopes or of rows, or `None`."""
     status: Status = "ok"
@@ -24,8 +24,7 @@ class Verdict:
     """Of a list of scopes, the anchors that only a backup found."""
 
 
-@dataclass(slots=True)
-class Row:
+class Row(Struct, gc=False):
     scope: Scope
     cells: dict[str, Verdict]
 

@@ -27,7 +27,8 @@ def decide(rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], pa
     verdicts = _voted(rule, knowledge, scopes, page)
     for rival in knowledge.rivals if knowledge and page.is_as_learned else ():
         for verdict, other in zip(verdicts, Column(rival, scopes, rule.many).values(), strict=True):
-            if verdict.status == "ok" and other and fold("".join(other)) != fold("".join(verdict.value)):
+            differs = other != verdict.value and verdict.status == "ok"
+            if other and differs and fold("".join(other)) != fold("".join(verdict.value)):
                 verdict.status = "suspect"
                 verdict.reason = (
                     f"It is {quoted(verdict.value)}, but a rule that fits the examples as well gives {quoted(other)}."
@@ -85,7 +86,8 @@ def _by(locators: Sequence[Locator], rule: Field, scope: Scope) -> Verdict:
 def _unwitnessed(column: Column, verdicts: Sequence[Verdict], rule: Field, knowledge: Knowledge) -> list[int]:
     """The records whose value is odd, or is not the one given by the first witness that gives any."""
     is_odd = (lambda value: looks_odd(value, knowledge)) if rule.many else oddness_test(knowledge.shapes)
-    doubted = {number for number, each in enumerate(verdicts) if each.value is not None and is_odd(each.value)}
+    odd = set(filter(is_odd, {each.value for each in verdicts} - {None}))
+    doubted = {number for number, each in enumerate(verdicts) if each.value in odd} if odd else set()
     witnesses = (each for each in knowledge.backups if each.evidence != knowledge.evidence and not is_last_resort(each))
     asked: Sequence[int] = range(len(verdicts))
     silent: list[int] = []
