@@ -9,6 +9,7 @@ from pathlib import Path
 
 from training import folds
 from training.collect import RIGHT, Site, collect, collect_own
+from training.drift.fitting import train_drift
 from training.fit import Tables, as_toml, fit
 from training.lessons import SUITES
 from training.own_sites import own_sites
@@ -38,6 +39,9 @@ def main() -> None:
             print(
                 *error_report(list(pool.map(partial(collect, model.saved_tables(), 2), paths)), in_full=True), sep="\n"
             )
+            return
+        if options.tasks == ["changes"]:
+            print(*train_drift(pool, paths), sep="\n")
             return
         print(*train_suggestions(pool, paths), sep="\n", flush=True)
         if options.tasks == ["suggest"]:

@@ -16,7 +16,6 @@ Tables = dict[str, dict[str, float]]
 PENALTIES = {
     "locator": 1.5,
     "output": 0.5,
-    "strength": 2.0,
     "value": 0.7,
     "item": 0.5,
     "anchors": 0.7,
@@ -25,6 +24,12 @@ PENALTIES = {
     "confidence": 1.0,
     "suggestion": 1.0,
     "column": 1.0,
+    "strength": 2.0,
+    "survival": 2.0,
+    "records": 0.5,
+    "vote": 0.7,
+    "match": 0.3,
+    "matched list": 0.3,
 }
 _KIND_PENALTY = 2  # times that on the shared table
 _FEWEST_SITES = 3  # that must have a feature, so that no weight describes one site

@@ -1,6 +1,6 @@
 """What the models are fitted on: choices among options, and answers of yes or no."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -62,3 +62,9 @@ def utilities(accuracies: Sequence[float]) -> list[float]:
     """Only the best is right, and one that is nearly as good is better than the rest."""
     best = max(accuracies)
     return [1.0 if each > best - 1e-9 else 0.03 * (each / best) ** 4 for each in accuracies]
+
+
+def packed(samples: Mapping[Table, Samples]) -> dict[Table, Samples]:
+    for each in samples.values():
+        each.pack()
+    return dict(samples)

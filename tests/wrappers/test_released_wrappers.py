@@ -1,6 +1,7 @@
-"""Wrappers that the first release learned give the rows and statuses that they gave then, but for two corrections.
+"""Wrappers that the first release learned give the rows and statuses that they gave then, but for a few corrections.
 
 A field that was empty in a whole list is now suspect, and a list that was lost may now be found by its fields.
+Some right values are no longer doubted, and one column that was lost is found.
 
 Each folder has the wrapper, some pages, and one line for each run: the page, the edits made to it, and the result.
 """
@@ -19,11 +20,14 @@ RUNS = [
     for folder in FOLDERS
     for run in map(json.loads, (folder / "expected.jsonl").read_bytes().splitlines())
 ]
-VANISHED = {
-    ("shop-list", "a class renamed"): "author",
-    ("shop-list", "no prices"): "price",
-    ("timetable", "a header reworded"): "starts",
+CORRECTED = {
+    ("shop-list", "no prices"): ("price", "suspect", "suspect"),
+    ("timetable", "a header reworded"): ("starts", "suspect", "suspect"),
+    ("shop-list", "a class renamed"): ("author", "recovered", "recovered"),
+    ("shop-list", "every class renamed"): ("author", "recovered", "recovered"),
+    ("shop-detail", "a redesign"): ("author", "recovered", "suspect"),
 }
+"""The field, its status, and the page's."""
 
 
 @pytest.mark.parametrize(("folder", "run"), RUNS)
@@ -37,10 +41,13 @@ def test_a_released_wrapper_gives_what_it_gave(folder, run):
         return
     records = json.loads(json.dumps(report.records, default=str))
     statuses = {name: field.status for name, field in report.fields.items()}
-    vanished = VANISHED.get((folder.name, run["change"]))
-    if vanished:
-        assert [record | {vanished: None} for record in records] == run["records"]
-        assert (statuses, report.status) == (run["fields"] | {vanished: "suspect"}, "suspect")
+    if correction := CORRECTED.get((folder.name, run["change"])):
+        name, status, of_the_page = correction
+        unchanged = wrapsmith.load(folder / "wrapper.toml").check(folder / run["page"]).records
+        for record, then, right in zip(records, run["records"], unchanged, strict=True):
+            assert record == then | {name: then[name] or record[name]}
+            assert record[name] in (then[name], right[name])
+        assert (statuses, report.status) == (run["fields"] | {name: status}, of_the_page)
     else:
         assert records == run["records"]
         assert (statuses, report.status, report.suspects) == (run["fields"], run["status"], run["suspects"])

@@ -91,8 +91,9 @@ def _name(field: str) -> str:
 
 
 def _described(change: learner.Change) -> str:
+    guess = "  (a guess)" if change.probability is None else f"  (a guess, {min(change.probability, 0.99):.0%} likely)"
     return (
-        f"{_name(change.field)}{'  (a guess)' if change.guess else ''}\n"
+        f"{_name(change.field)}{guess * change.guess}\n"
         f"  old       {change.old}\n"
         f"  new       {change.new}\n"
         f"  evidence  {change.evidence}\n"

@@ -48,6 +48,7 @@ def is_another_kind(text: str, seen: Collection[str]) -> bool:
     ever, kinds = {kind for shape in seen for kind in shape.split()}, set(shape_of(text).split())
     if "link" in ever | kinds:
         return True
+    kinds |= {"number"} if text[0].isdigit() else set()  # however long it is
     if kinds == {"sign"} or ("word" in ever and ever.isdisjoint(("money", "date"))):
         return "money" in kinds - ever
     return "number" not in kinds or ("money" in kinds) != ("money" in ever) or bool(_LETTER.match(text))

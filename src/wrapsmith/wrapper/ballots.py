@@ -21,43 +21,40 @@ _STATE = re.compile(r"@(?:aria-|class\b[^]]*?\b)?(?:selected|checked)\b")
 _SEARCHES_EVERYWHERE = re.compile(r"(?://body)?//text\(\)|\(//\*|\.?//\*\[(?:text\(\)|contains\(translate)")
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
-    """A value, and the best weight that each kind of evidence gives it."""
+    """A value, and who voted for it."""
 
     value: Found
     locator: Locator
-    fit: float
+    voters: list[tuple[Locator, Knowledge | Backup]] = field(default_factory=list)
     named: dict[str, float] = field(default_factory=dict)
-    """The votes that rest on something which names the value, such as a label or a class."""
+    """The best weight for each kind of evidence that names the value, such as a label or a class."""
     counted: dict[str, float] = field(default_factory=dict)
-    """Those that rest on its position. Together they count once."""
-    echo: float = 0.0
-    """Support from locators whose values overlap with this one."""
+    """The same for those that rest on its position."""
 
     @property
     def support(self) -> float:
-        return (sum(self.named.values()) + max(self.counted.values(), default=0) + self.echo) * self.fit
+        """Positions fail together, so they count once."""
+        return sum(self.named.values()) + max(self.counted.values(), default=0)
 
     @property
     def is_confirmed(self) -> bool:
-        return bool(self.named) and len(self.named) + len(self.counted) + (self.echo > 0) >= 2
+        return bool(self.named) and len(self.named) + len(self.counted) >= 2
 
 
-def tally(ballots: Iterable[Ballot], knowledge: Knowledge) -> list[Candidate]:
+def tally(ballots: Iterable[Ballot]) -> list[Candidate]:
+    """In the order of their first ballots."""
     by_text: dict[Found, Candidate] = {}
     by_value: dict[Found, Candidate] = {}
     for value, locator, voter in ballots:
         if value not in by_value:
             key = fold(value) if isinstance(value, str) else tuple(map(fold, value))
-            by_value[value] = by_text.setdefault(key, Candidate(value, locator, fit_of(value, knowledge)))
-        votes = by_value[value].named if is_named(voter) else by_value[value].counted
+            by_value[value] = by_text.setdefault(key, Candidate(value, locator))
+        candidate = by_value[value]
+        candidate.voters.append((locator, voter))
+        votes = candidate.named if is_named(voter) else candidate.counted
         votes[voter.evidence] = max(voter.weight, votes.get(voter.evidence, 0))
-    for candidate in by_text.values():
-        for other in by_text.values():
-            weight = max((w for evidence, w in other.named.items() if evidence not in candidate.named), default=0)
-            if weight and (overlap := _overlap(candidate, other)) >= 0.5:
-                candidate.echo = max(0.7 * weight * overlap, candidate.echo)
     return list(by_text.values())
 
 
@@ -84,17 +81,6 @@ def is_last_resort(locator: Locator) -> bool:
     return _SEARCHES_EVERYWHERE.match(locator.xpath) is not None
 
 
-def fit_of(value: Found, knowledge: Knowledge) -> float:
-    """1 if `value` has the shape and about the length that the field's values had, and less if not."""
-    if looks_odd(value, knowledge):
-        return 0.3
-    texts = several(value)
-    ratio = (sum(map(len, texts)) / len(texts) + 8) / (knowledge.length + 8)
-    fit = 1.0 if 1 / 3 < ratio < 3 else 0.6 if 1 / 6 < ratio < 6 else 0.35
-    is_usual_count = not knowledge.count or 1 / 3 < (len(texts) + 0.5) / (knowledge.count + 0.5) < 3
-    return fit if is_usual_count else 0.7 * fit
-
-
 def looks_odd(value: Found, knowledge: Knowledge) -> bool:
     if isinstance(value, str):
         return is_odd(value, knowledge.shapes)
@@ -115,14 +101,3 @@ def appears(value: Found, folded: str) -> bool:
     """Whether most of `value` is in a text. The ends of a long one will do, since quantities are often respelt."""
     texts = [fold(text) for text in several(value)]
     return 3 * sum(text[:25] in folded or text[-15:] in folded for text in texts) > 2 * len(texts)
-
-
-def _overlap(one: Candidate, other: Candidate) -> float:
-    """How far `other` speaks for `one`: it is nearly the same list, or it is a title with the site's name added."""
-    if isinstance(one.value, str) and isinstance(other.value, str):
-        return len(one.value) > 8 and is_for_machines(other.locator) and other.value.startswith(one.value)
-    fewer, more = sorted((len(one.value), len(other.value)))
-    if 2 * fewer < more:
-        return 0.0
-    ours, theirs = (set(re.findall(r"\w+", " ".join(each.value).lower())) for each in (one, other))
-    return len(ours & theirs) / (len(ours | theirs) or 1) * fewer / more

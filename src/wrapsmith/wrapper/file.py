@@ -164,7 +164,9 @@ def _item(key: str, value: Any, *, inline: bool = False) -> Any:
     import tomlkit
 
     if isinstance(value, dict):
-        inline = inline or (key == "units" and not any(isinstance(each, dict | str) for each in value.values()))
+        inline = inline or (
+            key in ("units", "profile") and not any(isinstance(each, dict | str) for each in value.values())
+        )
         table = tomlkit.inline_table() if inline else tomlkit.table()
         for name, inner in value.items():
             table.append(name, _item(name, inner, inline=inline))

@@ -3,18 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from operator import attrgetter
 
 from msgspec.structs import replace
 
 from wrapsmith.page import Page
-from wrapsmith.values.shapes import is_odd
-from wrapsmith.wrapper.ballots import follows_state, is_specific
+from wrapsmith.values.text import quoted
+from wrapsmith.wrapper.ballots import Found, follows_state, is_specific
+from wrapsmith.wrapper.completeness import USUALLY, Completeness, expected
 from wrapsmith.wrapper.emptiness import container_is_empty
 from wrapsmith.wrapper.headers import follow_headers
 from wrapsmith.wrapper.listing import decide_records
-from wrapsmith.wrapper.model import Backup, Field, Knowledge, Learned, Locator, Records, Spec, knowledge_of
-from wrapsmith.wrapper.reading import locate, read
+from wrapsmith.wrapper.model import Backup, Field, Knowledge, Learned, Records, Spec, knowledge_of
+from wrapsmith.wrapper.profiles import has_a_telling_pattern, new_words
 from wrapsmith.wrapper.recognition import Coverage, Familiarity
 from wrapsmith.wrapper.record_search import RecordSearch
 from wrapsmith.wrapper.scope import Scope
@@ -27,7 +29,8 @@ _STRAY = (
     "A record has the fields, but is of a kind that the taught pages did not show. "
     "If it belongs in the list, learn again with this page as a sample."
 )
-_USUALLY = 0.8  # a field filled this often is expected
+_NEIGHBOURS = 20  # fields
+_GLANCED = 12  # records
 _CHANCE = 0.01
 _SEVERAL = 3  # fields, whose names another list is unlikely to share
 
@@ -81,7 +84,7 @@ class Inspector:
             rows = rows_of(layout.fields, known, [scope], familiarity)
             return Inspection(number, rows, Verdict([scope]), familiarity.doubt(_coverage(rows, known)), familiarity)
         knowledge = layout.learned.records if layout.learned else None
-        listing = decide_records(layout.records, knowledge, scope, partial(completeness, layout.fields, known))
+        listing = decide_records(layout.records, knowledge, scope, familiarity, Completeness(layout.fields, known))
         rows = _listed(layout.fields, known, listing, familiarity)
         coverage = _coverage(rows, known)
         if rows:
@@ -99,6 +102,8 @@ class Inspector:
                 listing = Verdict(scopes, "recovered" if better.is_named else "suspect", reason)
                 rows, doubt = others, familiarity.doubt(better)
         _doubt_vanished(rows, known)
+        _doubt_fragments(rows, known)
+        _doubt_new_words(rows, known)
         return Inspection(number, rows, listing, doubt, familiarity)
 
 
@@ -147,7 +152,7 @@ def rows_of(
     columns = [
         [_sub_records(field, known.get(name), scope, page) for scope in scopes]
         if field.fields
-        else decide(field, known.get(name), scopes, page)
+        else decide(field, known.get(name), scopes, page, partial(_claimed, fields, name))
         for name, field in fields.items()
     ]
     if scopes and not scopes[0].in_json:
@@ -156,20 +161,46 @@ def rows_of(
     return [Row(scope, dict(zip(fields, own, strict=False))) for scope, own in zip(scopes, cells, strict=True)]
 
 
+def _claimed(fields: Mapping[str, Field], name: str, scope: Scope) -> set[Found]:
+    others = (field for other, field in islice(fields.items(), _NEIGHBOURS) if other != name and not field.fields)
+    return {scope.visit.once((scope, id(field)), by_rule, field, scope).value for field in others}
+
+
 def _by_fields(rule: Records, fields: dict[str, Field], known: Mapping[str, Knowledge], page: Scope) -> list[Scope]:
     if rule.span or rule.inner or page.in_json:
         return []
-    return RecordSearch(fields, {name: known[name] for name in _expected(known)}, page).records()
+    return RecordSearch(fields, {name: known[name] for name in expected(known)}, page).records()
 
 
 def _doubt_vanished(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> None:
     """A field that (nearly) every record had does not leave a whole list by chance."""
     for name, knowledge in known.items():
-        is_unlikely = knowledge.fill >= _USUALLY and (1 - knowledge.fill) ** len(rows) < _CHANCE
+        is_unlikely = knowledge.fill >= USUALLY and (1 - knowledge.fill) ** len(rows) < _CHANCE
         if is_unlikely and all(row.cells[name].status == "missing" for row in rows):
             had = "every record" if knowledge.fill == 1 else f"{knowledge.fill:.0%} of the records"
             for cell in (row.cells[name] for row in rows):
                 cell.status, cell.reason = "suspect", f"It is empty in the whole list, and {had} had it when learned."
+
+
+def _doubt_fragments(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> None:
+    """An element that lacks most of what every record had is no record, or is one of a kind that is misread."""
+    always = [name for name, knowledge in known.items() if knowledge.fill == 1 and knowledge.seen > 4]
+    for row in rows if len(always) > 1 else ():
+        lacking = [name for name in always if row.cells[name].value is None]
+        if 2 * len(lacking) > len(known):
+            for cell in (row.cells[name] for name in lacking if row.cells[name].status == "missing"):
+                cell.status = "suspect"
+                cell.reason = f"A record lacks {' and '.join(lacking)}, which every record had when learned."
+
+
+def _doubt_new_words(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> None:
+    """Every locator agrees on a cell that has gained a label or a unit."""
+    for name, profile in ((name, each.profile) for name, each in known.items() if each.profile):
+        cells = [row.cells[name] for row in rows[:_GLANCED] if isinstance(row.cells[name].value, str)]
+        if words := new_words([cell.value for cell in cells], profile):
+            reason = f"Its values now all have {quoted(' '.join(words))}, as {quoted(cells[0].value)} does."
+            for cell in (row.cells[name] for row in rows if row.cells[name].value is not None):
+                cell.status, cell.reason = "suspect", reason
 
 
 def _listed(fields: dict[str, Field], known: Mapping[str, Knowledge], listing: Verdict, page: Familiarity) -> list[Row]:
@@ -183,51 +214,30 @@ def _listed(fields: dict[str, Field], known: Mapping[str, Knowledge], listing: V
 
 def _sub_records(field: Field, knowledge: Knowledge | None, scope: Scope, page: Familiarity) -> Verdict:
     known = knowledge.fields if knowledge else {}
-    listing = decide_records(field, knowledge, scope, partial(completeness, field.fields, known))
+    listing = decide_records(field, knowledge, scope, page, Completeness(field.fields, known))
     rows = _listed(field.fields, known, listing, page)
     if not rows:
-        changed = knowledge and knowledge.fill >= _USUALLY and not page.is_as_learned
+        changed = knowledge and knowledge.fill >= USUALLY and not page.is_as_learned
         return Verdict(None, "suspect" if changed else "missing", f"Nothing is at {field.xpath}.")
     verdict = worst([listing, *(cell for row in rows for cell in row.cells.values())])
     return Verdict(rows, verdict.status, verdict.reason, listing.locator)
 
 
-def _expected(known: Mapping[str, Knowledge]) -> list[str]:
-    return [name for name, knowledge in known.items() if knowledge.fill >= _USUALLY] or list(known)
-
-
-def completeness(fields: Mapping[str, Field], known: Mapping[str, Knowledge], scope: Scope) -> float:
-    names = _expected(known) or list(fields)
-    return sum(_has(fields[name], known.get(name), scope) for name in names) / len(names)
-
-
-def _has(field: Field, knowledge: Knowledge | None, scope: Scope) -> float:
-    """1 if the rule finds a fitting value, a little less if only a backup does."""
-    backups: Sequence[Locator] = knowledge.backups if knowledge else ()
-    if field.fields:
-        return any(locate(locator, scope) for locator in (*field.locators, *backups))
-
-    def fits(value: object) -> bool:
-        return value is not None and not (knowledge and isinstance(value, str) and is_odd(value, knowledge.shapes))
-
-    if fits(by_rule(field, scope).value):
-        return 1.0
-    return 0.8 * any(fits(read(backup, scope, field.many)) for backup in backups)
-
-
 def _coverage(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> Coverage:
-    cells = [row.cells[name] for name in _expected(known) for row in rows]
+    cells = [row.cells[name] for name in expected(known) for row in rows]
     statuses = [cell.status for cell in cells if cell.value is not None]
     count = len(statuses) - statuses.count("suspect")
     if not cells:
         return Coverage(1, 1, len(rows))
     middle = rows[len(rows) // 2].cells
-    named = sum(_is_by_name(middle[name].locator, known[name]) for name in _expected(known))
+    named = sum(_is_known(middle[name], known[name]) for name in expected(known))
     is_named = named >= _SEVERAL and len(rows) > 1 and count > 0.9 * len(cells)
     return Coverage(len(statuses) / len(cells), count / len(cells), count, is_named)
 
 
-def _is_by_name(locator: Locator | None, knowledge: Knowledge) -> bool:
-    if locator and isinstance(locator.column, str):
+def _is_known(cell: Verdict, knowledge: Knowledge) -> bool:
+    """Whether it is found by a word of the site's own, or is spelt as few other values are."""
+    locator = cell.locator
+    if has_a_telling_pattern(cell.value, knowledge.profile) or (locator and isinstance(locator.column, str)):
         return True
     return locator is not None and is_specific(locator if isinstance(locator, Backup) else knowledge)

@@ -1,107 +1,170 @@
 """Decide which nodes are the records."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import log, log1p
+from statistics import fmean
 
+from wrapsmith.linear import Features, softmax
 from wrapsmith.page import Element, Node
-from wrapsmith.wrapper.model import Knowledge, Locator, Rule
+from wrapsmith.wrapper.ballots import is_specific
+from wrapsmith.wrapper.completeness import Completeness
+from wrapsmith.wrapper.model import Backup, Knowledge, Locator, Rule
 from wrapsmith.wrapper.reading import locate, records
+from wrapsmith.wrapper.recognition import Familiarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
+from wrapsmith.wrapper.weights import (
+    SURE_OF_THE_RECORDS,
+    threshold,
+    vote_model,
+)
 
-_TRIED = 12  # records that are read to tell whether a list is the right one
-_COMPLETE = 0.75
 _MOST = 0.65
 _PROMOTED = re.compile(r"sponsor|promo|advert|banner|(?<![a-z])ads?(?![a-z])|head|foot|total|pag[ei]", re.IGNORECASE)
 
 
-@dataclass
-class _Listing:
+@dataclass(eq=False)
+class Listing:
+    """One answer to which the records are."""
+
     scopes: list[Scope]
     locator: Locator
-    votes: dict[str, float] = field(default_factory=dict)
+    voters: list[Knowledge | Backup] = field(default_factory=list)
+    is_widened: bool = False
+    """It has siblings that the locator leaves out."""
 
 
 def decide_records(
-    rule: Rule, knowledge: Knowledge | None, scope: Scope, completeness: Callable[[Scope], float]
+    rule: Rule, knowledge: Knowledge | None, scope: Scope, page: Familiarity, completeness: Completeness
 ) -> Verdict:
-    """`completeness` is the share of the expected fields that a would-be record has."""
     first = _by_rule(rule, scope)
     if knowledge is None or not knowledge.backups:
         return first
-    anchors = _anchors(first.value)
-    witness = knowledge.backups[0]
-    if anchors and tuple(locate(witness, scope)) == anchors:
+    anchors, witness = _anchors(first.value), knowledge.backups[0]
+    is_witnessed = bool(anchors) and tuple(locate(witness, scope)) == anchors
+    if is_witnessed and (page.frame == 1 or not scope.is_page):
         return first
-    if anchors and (joined := _with_strays(first, records(witness, scope), completeness)):
+    if anchors and not is_witnessed and (joined := _with_strays(first, records(witness, scope), completeness)):
         return joined
+    listings = _listings(first, knowledge, scope, completeness)
+    if not listings or (is_witnessed and len(listings) == 1):
+        return first
+    chances = chances_of(listings, knowledge, page, completeness)
+    best, own = max(listings, key=chances.__getitem__), listings[0] if anchors else None
+    is_sure = chances[best] >= threshold(SURE_OF_THE_RECORDS)
+    # What the rule leaves out of a page that is as learned, a person may have meant it to.
+    if own and (best is own or (page.is_as_learned and completeness.mean(own.scopes) >= 0.5)):
+        rival = max(listings[1:], key=chances.__getitem__, default=None)
+        if rival is None:
+            return first
+        # A row too many shows in the output, and a lost one does not.
+        least = threshold(SURE_OF_THE_RECORDS) if len(rival.scopes) > len(anchors) else 0.5
+        if chances[own] >= least * (chances[own] + chances[rival]):
+            return first
+        reason = f"{rule.xpath} finds {len(anchors)} records, but its backups find {len(rival.scopes)}."
+        return Verdict(first.value, "suspect", reason, first.locator)
+    finds = f"{best.locator.xpath} finds {'some of ' * best.is_widened}{len(best.scopes)}"
+    reason = f"{rule.xpath} no longer finds the records; {finds}."
+    return Verdict(best.scopes, "recovered" if is_sure else "suspect", reason, best.locator)
 
-    listings: dict[tuple[Node, ...], _Listing] = {}
+
+def _listings(first: Verdict, knowledge: Knowledge, scope: Scope, completeness: Completeness) -> list[Listing]:
+    """The rule's first, and then each other set of elements that has half of the fields."""
+    found = {_anchors(first.value): Listing(first.value, first.locator, [knowledge])} if first.locator else {}
     for backup in knowledge.backups:
-        if scopes := records(backup, scope):
-            votes = listings.setdefault(_anchors(scopes), _Listing(scopes, backup)).votes
-            votes[backup.evidence] = max(backup.weight, votes.get(backup.evidence, 0))
-    own = listings.pop(anchors, None)
-
-    def quality(scopes: Sequence[Scope]) -> float:
-        tried = scopes[:: len(scopes) // _TRIED + 1]
-        return sum(map(completeness, tried)) / len(tried) if tried else 0.0
-
-    rivals = [(quality(listing.scopes), listing) for listing in listings.values()]
-    rivals = sorted((r for r in rivals if r[0] >= 0.5), key=lambda r: -r[0] * (1 + sum(r[1].votes.values())))
-    if anchors and (quality(first.value) >= 0.5 or not rivals):
-        support = knowledge.weight + (sum(own.votes.values()) if own else 0)
-        for _, rival in rivals:
-            known = set(anchors)
-            extra = [record for record in rival.scopes if record.node not in known]
-            wider = known.issubset(_anchors(rival.scopes)) and sum(rival.votes.values()) >= support
-            if wider and len(rival.votes) > 1 and (count := sum(completeness(r) == 1 for r in extra[:_TRIED])):
-                reason = f"{rule.xpath} finds {len(anchors)} records, but its backups find at least {count} more."
-                return Verdict(first.value, "suspect", reason, first.locator)
-        return first
-    if not rivals:
-        return first
-    fit, best = rivals[0]
-    if widened := _with_siblings(best.scopes, scope, completeness, fit):
-        reason = f"{rule.xpath} no longer finds the records, and {best.locator.xpath} finds only some of them."
-        return Verdict(widened, "suspect", reason, best.locator)
-    reason = f"{rule.xpath} no longer finds the records; {best.locator.xpath} finds {len(best.scopes)}."
-    return Verdict(best.scopes, "recovered" if fit >= _COMPLETE else "suspect", reason, best.locator)
+        if not (scopes := records(backup, scope)):
+            continue
+        same = found.get(_anchors(scopes)) or next(
+            (e for e in found.values() if _is_same(e, scopes, completeness)), None
+        )
+        if same or completeness.mean(scopes) >= 0.5:
+            (same or found.setdefault(_anchors(scopes), Listing(scopes, backup))).voters.append(backup)
+    for anchors, listing in [item for item in found.items() if item[1].voters[0] is not knowledge]:
+        if wider := _with_siblings(listing.scopes, completeness):
+            whole = found.setdefault(_anchors(wider), Listing(wider, listing.locator, is_widened=True))
+            whole.voters += listing.voters
+            if completeness.tells_headers:
+                del found[anchors]
+    return list(found.values())
 
 
-def _with_strays(first: Verdict, wider: Sequence[Scope], completeness: Callable[[Scope], float]) -> Verdict | None:
+def _is_same(listing: Listing, others: Sequence[Scope], completeness: Completeness) -> bool:
+    """An element with no field at all gives no row, so it makes no difference."""
+    ours, theirs = set(_anchors(listing.scopes)), set(_anchors(others))
+    apart = (each for each in (*listing.scopes, *others) if (each.node in ours) != (each.node in theirs))
+    return not any(map(completeness.of, apart))
+
+
+def chances_of(
+    listings: Sequence[Listing], knowledge: Knowledge, page: Familiarity, completeness: Completeness
+) -> dict[Listing | None, float]:
+    """`None` stands for a list that no locator finds."""
+    scores = map(vote_model("records").score, listing_features(listings, knowledge, page, completeness))
+    return dict(zip([*listings, None], softmax(list(scores)), strict=True))
+
+
+def listing_features(
+    listings: Sequence[Listing], knowledge: Knowledge, page: Familiarity, completeness: Completeness
+) -> list[Features]:
+    nodes = {listing: set(_anchors(listing.scopes)) for listing in listings}
+    described = []
+    for listing, own in nodes.items():
+        votes = {each.evidence: each.weight for each in sorted(listing.voters, key=lambda each: each.weight)}
+        shares = completeness.of_some(listing.scopes)
+        is_own = listing.voters[0] is knowledge and not listing.is_widened
+        features: Features = {
+            "support": log1p(sum(votes.values())),
+            "best vote": max(votes.values()),
+            "words of the site": log1p(len({each.evidence for each in listing.voters if is_specific(each)})),
+            "is the rule's": is_own,
+            "is the rule's, on a page as learned": is_own and page.is_as_learned,
+            "is widened": listing.is_widened,
+            "has no rival": len(listings) == 1,
+            "completeness": fmean(shares),
+            "fragments": fmean(0 < share < _MOST for share in shares),
+            "has a fragment": any(0 < share < _MOST for share in shares),
+            "is one record": len(own) == 1,
+            "is unlike in length": abs(log(len(own) / knowledge.count)) if knowledge.count else 0,
+            "is as long": len(own) == knowledge.count,
+        }
+        for other, theirs in nodes.items():
+            if own < theirs or theirs < own:
+                longer, shorter = (other, own) if own < theirs else (listing, theirs)
+                extra = [record for record in longer.scopes if record.node not in shorter]
+                what = "records" if completeness.mean(extra) > _MOST else "other elements"
+                where = "among them" if extra[0].node.parent in {node.parent for node in shorter} else "elsewhere"
+                features[f"{'lacks' if own < theirs else 'adds'} {what} {where}"] = 1
+        described.append(features)
+    return [*described, {"none: bias": 1, "none: frame": page.frame, "none: content": page.content}]
+
+
+def _with_strays(first: Verdict, wider: Sequence[Scope], completeness: Completeness) -> Verdict | None:
     """Add what stands among the records and has most of their fields, though the rule does not take it."""
     known = {record.node: record for record in first.value}
     parents = {node.parent for node in known}
     if first.value[0].run is not None or not known.keys() <= set(_anchors(wider)):
         return None
     others = [record for record in wider if record.node not in known and record.node.parent in parents]
-    strays = {record.node for record in others if not _is_promoted(record.node) and completeness(record) > _MOST}
+    strays = {record.node for record in others if not _is_promoted(record.node) and completeness.of(record) > _MOST}
     if not strays:
         return None
     scopes = [known.get(record.node, record) for record in wider if record.node in known or record.node in strays]
     return Verdict(scopes, "ok", "", first.locator, strays=frozenset(strays))
 
 
-def _with_siblings(
-    found: Sequence[Scope], scope: Scope, completeness: Callable[[Scope], float], usual: float
-) -> list[Scope] | None:
-    """A backup that counts its way past a header drops a record once the header has moved."""
-    first, last = found[0].node, found[-1].node
-    if found[0].run is not None or usual < _COMPLETE or not isinstance(first, Element):
+def _with_siblings(found: Sequence[Scope], completeness: Completeness) -> list[Scope] | None:
+    """A backup that counts its way past a header, or asks for a part, drops siblings that are as complete."""
+    first, own = found[0].node, {record.node: record for record in found}
+    if found[0].run is not None or not isinstance(first, Element):
         return None
-
-    def beside(node: Node, step: int) -> list[Scope]:
-        siblings = [each for each in node.parent or () if isinstance(each, Element)]
-        place = siblings.index(node) + step if isinstance(node, Element) else -1
-        near = [
-            Scope(scope.visit, each) for each in siblings[place : place + 1] if place >= 0 and each.tag == first.tag
-        ]
-        return [each for each in near if not _is_promoted(each.node) and completeness(each) >= usual - 1e-9]
-
-    before, after = beside(first, -1), beside(last, 1)
-    return [*before, *found, *after] if before or after else None
+    least = max(min(completeness.of_some(found)), _MOST)
+    parents = dict.fromkeys(node.parent for node in own)
+    siblings = (each for parent in parents for each in parent or () if isinstance(each, Element))
+    scopes = (own.get(each) or Scope(found[0].visit, each) for each in siblings if each in own or each.tag == first.tag)
+    kept = [s for s in scopes if s.node in own or (not _is_promoted(s.node) and completeness.of(s) >= least)]
+    return kept if len(kept) > len(own) else None
 
 
 def _is_promoted(node: Node) -> bool:

@@ -121,6 +121,15 @@ class Backup(Locator, frozen=True, kw_only=True):
     weight: float
 
 
+class Profile(Entry, frozen=True, kw_only=True):
+    """What a list's column is like, by which to know it after a redesign."""
+
+    patterns: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    variety: float = 1.0
+    place: float = 0.0
+
+
 class Knowledge(Entry, frozen=True, kw_only=True):
     """What was learned about one rule. It applies only while the rule is as it was learned."""
 
@@ -134,6 +143,7 @@ class Knowledge(Entry, frozen=True, kw_only=True):
     shapes: tuple[str, ...] = ()
     length: int = 0
     count: int = 0
+    profile: Profile | None = None
     backups: tuple[Backup, ...] = ()
     rivals: tuple[Locator, ...] = ()
     fields: dict[str, "Knowledge"] = {}

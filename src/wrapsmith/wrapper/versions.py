@@ -2,7 +2,10 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from wrapsmith.values.patterns import ANY_CURRENCY
+from wrapsmith.wrapper.model import Knowledge, Learned
 
 # Whatever is not named here came with format 2.
 _KEYS_OF_1 = frozenset(
@@ -19,6 +22,13 @@ _VALUES_OF_1 = {
 def lowest_format(data: dict[str, Any]) -> int:
     """`data` is a wrapper's tables, without the keys that have their default."""
     return 1 if _is_of_1(data) else 2
+
+
+def without_profiles(learned: Learned) -> Learned:
+    def bare(fields: dict[str, Knowledge]) -> dict[str, Knowledge]:
+        return {name: replace(each, profile=None, fields=bare(each.fields)) for name, each in fields.items()}
+
+    return replace(learned, fields=bare(learned.fields), templates=tuple(map(without_profiles, learned.templates)))
 
 
 def _is_of_1(value: object) -> bool:

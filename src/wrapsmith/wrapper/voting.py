@@ -1,20 +1,25 @@
-"""Decide one value by the vote of a field's locators, and say why."""
+"""Decide one value by the vote of a field's locators, and say why.
 
-from collections.abc import Sequence
+A trained model gives each answer a probability: each value that was found, that there is none, and that there is one
+which no locator found. The probability decides the status, within the laws that docs/method.md lists.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cached_property
+from typing import TypeAlias
 
+from wrapsmith.linear import Features, softmax
 from wrapsmith.values.shapes import is_another_kind, shape_of
 from wrapsmith.values.text import quoted
+from wrapsmith.wrapper import vote_features
 from wrapsmith.wrapper.ballots import (
-    LOOSE_LABEL,
     POSITIONAL,
     Ballot,
     Candidate,
     Found,
-    appears,
     is_doubled,
-    is_for_machines,
-    is_named,
+    is_specific,
     looks_odd,
     several,
     tally,
@@ -23,18 +28,40 @@ from wrapsmith.wrapper.model import Field, Knowledge, Locator
 from wrapsmith.wrapper.recognition import Familiarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
+from wrapsmith.wrapper.vote_features import BOTH_ENDS, has_a_label, has_the_rules_name
+from wrapsmith.wrapper.weights import (
+    GIVEN,
+    SURE_OF_A_PAGE,
+    SURE_OF_A_RECORD,
+    threshold,
+    vote_model,
+)
 
-STRONG = 0.6  # the weight from which a locator is believed without a second
-SECOND_SPELLING = 0.65  # and that from which a backup with the rule's own evidence stands in for it
-_BOTH_ENDS = {POSITIONAL, f"{POSITIONAL} from the end"}
-_EVERY_COUNT = {*_BOTH_ENDS, f"{POSITIONAL} from a label"}
+ABSENT, ELSEWHERE = "absent", "elsewhere"
+
+Claimed: TypeAlias = Callable[[Scope], Container[Found]]
+"""What the other fields' rules give in a record."""
+
+_EVERY_COUNT = {*BOTH_ENDS, f"{POSITIONAL} from a label"}
 
 
 class Election:
-    """`works_here` says that the rule gives a value for some record of the page."""
+    """The vote on one field of one page. `works_here` says that the rule gives a value for some record."""
 
-    def __init__(self, rule: Field, knowledge: Knowledge, page: Familiarity, *, works_here: bool) -> None:
+    def __init__(
+        self,
+        rule: Field,
+        knowledge: Knowledge,
+        page: Familiarity,
+        claimed: Claimed,
+        *,
+        works_here: bool,
+    ) -> None:
         self.rule, self.knowledge, self.page, self.works_here = rule, knowledge, page, works_here
+        self._claimed = claimed
+        self._records_with: Counter[Found] = Counter()
+        self._records_by: Counter[int] = Counter()
+        self._records = 0
 
     @property
     def is_expected(self) -> bool:
@@ -43,7 +70,7 @@ class Election:
 
     @cached_property
     def counting_may_fill(self) -> bool:
-        """Counting nodes finds the neighbour of an absent value, so alone it is believed only where a name has gone."""
+        """Counting nodes finds the neighbour of an absent value, so alone it is heard only where a name has gone."""
         knowledge = self.knowledge
         was_always_there = knowledge.label is None and knowledge.fill == 1
         if self.works_here:
@@ -51,126 +78,138 @@ class Election:
         return not self.page.is_as_learned or (was_always_there and knowledge.seen > 2)
 
     @cached_property
+    def may_be_reworded(self) -> bool:
+        return self.knowledge.label is not None and not self.works_here and self.page.is_as_learned
+
+    @cached_property
     def absence(self) -> str:
         label = self.knowledge.label
         return f"There is no value {f'by the label {quoted(label)}' if label else f'at {self.rule.xpath}'}."
 
+    def survey(self, ballots: Iterable[Sequence[Ballot]], records: int) -> None:
+        """Note what each locator gives down the whole list: a column should vary and be filled as the field was."""
+        self._records = records
+        for own in ballots:
+            self._records_with.update({value for value, _, _ in own})
+            self._records_by.update(id(locator) for _, locator, _ in own)
+
     def confirm(self, first: Verdict, ballots: Sequence[Ballot], scope: Scope) -> Verdict:
-        """The rule gave a value that its witness did not, or one of an odd shape."""
-        candidates = self._ranked([(first.value, first.locator or self.rule, self.knowledge), *ballots])
-        own = next(candidate for candidate in candidates if candidate.value == first.value)
-        rival = next((c for c in candidates if c is not own and (c.named or not own.named)), None)
-        trust = 1.5 if own.named and self.page.is_as_learned else 1.0
-        # Tags alone lead to whichever list comes first, so they may doubt a named list and not replace it.
-        is_bare = (
-            rival and not isinstance(own.value, str) and rival.named.keys() <= {"tag"} < own.named.keys() | {"tag"}
-        )
-        if rival and rival.support > own.support * trust and not (is_bare and self.page.is_as_learned):
+        """The rule gave a value that its witness did not, one of an odd shape, or one on a page that has changed."""
+        own, *others = candidates = tally([(first.value, first.locator or self.rule, self.knowledge), *ballots])
+        if not others and self._is_uncontested(own):
+            return first
+        situation = f"a value on a page {'as learned' if self.page.is_as_learned else 'that changed'}"
+        chances = self.chances(candidates, [ELSEWHERE], situation, scope)
+        rival = max(others, key=chances.__getitem__, default=None)
+        if rival and chances[rival] > chances[own] and not self._is_of_another_kind(rival):
             reason = f"The XPath gives {quoted(own.value)}, but its backups give {quoted(rival.value)}."
-            sure = rival.fit == 1 and (rival.is_confirmed or not own.named) and rival.support > 1.5 * own.support
-            return Verdict(rival.value, "recovered" if sure else "suspect", reason, rival.locator)
-        if looks_odd(own.value, self.knowledge) and not self._is_a_variation(own, rival):
-            return _doubted(first, self._oddness(own.value))
-        if rival and rival.support > (0.5 if self.page.is_redesigned else 0.8 * trust) * own.support and not own.echo:
-            return _doubted(first, f"The XPath gives {quoted(own.value)}, but a backup gives {quoted(rival.value)}.")
-        lost = (
-            None if own.named else next((b for b in self.knowledge.backups if is_named(b) and b.weight >= STRONG), None)
-        )
-        if lost:
-            return _doubted(first, f"Only its position speaks for {quoted(own.value)}: {self._loss(lost)}.")
-        is_weak = not own.is_confirmed and sum(own.named.values()) + sum(own.counted.values()) < STRONG
-        if is_weak and not self.page.is_as_learned and not self._is_corroborated(own, scope):
-            return _doubted(first, f"The page has changed, and no backup confirms {quoted(own.value)}.")
-        return first
+            is_sure = chances[rival] >= self._sure(scope) and self._may_be_trusted(rival)
+            return Verdict(rival.value, "recovered" if is_sure else "suspect", reason, rival.locator)
+        if self._is_of_another_kind(own):
+            reason = self._oddness(own.value)
+        elif chances[own] >= self._sure(scope):
+            return first
+        elif rival and chances[rival] > chances[ELSEWHERE]:
+            reason = f"The XPath gives {quoted(own.value)}, but a backup gives {quoted(rival.value)}."
+        elif looks_odd(own.value, self.knowledge):
+            reason = self._oddness(own.value)
+        else:
+            changed = "Too" if self.page.is_as_learned else "The page has changed, and too"
+            reason = f"{changed} little besides the XPath speaks for {quoted(own.value)}."
+        return Verdict(first.value, "suspect", reason, first.locator)
 
     def replace(self, ballots: Sequence[Ballot], scope: Scope) -> Verdict:
         """The rule gave nothing. Is the value absent, or has it moved?"""
-        believed = [candidate for candidate in self._ranked(ballots) if self._is_believable(candidate, scope)]
-        if not believed and (reworded := self._under_a_new_label(ballots, scope)):
-            reason = (
-                f"The label {quoted(self.knowledge.label or '')} is gone, and {quoted(reworded.value)} is in its place."
+        found = tally(ballots)
+        # Where a page's label is gone, a count leads to the value of another label.
+        may_count = self.counting_may_fill and not (scope.is_page and self.knowledge.label)
+        candidates = [each for each in found if each.named or may_count]
+        verdict = self._moved(candidates, scope) if candidates else None
+        if verdict is None and self._is_under_a_new_label(found, scope):
+            label, (value, locator) = quoted(self.knowledge.label or ""), ballots[0][:2]
+            return Verdict(
+                value, "suspect", f"The label {label} is gone, and {quoted(value)} is in its place.", locator
             )
-            return Verdict(reworded.value, "suspect", reason, reworded.locator)
-        if not believed:
-            if self.works_here or self.page.is_as_learned or self.knowledge.fill < 0.5:
-                return Verdict(None, "missing", self.absence)
-            return Verdict(None, "suspect", f"The page has changed, and {self._own_loss}.")
-        best, *others = believed
-        is_contested = bool(others) and others[0].support > (0.8 if best.echo else 0.5) * best.support
-        is_odd = looks_odd(best.value, self.knowledge)
-        if self._is_second_spelling(best) and self.page.is_as_learned and not is_contested and not is_odd:
-            return Verdict(best.value, "ok", "", best.locator)
+        if verdict:
+            return verdict
+        if self.works_here or self.page.is_as_learned or self.knowledge.fill < 0.5:
+            return Verdict(None, "missing", self.absence)
+        return Verdict(None, "suspect", f"The page has changed, and {self._own_loss}.")
+
+    def _moved(self, candidates: list[Candidate], scope: Scope) -> Verdict | None:
+        """`None` if the value is likelier to be absent."""
+        situation = "no value on a page " + ("as learned" if self.page.is_as_learned else "that changed")
+        chances = self.chances(candidates, [ABSENT, ELSEWHERE], "a gap" if self.works_here else situation, scope)
+        best, *others = sorted(candidates, key=lambda each: -chances[each])
+        if chances[ABSENT] > max(chances[best], chances[ELSEWHERE]):
+            return None
         loss, shown = self._own_loss[0].upper() + self._own_loss[1:], quoted(best.value)
-        if is_odd:
+        if self._is_of_another_kind(best):
             return Verdict(None, "suspect", f"{loss}. A backup's {self._oddness(best.value)}")
-        if is_contested:
-            reason = f"{loss}, and its backups disagree: {shown} or {quoted(others[0].value)}."
-            return Verdict(best.value, "suspect", reason, best.locator)
-        if (best.is_confirmed and best.fit > 0.65) or self._kept_its_place(best) or self._is_corroborated(best, scope):
-            return Verdict(best.value, "recovered", f"{loss}; its backups agree on {shown}.", best.locator)
-        return Verdict(best.value, "suspect", f"{loss}, and only one backup gives {shown}.", best.locator)
+        if chances[best] < threshold(GIVEN):
+            return Verdict(None, "suspect", f"{loss}, and no backup finds a likely value.")
+        if chances[best] < self._sure(scope) or not self._may_be_trusted(best):
+            is_contested = others and chances[others[0]] > max(chances[ABSENT], chances[ELSEWHERE])
+            doubt = f"too little speaks for a backup's {shown}"
+            doubt = f"its backups disagree: {shown} or {quoted(others[0].value)}" if is_contested else doubt
+            return Verdict(best.value, "suspect", f"{loss}, and {doubt}.", best.locator)
+        is_a_variant = self.works_here or scope.is_page  # a whole column under another spelling is a change
+        if is_a_variant and self.page.is_as_learned and has_the_rules_name(best, self.rule, self.knowledge):
+            return Verdict(best.value, "ok", "", best.locator)
+        return Verdict(best.value, "recovered", f"{loss}; its backups agree on {shown}.", best.locator)
 
-    @cached_property
-    def may_be_reworded(self) -> bool:
-        return self.knowledge.label is not None and not self.works_here and self.page.is_as_learned
+    def chances(
+        self, candidates: Sequence[Candidate], answers: Sequence[str], situation: str, scope: Scope
+    ) -> dict[Candidate | str, float]:
+        """The probability of each candidate, and of each of the `answers` that is no value."""
+        scores = map(vote_model("vote", situation).score, self.features(candidates, answers, scope))
+        return dict(zip([*candidates, *answers], softmax(list(scores)), strict=True))
 
-    def _under_a_new_label(self, ballots: Sequence[Ballot], scope: Scope) -> Candidate | None:
-        """A value that stands where it did, from both ends and from another label, while no count gives another."""
-        ranked = self._ranked(ballots) if self.may_be_reworded else []
-        counts = _EVERY_COUNT if scope.is_page else _BOTH_ENDS  # a column has no labels around it
-        is_unmoved = len(ranked) == 1 and ranked[0].counted.keys() >= counts and ranked[0].fit == 1
-        return ranked[0] if is_unmoved else None
+    def features(self, candidates: Sequence[Candidate], answers: Sequence[str], scope: Scope) -> list[Features]:
+        rule, knowledge, page = self.rule, self.knowledge, self.page
+        described = [
+            vote_features.of_votes(each, candidates, rule, knowledge)
+            | vote_features.of_value(each, knowledge)
+            | vote_features.beside_others(each, candidates)
+            | (vote_features.on_the_page(each, rule, knowledge, page) if scope.is_page else self._in_the_list(each))
+            | {"is another field's": each.value in self._claimed(scope)}
+            for each in candidates
+        ]
+        return described + [vote_features.of_no_value(a, knowledge, page, is_page=scope.is_page) for a in answers]
 
-    def _ranked(self, ballots: Sequence[Ballot]) -> list[Candidate]:
-        candidates = tally(ballots, self.knowledge)
-        candidates.sort(key=lambda candidate: -candidate.support)
-        for candidate in candidates if len(candidates) > 1 and not is_for_machines(self.rule) else ():
-            contends = candidate.support > 0.5 * candidates[0].support
-            if contends and is_for_machines(candidate.locator) and not appears(candidate.value, self.page.text):
-                candidate.fit *= 0.6  # machines get `PT90M` where people get `1 hr 30`
-        return sorted(candidates, key=lambda candidate: -candidate.support)
+    def _in_the_list(self, candidate: Candidate) -> Features:
+        knowledge = self.knowledge
+        variety = knowledge.profile.variety if knowledge.profile else 0.5
+        features: Features = {"recurs, where values vary": variety * (self._records_with[candidate.value] > 2)}
+        if not self.works_here:
+            fill = max(self._records_by[id(locator)] for locator, _ in candidate.voters) / self._records
+            features["fills more records"] = max(fill - knowledge.fill, 0)
+            features["fills fewer records"] = max(knowledge.fill - fill, 0)
+        return features
 
-    def _is_a_variation(self, own: Candidate, rival: Candidate | None) -> bool:
-        """On a page that is as learned, the locators agree on this value, and it is of the usual ones' kind."""
-        is_certain = own.is_confirmed and (rival is None or rival.support < 0.5 * own.support)
-        is_certain = is_certain and self.page.is_as_learned
-        return is_certain and isinstance(own.value, str) and not is_another_kind(own.value, self.knowledge.shapes)
+    @staticmethod
+    def _sure(scope: Scope) -> float:
+        return threshold(SURE_OF_A_PAGE if scope.is_page else SURE_OF_A_RECORD)
 
-    def _is_second_spelling(self, candidate: Candidate) -> bool:
-        """It was found by the rule's own label or class, spelt a little differently."""
-        return candidate.named.get(self.knowledge.evidence, 0) >= SECOND_SPELLING
+    def _is_uncontested(self, own: Candidate) -> bool:
+        """The backups agree on a page that is as learned, or none that names the value is there to fall silent."""
+        is_agreed = own.is_confirmed and self.page.is_as_learned
+        is_unheard = not self.page.is_redesigned and not any(map(is_specific, self.knowledge.backups))
+        return (is_agreed or is_unheard) and not self._is_of_another_kind(own)
 
-    def _is_believable(self, candidate: Candidate, scope: Scope) -> bool:
-        knowledge, named = self.knowledge, candidate.named
-        if self._is_second_spelling(candidate):
-            return True
-        if self.works_here:
-            return len(named) >= 2 or (candidate.is_confirmed and self.is_expected) or self._kept_its_place(candidate)
-        if self.page.is_as_learned:
-            is_reworded = LOOSE_LABEL in named and candidate.is_confirmed and candidate.fit == 1 and not scope.is_page
-            # A whole column has lost its name, and what is in its place is of the same kind.
-            is_renamed = candidate.is_confirmed and candidate.fit == 1 and not scope.is_page and knowledge.fill == 1
-            is_renamed &= knowledge.label is None and all("number" in shape for shape in knowledge.shapes)
-            return sum(named.values()) >= STRONG or is_reworded or is_renamed or self._kept_its_place(candidate)
-        return bool(named) or (knowledge.label is None and knowledge.fill == 1)
+    def _may_be_trusted(self, candidate: Candidate) -> bool:
+        """A value that had a label, and is now known only by where it stands, may be another label's."""
+        return self.knowledge.label is None or has_a_label(candidate) or candidate.is_confirmed
 
-    def _kept_its_place(self, candidate: Candidate) -> bool:
-        """It is where it was, counted from both ends, so nothing was taken out beside it."""
-        both_ends = candidate.counted.keys() >= _BOTH_ENDS
-        is_expected = self.knowledge.label is None and self.knowledge.fill == 1
-        return both_ends and is_expected and self.counting_may_fill and candidate.fit == 1
+    def _is_under_a_new_label(self, found: Sequence[Candidate], scope: Scope) -> bool:
+        """A value stands where it did, from both ends and from another label, while no count gives another."""
+        counts = _EVERY_COUNT if scope.is_page else BOTH_ENDS  # a column has no labels around it
+        is_unmoved = self.may_be_reworded and len(found) == 1 and found[0].counted.keys() >= counts
+        return is_unmoved and not looks_odd(found[0].value, self.knowledge)
 
-    def _is_corroborated(self, candidate: Candidate, scope: Scope) -> bool:
-        """Whether something other than a second locator speaks for a value that has a name."""
-        texts, shapes = several(candidate.value), self.knowledge.shapes
-        if not candidate.named or candidate.fit < 1:
-            return False
-        if is_for_machines(candidate.locator):
-            return scope.is_page and "link" not in shapes and appears(texts, self.page.text)
-        has_label = any(evidence.startswith("label") for evidence in candidate.named)
-        if has_label and all("number" in shape and shape in shapes for shape in map(shape_of, texts)):
-            return True
-        return scope.is_page and sum(map(len, texts)) > 8 and appears(texts, self.page.declared)
+    def _is_of_another_kind(self, candidate: Candidate) -> bool:
+        value, shapes = candidate.value, self.knowledge.shapes
+        return looks_odd(value, self.knowledge) and (not isinstance(value, str) or is_another_kind(value, shapes))
 
     def _oddness(self, value: Found) -> str:
         if is_doubled(value):
@@ -189,7 +228,3 @@ class Election:
     def _loss(locator: Locator) -> str:
         header = next((place for place in (locator.column, locator.row) if isinstance(place, str)), None)
         return f"nothing is at {locator.xpath}" if header is None else f"the header {quoted(header)} is gone"
-
-
-def _doubted(verdict: Verdict, reason: str) -> Verdict:
-    return Verdict(verdict.value, "suspect", reason, verdict.locator)

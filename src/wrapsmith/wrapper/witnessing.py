@@ -6,16 +6,16 @@ from itertools import islice
 
 from wrapsmith.values.shapes import oddness_test
 from wrapsmith.values.text import fold, quoted
-from wrapsmith.wrapper.ballots import Ballot, Found, is_last_resort, is_named, looks_odd
+from wrapsmith.wrapper.ballots import Ballot, Found, is_last_resort, is_named, is_specific, looks_odd
 from wrapsmith.wrapper.columns import Column
 from wrapsmith.wrapper.model import Backup, Field, Knowledge, Locator
 from wrapsmith.wrapper.reading import read
 from wrapsmith.wrapper.recognition import Familiarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
-from wrapsmith.wrapper.voting import Election
+from wrapsmith.wrapper.voting import Claimed, Election
 
-_SOUND = 0.45  # the weight from which a backup may be the first to find a value
+_OPENERS = 3  # backups, that are asked whether a value is absent
 _WITNESSES = 3  # that are asked in turn, while they give nothing
 
 
@@ -23,8 +23,10 @@ def by_rule(rule: Field, scope: Scope) -> Verdict:
     return _by(rule.locators, rule, scope)
 
 
-def decide(rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], page: Familiarity) -> list[Verdict]:
-    verdicts = _voted(rule, knowledge, scopes, page)
+def decide(
+    rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], page: Familiarity, claimed: Claimed
+) -> list[Verdict]:
+    verdicts = _voted(rule, knowledge, scopes, page, claimed)
     for rival in knowledge.rivals if knowledge and page.is_as_learned else ():
         for verdict, other in zip(verdicts, Column(rival, scopes, rule.many).values(), strict=True):
             differs = other != verdict.value and verdict.status == "ok"
@@ -36,7 +38,9 @@ def decide(rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], pa
     return verdicts
 
 
-def _voted(rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], page: Familiarity) -> list[Verdict]:
+def _voted(
+    rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], page: Familiarity, claimed: Claimed
+) -> list[Verdict]:
     column = Column(rule, scopes, rule.many)
     verdicts = [
         Verdict(value, "ok", "", rule) if value is not None else _by(rule.alternatives, rule, scope)
@@ -45,29 +49,29 @@ def _voted(rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], pa
     if knowledge is None:
         return verdicts
     empty = [number for number, verdict in enumerate(verdicts) if verdict.value is None]
-    if page.is_redesigned:  # one witness may have gone astray with the rule
+    if page.is_redesigned or not (
+        is_specific(knowledge) or page.is_as_learned
+    ):  # one witness may have gone astray with the rule
         doubted = [number for number, verdict in enumerate(verdicts) if verdict.value is not None]
     else:
         doubted = _unwitnessed(column, verdicts, rule, knowledge) if len(empty) < len(verdicts) else []
     if not empty and not doubted:
         return verdicts
 
-    election = Election(rule, knowledge, page, works_here=len(empty) < len(verdicts))
+    election = Election(rule, knowledge, page, claimed, works_here=len(empty) < len(verdicts))
     is_settled = election.works_here or page.is_as_learned
     voters = [each for each in knowledge.backups if not (is_settled and is_last_resort(each))]
     box = _BallotBox(scopes, rule.many)
-    # Where a value may simply be absent, weak evidence can only second what something stronger gives.
-    may_be_absent = is_settled and not election.is_expected
-    openers = [each for each in voters if is_named(each) and (each.weight >= _SOUND or not may_be_absent)]
-    box.collect([*doubted, *empty], [each for each in openers if not _is_costly(each)])
-    unsettled = [number for number in (*doubted, *empty) if not box.is_unanimous(number, verdicts[number].value)]
-    box.collect(unsettled, [each for each in openers if _is_costly(each)])
-    if not election.counting_may_fill and not election.may_be_reworded:
-        absent = election.absence
+    if is_settled and not election.counting_may_fill and not election.may_be_reworded:
+        # A value is often simply absent, so the rest are asked only once one of the strongest has found something.
+        box.collect(empty, _openers(voters, knowledge))
         for number in (number for number in empty if not box.ballots[number]):
-            verdicts[number].reason = absent
-        empty = [number for number in empty if box.ballots[number]]
-    box.collect([*doubted, *empty], [each for each in voters if each not in openers])
+            verdicts[number].reason = election.absence
+        empty = [number for number in empty if box.ballots.pop(number)]
+    box.collect([*doubted, *empty], [each for each in voters if not _is_costly(each)])
+    unsettled = [number for number in (*doubted, *empty) if not box.is_unanimous(number, verdicts[number].value)]
+    box.collect(unsettled, [each for each in voters if _is_costly(each)])
+    election.survey(box.ballots.values(), len(scopes))
     ballots = box.ballots
     for number in doubted:
         verdicts[number] = election.confirm(verdicts[number], ballots[number], scopes[number])
@@ -104,6 +108,13 @@ def _unwitnessed(column: Column, verdicts: Sequence[Verdict], rule: Field, knowl
     return sorted(doubted.union(silent))
 
 
+def _openers(voters: Sequence[Backup], knowledge: Knowledge) -> list[Backup]:
+    """The strongest backups that name the value, and the other spellings of the rule."""
+    named = sorted(filter(is_named, voters), key=lambda each: -each.weight)
+    others = [each for each in named if each.evidence != knowledge.evidence]
+    return [each for each in named if each.evidence == knowledge.evidence] + others[:_OPENERS]
+
+
 def _is_costly(voter: Backup) -> bool:
     return bool(voter.inner) or is_last_resort(voter)
 
@@ -129,4 +140,4 @@ class _BallotBox:
         """Whether two kinds of evidence give one value, and nothing gives another."""
         ballots = self.ballots[number]
         values = {value for value, _, _ in ballots} | ({own} - {None})
-        return len(values) == 1 and len({voter.evidence for _, _, voter in ballots}) >= 2
+        return len(values) == 1 and len({voter.evidence for _, _, voter in ballots if is_named(voter)}) >= 2

@@ -22,7 +22,7 @@ from wrapsmith.wrapper.onward import next_address
 from wrapsmith.wrapper.question import Question
 from wrapsmith.wrapper.report import Record, Report, refusal, report
 from wrapsmith.wrapper.slips import slips
-from wrapsmith.wrapper.versions import lowest_format
+from wrapsmith.wrapper.versions import lowest_format, without_profiles
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 
@@ -75,7 +75,10 @@ class Wrapper:
         return file.render(self.spec, self._text)
 
     def revised(self, spec: Spec, questions: Sequence[Question] = ()) -> "Wrapper":
-        """Another wrapper, whose file keeps this one's comments and spelling."""
+        """Another wrapper, whose file keeps this one's comments and spelling, and if possible its format."""
+        if self._text and self.spec.format == 1 and spec.learned:
+            bare = replace(spec, learned=without_profiles(spec.learned))
+            spec = bare if lowest_format(to_builtins(bare)) == 1 else spec
         return Wrapper(spec, self._text, questions)
 
     def __eq__(self, other: object) -> bool:

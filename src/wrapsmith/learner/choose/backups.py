@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from wrapsmith.learner.features import BIAS
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
+from wrapsmith.learner.rank.model import Kind, drift_model
+from wrapsmith.learner.rank.priors import Prior
 from wrapsmith.learner.rank.ranking import Output
 from wrapsmith.wrapper.ballots import follows_state, is_last_resort
 from wrapsmith.wrapper.model import Backup
@@ -19,12 +22,25 @@ class Voter(NamedTuple):
     candidate: Candidate
     evidence: Evidence
     weight: float
+    """The probability that it is right, where it gives a value that the rule does not."""
+    survival: float
+    """The probability that it finds the right value, where the rule fails."""
     copy: int = 1
     """Which of the places that show the value it reads. Each place is evidence of its own."""
 
     @property
+    def worth(self) -> float:
+        return (self.weight + self.survival) / 2
+
+    @property
     def saved_evidence(self) -> str:
         return f"{self.evidence} {self.copy}" if self.copy > 1 else str(self.evidence)
+
+
+def voter_of(candidate: Candidate, prior: Prior, kind: Kind) -> Voter:
+    features = prior.features(candidate) | BIAS
+    strength, survival = (drift_model(name, kind).probability(features) for name in ("strength", "survival"))
+    return Voter(candidate, candidate.evidence, round(strength, 2), survival)
 
 
 def backups_of(best: Voter, others: Sequence[Voter], outputs: Mapping[Candidate, Output]) -> tuple[Backup, ...]:
@@ -52,16 +68,22 @@ def backups_of(best: Voter, others: Sequence[Voter], outputs: Mapping[Candidate,
 
 def _varied(best: Voter, voters: Sequence[Voter]) -> list[Voter]:
     """One of each kind of evidence, then a second. The most tolerant spellings outlive the rest, and are a kind."""
-    taken: Counter[tuple[str, bool]] = Counter({(best.saved_evidence, False): 1})
+    taken = Counter([_kind(best)])
     turns = {}
-    for voter in voters:
-        kind = (voter.saved_evidence, voter.candidate.path.is_loose)
+    for voter in sorted(voters, key=lambda voter: -voter.worth):
+        kind = _kind(voter)
         if taken[kind] < (_MOST_COUNTING if voter.evidence.is_positional else _MOST_ALIKE):
             turns[voter] = taken[kind]
             taken[kind] += 1
-    return sorted(turns, key=lambda voter: (turns[voter] + voter.copy > 1, 0.3 * turns[voter] - voter.weight))[
+    return sorted(turns, key=lambda voter: (turns[voter] + voter.copy > 1, 0.3 * turns[voter] - voter.worth))[
         :_MOST_BACKUPS
     ]
+
+
+def _kind(voter: Voter) -> tuple[object, ...]:
+    """Locators into an inner document fail together if they find its holder in the same way."""
+    locator = voter.candidate.locator
+    return voter.saved_evidence, voter.candidate.path.is_loose, locator.xpath if locator.inner else None
 
 
 def _takes_any_kind(candidate: Candidate, best: Candidate) -> bool:

@@ -6,6 +6,7 @@ from itertools import chain, islice, zip_longest
 from wrapsmith.learner.index.labels import is_label_like, is_marked
 from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.index.pages import PageIndex
+from wrapsmith.learner.index.similarity import tag_path
 from wrapsmith.learner.propose.node_tests import NodeTests
 from wrapsmith.learner.propose.steps import bare, label_steps
 from wrapsmith.wrapper.selection import select
@@ -19,7 +20,7 @@ def content_landmarks(places: Sequence[IndexedNode], indexes: Sequence[PageIndex
     """The names around `places`, where the taught values are."""
     places = [node for node in places if node.index.source is None and node.tag not in ("meta", "title", "link")]
     around = [list(islice(_names(islice(node.ancestors_or_self(), 7), tests), 3)) for node in places]
-    labels = [list(islice(_labels(node), 2)) for node in places]
+    labels = [list(islice(_labels(node, places), 2)) for node in places]
     found = _on_all(_in_turn([*around, *labels]), indexes)
     return found if len(found) >= _FEW else found + _on_all(map(_path, places), indexes)
 
@@ -61,10 +62,12 @@ def _names(nodes: Iterable[IndexedNode], tests: NodeTests) -> Iterator[str]:
             )
 
 
-def _labels(node: IndexedNode) -> Iterator[str]:
+def _labels(node: IndexedNode, places: Sequence[IndexedNode]) -> Iterator[str]:
+    """Where the values are themselves marked as labels are, as terms in a glossary, those are no landmarks."""
+    of_values = {tag_path(place) for place in places if any(is_marked(span) for span in place.spans[:1])}
     number = node.index.span_number(node.start)
     for span in node.index.spans[max(number - 4, 0) : number + 5]:
-        if is_label_like(span) and is_marked(span):
+        if is_label_like(span) and is_marked(span) and tag_path(span.node) not in of_values:
             yield from map(_anywhere, label_steps(span, span.node)[:1])
 
 

@@ -1,32 +1,28 @@
 """The rule of a ranking, and what a wrapper knows about it."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from statistics import fmean, median
+from statistics import fmean
 from typing import Any
 
-from wrapsmith.learner.choose.backups import Voter, backups_of
+from wrapsmith.learner.choose.backups import Voter, backups_of, voter_of
 from wrapsmith.learner.choose.learned import RECORDS, Findings, LearnedField, LearnedList
 from wrapsmith.learner.choose.questions import doubts_about_field, doubts_about_records, rivals_of
-from wrapsmith.learner.features import BIAS
+from wrapsmith.learner.choose.statistics import statistics_of
 from wrapsmith.learner.locate.records import IndexedRecord, evenly
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.guards import BY_ITS_TEXT
 from wrapsmith.learner.propose.location_path import Guard
-from wrapsmith.learner.propose.node_tests import By
 from wrapsmith.learner.propose.records import with_several_cells
 from wrapsmith.learner.propose.variants import or_plain_text
 from wrapsmith.learner.rank import laws
 from wrapsmith.learner.rank.confidence import field_confidence, records_confidence
-from wrapsmith.learner.rank.model import Kind, Model, Models
+from wrapsmith.learner.rank.model import Kind, Models
 from wrapsmith.learner.rank.priors import Prior
 from wrapsmith.learner.rank.ranking import Ranking
 from wrapsmith.learner.rank.records import Membership
 from wrapsmith.learner.rank.values import Targets
-from wrapsmith.values.shapes import shape_of
-from wrapsmith.wrapper.ballots import several
 from wrapsmith.wrapper.model import Field, Knowledge, Rule
-from wrapsmith.wrapper.voting import SECOND_SPELLING, STRONG
 
 _COUNTED_ON = 400  # records, for a field's statistics
 
@@ -44,23 +40,16 @@ def field_from(
     outputs = {**ranking.outputs, **{each: tuple(each.on(r).value for r in ranking.records) for each in spares}}
     candidates = list(dict.fromkeys([*ranking.candidates, *outputs]))
     candidates[1:] = [each for each in candidates[1:] if not laws.finds_a_namesake(each, ranking.records)]
-    voter, *others = _voters(candidates, targets, prior, models.strength[kind])
-    voter = _as_the_rule(voter, others)
+    voter, *others = _voters(candidates, targets, prior, kind)
     confidence = round(models.confidence[kind].probability(field_confidence(ranking, targets)), 2)
     plain, absent = or_plain_text(best), [record for record in records if record.example.get(schema.name) == []]
     rule = Field(
         **_keys(plain if plain is not best and all(plain.on(r).value is None for r in absent) else best),
         many=schema.many,
     )
-    values = [best.on(record).value for record in dict.fromkeys([*ranking.records, *evenly(records, _COUNTED_ON)])]
-    texts = [text for value in values for text in several(value or ())]
     knowledge = Knowledge(
         **_identity(rule, voter),
-        fill=round(fmean(value is not None for value in values), 2),
-        seen=len(values),
-        shapes=tuple(sorted(set(map(shape_of, texts)))),
-        count=round(median(len(value) for value in values if value)) if schema.many else 0,
-        length=round(median(map(len, texts))),
+        **statistics_of(best, list(dict.fromkeys([*ranking.records, *evenly(records, _COUNTED_ON)]))),
         backups=backups_of(voter, others, outputs),
         rivals=rivals_of(ranking, targets, confidence),
     )
@@ -69,13 +58,7 @@ def field_from(
     return LearnedField(rule, knowledge, [targets.of(best)[0].node], findings)
 
 
-def _as_the_rule(voter: Voter, others: Sequence[Voter]) -> Voter:
-    """The rule won the ranking, so no backup's vote counts for more."""
-    least = 0 if voter.evidence.is_positional else SECOND_SPELLING
-    return voter._replace(weight=max(least, *(each.weight for each in (voter, *others))))
-
-
-def _voters(candidates: Sequence[Candidate], targets: Targets, prior: Prior, strength: Model) -> Iterator[Voter]:
+def _voters(candidates: Sequence[Candidate], targets: Targets, prior: Prior, kind: Kind) -> Iterator[Voter]:
     copies: dict[Hashable, int] = {}
     first = targets.shown[0]
     for candidate in candidates:
@@ -84,19 +67,7 @@ def _voters(candidates: Sequence[Candidate], targets: Targets, prior: Prior, str
             copy = copies.setdefault(targets.place(candidate), len(copies) + 1)
             if not candidate.many and not evidence.is_positional and laws.counts(candidate, targets):
                 evidence = Evidence.POSITION
-        weight = round(strength.probability(prior.features(candidate) | BIAS), 2)
-        if candidate.many and not _names(candidate):  # another list may come first, so a named one goes before it
-            weight = min(weight, STRONG)
-        is_the_rule = not evidence.is_positional and copy == 1 and _names(candidate) == _names(candidates[0]) != ()
-        yield Voter(candidate, evidence, max(weight, SECOND_SPELLING * is_the_rule), copy)
-
-
-def _names(candidate: Candidate) -> tuple[str | None, ...]:
-    """What it rests on. A looser spelling of the rule's own label or class is believed as the rule is."""
-    path = candidate.path
-    if candidate.evidence is Evidence.LABEL:
-        return (candidate.label,) * bool(candidate.label)
-    return tuple(test.name for test in path.tests if test.by is not By.TAG)
+        yield voter_of(candidate, prior, kind)._replace(evidence=evidence, copy=copy)
 
 
 def list_from(
@@ -107,16 +78,15 @@ def list_from(
     prior: Prior,
     models: Models,
 ) -> LearnedList:
-    strength, anchors = models.strength[Kind.RECORDS], [record.anchor for record in records]
+    anchors = [record.anchor for record in records]
     safe = {each: with_several_cells(each, anchors) for each in dict.fromkeys([*ranking.candidates, *ranking.outputs])}
-    voter, *others = (
-        Voter(own, own.evidence, round(strength.probability(prior.features(c) | BIAS), 2)) for c, own in safe.items()
-    )
-    voter, keys = _as_the_rule(voter, others), _keys(voter.candidate)
+    voter, *others = (voter_of(each, prior, Kind.RECORDS)._replace(candidate=own) for each, own in safe.items())
+    keys = _keys(voter.candidate)
     knowledge = Knowledge(
         **_identity(Rule(**keys), voter),
         fill=round(fmean(map(bool, ranking.outputs[ranking.best])), 2),
         seen=len(ranking.records),
+        count=round(len(records) / max(sum(map(bool, ranking.outputs[ranking.best])), 1)),
         backups=backups_of(voter, others, {own: ranking.outputs[each] for each, own in safe.items()}),
     )
     confidence = round(models.confidence[Kind.RECORDS].probability(records_confidence(ranking, membership)), 2)

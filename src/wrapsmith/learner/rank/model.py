@@ -5,7 +5,7 @@ from functools import cache
 
 from wrapsmith.linear import Model, Tables, log_sum, logistic, read_tables, softmax
 
-__all__ = ["Kind", "Model", "Models", "Tables", "drift_tables", "log_sum", "logistic", "softmax", "trained_models"]
+__all__ = ["Kind", "Model", "Models", "Tables", "drift_model", "log_sum", "logistic", "softmax", "trained_models"]
 
 
 class Kind(StrEnum):
@@ -24,11 +24,10 @@ class Models:
         def alone(name: str) -> Model:
             return Model(tables.get(name, {}))
 
-        def by_kind(name: str, tables: Tables = tables) -> dict[Kind, Model]:
+        def by_kind(name: str) -> dict[Kind, Model]:
             return {kind: Model(tables.get(name, {}), tables.get(f"{name}: {kind}", {})) for kind in Kind}
 
         self.locator, self.output = by_kind("locator"), by_kind("output")
-        self.strength = by_kind("strength", drift_tables())
         self.value, self.item = by_kind("value"), alone("item")
         self.anchors, self.membership, self.list = alone("anchors"), alone("membership"), alone("list")
         self.confidence = by_kind("confidence")
@@ -41,6 +40,11 @@ def trained_models() -> Models:
 
 def saved_tables() -> Tables:
     return read_tables(__package__, "weights.toml")
+
+
+@cache
+def drift_model(name: str, kind: str = "") -> Model:
+    return Model(drift_tables().get(name, {}), drift_tables().get(f"{name}: {kind}", {}))
 
 
 @cache

@@ -83,9 +83,17 @@ class EarlierRows:
         return {record: self._rows[number] for (_, number), (_, record) in best.items()}
 
     def finding(
-        self, name: str, rows: Mapping[IndexedRecord, Row], paired: Mapping[IndexedRecord, EarlierRow]
+        self,
+        name: str,
+        rows: Mapping[IndexedRecord, Row],
+        paired: Mapping[IndexedRecord, EarlierRow],
+        *,
+        is_contested: bool,
     ) -> Finding | None:
-        """The field's earlier values that are still in their records, unless its locators give most of them anyway."""
+        """The field's earlier values that are still in their records, unless its locators give most of them anyway.
+
+        `is_contested` says that a guess would replace what the locators give.
+        """
         own = [record for record, row in paired.items() if record in rows and name in row]
         shown: dict[IndexedRecord, Any] = {}
         given = 0
@@ -98,7 +106,7 @@ class EarlierRows:
         if is_number and len(shown) < _SEVERAL and any(rows[record].cells[name].status == "ok" for record in shown):
             return None  # it may have changed, with the old one left beside it
         # A few of many may have stayed by chance, in another field's place.
-        if 2 * given >= len(shown) or 4 * len(shown) < min(len(own), _COMPARED):
+        if not shown or (2 * given >= len(shown) and not is_contested) or 4 * len(shown) < min(len(own), _COMPARED):
             return None
         return Finding(shown, f"the earlier rows, of which {len(shown)} still have their value", are_converted=True)
 

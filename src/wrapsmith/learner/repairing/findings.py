@@ -1,12 +1,13 @@
 """What a broken field's values are on a changed page: by its locators' vote, or failing that by a guess."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from wrapsmith.learner.examples import as_example
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.repairing.guessing import Guess, Guesser
+from wrapsmith.learner.repairing.matching import ListMatch
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import is_for_machines
 from wrapsmith.wrapper.model import Field, Knowledge
@@ -24,10 +25,17 @@ class Finding:
     is_guess: bool = False
     are_converted: bool = False
     """The values are as an output has them, in the field's type."""
+    probability: float | None = None
 
 
 def find(
-    name: str, rule: Field, knowledge: Knowledge | None, rows: Mapping[IndexedRecord, Row], mended: Sequence[Field]
+    name: str,
+    rule: Field,
+    knowledge: Knowledge | None,
+    rows: Mapping[IndexedRecord, Row],
+    mended: Sequence[Field],
+    *,
+    may_guess: bool,
 ) -> Finding | None:
     """`rows` are the records of the pages on which the field is broken, and `mended` the other fields' new rules."""
     cells = {record: row.cells[name] for record, row in rows.items()}
@@ -39,7 +47,7 @@ def find(
         return Finding(
             agreed | settled, f"its backups agree{', by ' if kinds else ''}{', '.join(dict.fromkeys(kinds))}"
         )
-    if rule.fields:
+    if rule.fields or not may_guess:
         return None
     tried = list(rows)[: 4 * _GUESSED_ON]
     guesser = Guesser(name, rule, knowledge, tried)
@@ -58,6 +66,24 @@ def find(
     if all(agreed.get(record) == value for record, value in values.items()):
         return Finding(values, "a backup finds it, and the rest of the page bears that out")
     return Finding(values, f"guessed from {next(iter(guesses.values())).why}", is_guess=True)
+
+
+def from_column(
+    name: str, match: ListMatch, probability: float, rows: Mapping[IndexedRecord, Row], voted: Finding | None
+) -> Iterator[Finding]:
+    """The column that matches a field, unless the backups have `voted` for just that. `probability` is its list's."""
+    values = column_values(name, match, rows)
+    if any(values.values()) and not (voted and all(voted.values.get(r) == value for r, value in values.items())):
+        chance = round(match.assignment[name].probability * probability, 2)
+        yield Finding(values, "guessed from the column that is most like it", is_guess=True, probability=chance)
+
+
+def column_values(name: str, match: ListMatch, records: Container[IndexedRecord]) -> dict[IndexedRecord, Any]:
+    """A gap in a column that had none is likelier to be a record of another build than an absent value."""
+    offer, learned = match.assignment[name].offer, match.layout.learned
+    is_optional = learned is not None and learned.fields[name].fill < 1
+    values = {r: as_example(offer.values.get(r)) for r in match.sample if r in records} if offer else {}
+    return {record: value for record, value in values.items() if value or is_optional}
 
 
 def as_typed(cell: Verdict) -> Any:

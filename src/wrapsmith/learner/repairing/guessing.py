@@ -17,7 +17,7 @@ from wrapsmith.page.links import absolute
 from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.text import collapse, fold, quoted
-from wrapsmith.wrapper.ballots import fit_of
+from wrapsmith.wrapper.ballots import Found, looks_odd, several
 from wrapsmith.wrapper.model import Field, Knowledge
 
 _NAMING = ("itemprop", "class", "id", "name", "property", "rel", "data-testid", "data-test", "data-qa", "data-label")
@@ -45,6 +45,17 @@ def is_rare(knowledge: Knowledge | None) -> bool:
     return knowledge is not None and knowledge.fill < 0.6
 
 
+def _fit(value: Found, knowledge: Knowledge) -> float:
+    """1 if `value` has the shape and about the length that the field's values had, and less if not."""
+    if looks_odd(value, knowledge):
+        return 0.3
+    texts = several(value)
+    ratio = (sum(map(len, texts)) / len(texts) + 8) / (knowledge.length + 8)
+    fit = 1.0 if 1 / 3 < ratio < 3 else 0.6 if 1 / 6 < ratio < 6 else 0.35
+    is_usual_count = not knowledge.count or 1 / 3 < (len(texts) + 0.5) / (knowledge.count + 0.5) < 3
+    return fit if is_usual_count else 0.7 * fit
+
+
 def _trust_in(node: IndexedNode) -> float:
     return 0.5 if is_boilerplate(node) else 1
 
@@ -70,7 +81,7 @@ class Guesser:
         found = self._several(record) if self.rule.many else self._single(record, claimed)
         by_source: dict[tuple[str, object], Guess] = {}
         for guess in (*known, *found, *self._in_json(record)):
-            guess.score *= fit_of(guess.value, self.knowledge) if self.knowledge else 1
+            guess.score *= _fit(guess.value, self.knowledge) if self.knowledge else 1
             key = (guess.source, guess.value)
             if fold("".join(guess.value)) not in claimed and guess.score > getattr(by_source.get(key), "score", 0.1):
                 by_source[key] = guess

@@ -1,85 +1,165 @@
-"""Match a redesigned page's lists to a wrapper: which list is the old one, and which column is each field."""
+"""Match a changed page's lists to a wrapper: which list is the old one, and which column is each field."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from math import log
-from statistics import fmean, median
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import log, prod
+from statistics import fmean
+from typing import NamedTuple
 
-from wrapsmith.learner.index.names import is_hidden, is_struck, names_of
+from wrapsmith.learner.features import Features
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord, evenly
-from wrapsmith.learner.repairing.meanings import affinity, concepts
-from wrapsmith.learner.suggesting.columns import Column, Reading, columns_of
+from wrapsmith.learner.rank.model import Model, drift_model, log_sum, softmax
+from wrapsmith.learner.repairing.offers import Offer, WantedField, offer_of
+from wrapsmith.learner.suggesting.columns import columns_of
 from wrapsmith.learner.suggesting.lists import is_markup
-from wrapsmith.learner.suggesting.tables import ranked_options
-from wrapsmith.page.links import holds_link
-from wrapsmith.values.shapes import is_odd, shape_of
-from wrapsmith.values.text import fold
-from wrapsmith.wrapper.ballots import is_specific
-from wrapsmith.wrapper.model import Field, Knowledge
-from wrapsmith.wrapper.reading import read
+from wrapsmith.learner.suggesting.tables import column_likelihoods, ranked_options
+from wrapsmith.wrapper.inspection import Inspection, Layout, rows_of
 
-_LISTS = 5  # the likeliest of a page
-_SAMPLED = 12  # records of each
+REDESIGNED = "after a real change"
 
-
-def matching_list(index: PageIndex, fields: Mapping[str, Field], known: Mapping[str, Knowledge]) -> list[IndexedRecord]:
-    """The list whose columns are most like the fields. Between equals, the one that the page is most likely about."""
-    options = [(found, p) for found, p in ranked_options(index) if found and is_markup(found.index)][:_LISTS]
-    rated = []
-    for found, probability in options:
-        matches = assignment(evenly(found.records, _SAMPLED), fields, known, ())
-        if 2 * len(matches) > len(fields):
-            rated.append((sum(likeness for _, likeness in matches.values()) + log(probability + 1e-6), found))
-    return max(rated, key=lambda entry: entry[0])[1].records if rated else []
+_LISTS = 6  # the likeliest of a page
+_SAMPLED = 16  # records of each, besides those at its ends
+_OFFERS = 5  # the likeliest for a field
+_ASSIGNMENTS = 100  # that are kept, as fields are added
 
 
-def assignment(
-    records: Sequence[IndexedRecord],
-    fields: Mapping[str, Field],
-    known: Mapping[str, Knowledge],
-    taken: Collection[tuple[IndexedRecord, str]],
-) -> dict[str, tuple[Column, float]]:
-    """Each field's column and their likeness, the surest first. `taken` are the folded values of other fields."""
-    columns = [each for each in columns_of(records) if not each.many]
-    pairs = [
-        (likeness, name, column)
-        for name, field in fields.items()
-        if name in known and not field.fields and not field.many
-        for column in columns
-        if (likeness := sum(_agreements(name, field, known[name], column, len(records))))
-    ]
-    used = set(taken)
-    matches: dict[str, tuple[Column, float]] = {}
-    for likeness, name, column in sorted(pairs, key=lambda pair: -pair[0]):
-        values = {(record, places[0].folded) for record, places in column.cells.items()}
-        if name not in matches and 2 * len(values & used) <= len(values):
-            matches[name] = column, likeness
-            used |= values
-    return matches
+class Match(NamedTuple):
+    offer: Offer | None
+    """`None` if the list is likeliest not to have the field."""
+    probability: float
 
 
-def _agreements(name: str, field: Field, knowledge: Knowledge, column: Column, count: int) -> Iterator[float]:
-    """From 0 to 1 for each thing that the wrapper knows of a field. Nothing, if the column cannot be the field."""
-    node, attribute, texts = column.first.node, column.first.attribute, column.texts
-    was_attribute = field.xpath.rpartition("/")[2].startswith("@")
-    was_link = was_attribute and holds_link(field.xpath.rpartition("@")[2])
-    is_other_kind = was_attribute != bool(attribute) or was_link != holds_link(attribute or "")
-    is_other_kind |= was_link and (attribute == "href") != field.xpath.endswith("href")
-    fill = len(column.cells) / count
-    if is_other_kind or abs(fill - knowledge.fill) > 0.5 or any(map(is_struck, node.wrappers())) or is_hidden(node):
-        return
-    if not was_link and 2 * sum(is_odd(text, knowledge.shapes) for text in texts) > len(texts):
-        return
-    yield 1 - abs(fill - knowledge.fill)
-    yield fmean(shape_of(text) in knowledge.shapes for text in texts)
-    lengths = sorted((median(map(len, texts)) + 2, knowledge.length + 2))
-    yield lengths[0] / lengths[1]
-    meanings = concepts(name, knowledge.label, field.xpath)
-    names = [each.rpartition("=")[2] for wrapper in node.wrappers()[:3] for each in names_of(wrapper)]
-    yield max((affinity(each, meanings) for each in names), default=0)
-    yield affinity(column.label.text, meanings) if column.label else 0
-    record, (place, *_) = next(iter(column.cells.items()))
-    locators = [field, *filter(is_specific, knowledge.backups)]
-    yield any(isinstance(value := read(each, record.scope), str) and fold(value) == place.folded for each in locators)
-    yield column.variety > 1
-    yield (field.cuts or "text()" in field.xpath) != (column.reading in (Reading.ELEMENT, Reading.ATTRIBUTE))
+@dataclass(eq=False)
+class ListMatch:
+    """Some records, which may be the wrapper's."""
+
+    records: Sequence[IndexedRecord]
+    layout: Layout
+    inspection: Inspection
+    prior: float = 0
+    """The probability that `suggest` gives them."""
+    is_found: bool = False
+    """The wrapper itself finds them."""
+
+    @cached_property
+    def sample(self) -> list[IndexedRecord]:
+        chosen = {*self.records[:2], *evenly(self.records, _SAMPLED), *self.records[-2:]}
+        return [record for record in self.records if record in chosen]
+
+    @cached_property
+    def offers(self) -> dict[str, dict[Offer | None, Features]]:
+        """For each field that a column can be."""
+        fields, known = self.layout.fields, self.layout.learned.fields if self.layout.learned else {}
+        rows = rows_of(fields, known, [record.scope for record in self.sample], self.inspection.familiarity)
+        found = columns_of(self.sample)
+        columns = [offer_of(*each) for each in column_likelihoods(found, self.sample).items()]
+        offers: dict[str, dict[Offer | None, Features]] = {}
+        for name in matched_fields(self.layout):
+            cells = {record: row.cells[name] for record, row in zip(self.sample, rows, strict=True)}
+            wanted = WantedField(name, fields[name], known[name], cells)
+            offers[name] = {each: wanted.features(each) for each in wanted.offers(columns)}
+            offers[name][None] = wanted.of_none()
+        return offers
+
+    @property
+    def offered(self) -> list[list[Features]]:
+        return [list(each.values()) for each in self.offers.values()]
+
+    @cached_property
+    def assignment(self) -> dict[str, Match]:
+        """The likeliest in which no two fields share a text. A field's probability is summed over all of those."""
+        assignments: list[tuple[float, tuple[Offer | None, ...]]] = [(1.0, ())]
+        for offers in self.offers.values():
+            chances = dict(
+                zip(offers, softmax(list(map(drift_model("match", REDESIGNED).score, offers.values()))), strict=True)
+            )
+            likely = dict.fromkeys([*sorted(chances, key=lambda each: -chances[each])[:_OFFERS], None])
+            earlier = {each for _, taken in assignments for each in taken if each}
+            clashes = {each: {other for other in earlier if each and each.overlaps(other)} for each in likely}
+            longer = [
+                (chance * (chances[each] + 1e-9), (*taken, each))
+                for chance, taken in assignments
+                for each in likely
+                if clashes[each].isdisjoint(taken)
+            ]
+            longer.sort(key=lambda entry: -entry[0])
+            assignments = [(chance / longer[0][0], taken) for chance, taken in longer[:_ASSIGNMENTS]]
+        total = sum(chance for chance, _ in assignments)
+        return {
+            name: Match(best, round(sum(c for c, taken in assignments if _same(taken[number], best)) / total, 2))
+            for number, (name, best) in enumerate(zip(self.offers, assignments[0][1], strict=True))
+        }
+
+    @property
+    def own_features(self) -> Features:
+        learned, page = self.layout.learned, self.inspection.familiarity
+        count, listing = learned.records.count if learned and learned.records else 0, self.inspection.listing
+        return {
+            "is suggested": self.prior,
+            "log of how likely it is suggested": log(self.prior + 0.001) / 3,
+            f"is what the wrapper finds, and {listing.status}": self.is_found,
+            "is what the wrapper finds, in its frame": self.is_found * page.frame,
+            "is unlike in length": min(abs(log(len(self.records) / count)), 3) if count else 0,
+            "is as long": len(self.records) == count,
+            "log of its length": min(log(len(self.records)), 4) / 2,
+        }
+
+    @property
+    def fragments(self) -> list[IndexedRecord]:
+        """The sampled records that lack half of the fields which every record had, and most of these have."""
+        known = self.layout.learned.fields if self.layout.learned else {}
+        offers = [each.offer for name, each in self.assignment.items() if each.offer and known[name].fill == 1]
+        usual = [each for each in offers if 3 * len(each.values) > 2 * len(self.sample)]
+        return [r for r in self.sample if usual and 2 * sum(r not in each.values for each in usual) >= len(usual)]
+
+
+def _same(one: Offer | None, other: Offer | None) -> bool:
+    return one is other or (one is not None and other is not None and one.folded == other.folded)
+
+
+def matched_fields(layout: Layout) -> list[str]:
+    known = layout.learned.fields if layout.learned else {}
+    return [name for name, rule in layout.fields.items() if name in known and not rule.fields and rule.type != "pairs"]
+
+
+def list_features(own: Features, offers: Sequence[Sequence[Features]], match: Model) -> Features:
+    """`offers` has the features of each field's offers, and last of its having none."""
+    odds, gaps = [], []
+    for *columns, none in offers:
+        scores = [match.score(each) for each in columns]
+        odds.append(max(min(log_sum(scores) - match.score(none), 10), -5) if scores else -5)
+        gaps.append(columns[scores.index(max(scores))].get("fills fewer records", 0) if scores else 1)
+    return own | {
+        "mean odds of a field": fmean(odds) / 3,
+        "least odds of a field": min(odds) / 3,
+        "fields that it has": fmean(each > 0 for each in odds),
+        "records that have every field": prod(1 - gap for gap in gaps),
+    }
+
+
+NO_LIST: Features = {"none: bias": 1}
+
+
+def lists_on(
+    index: PageIndex, layout: Layout, inspection: Inspection, found: Sequence[IndexedRecord]
+) -> Iterator[ListMatch]:
+    """`found` are the records that the wrapper gives."""
+    in_data = index.page.kind != "html" or bool(layout.records and layout.records.inner)
+    ranked = [(each, prior) for each, prior in ranked_options(index) if each and (in_data or is_markup(each.index))]
+    extents = [(record.anchor.start, record.end) for record in found]
+    same = [(each, prior) for each, prior in ranked if each.extents == extents]
+    if found:
+        yield ListMatch(found, layout, inspection, sum(prior for _, prior in same), is_found=True)
+    for each, prior in ranked[:_LISTS]:
+        if (each, prior) not in same:
+            yield ListMatch(each.records, layout, inspection, prior)
+
+
+def best_list(lists: Sequence[ListMatch]) -> tuple[ListMatch | None, float]:
+    """The likeliest, or `None` if that is that the page has no such list."""
+    match, model = drift_model("match", REDESIGNED), drift_model("matched list", REDESIGNED)
+    described = [list_features(each.own_features, each.offered, match) for each in lists]
+    chances = softmax([model.score(features) for features in (*described, NO_LIST)])
+    return max(zip([*lists, None], chances, strict=True), key=lambda entry: entry[1])

@@ -1,5 +1,6 @@
 """Relearn the broken rules of one template, from what was found on its pages."""
 
+import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 
 from wrapsmith.learner.choose.learned import RECORDS, LearnedField, LearnedList
 from wrapsmith.learner.errors import NoRule, ValueNotFound
-from wrapsmith.learner.examples import Example, FieldSchema, all_values, read_example, values_of
+from wrapsmith.learner.examples import Example, FieldSchema, all_values, as_example, read_example, values_of
 from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.hypotheses import RecordHypothesis
@@ -22,10 +23,9 @@ from wrapsmith.learner.pipeline.records import RecordLearner
 from wrapsmith.learner.propose.node_tests import NodeTests
 from wrapsmith.learner.rank.model import trained_models
 from wrapsmith.learner.repairing.earlier_rows import EarlierRow, EarlierRows
-from wrapsmith.learner.repairing.findings import Finding, find
+from wrapsmith.learner.repairing.findings import Finding, column_values, find, from_column
 from wrapsmith.learner.repairing.guessing import is_rare
-from wrapsmith.learner.repairing.lost_records import guess_records
-from wrapsmith.learner.repairing.matching import assignment, matching_list
+from wrapsmith.learner.repairing.matching import ListMatch, best_list, lists_on, matched_fields
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import POSITIONAL, several
 from wrapsmith.wrapper.file import other_keys
@@ -39,8 +39,8 @@ from wrapsmith.wrapper.witnessing import by_rule
 
 _EXAMPLES = 20
 _ANCHORS = 100
+_REJECTED = 30
 _OLD_BACKUPS = 2
-_GUESSED = "guessed from the names and shapes in them"
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Change:
     sample: Any
     guess: bool = False
     """It rests on names and shapes, not on the wrapper's own locators: read it before trusting it."""
+    probability: float | None = None
+    """For a guess that matched a list or a column, the probability that it is the right one."""
 
 
 class Mending:
@@ -63,8 +65,10 @@ class Mending:
         self.fields: dict[str, LearnedField] = {}
         self.listed: LearnedList | None = None
         self._earlier = EarlierRows(previous, layout.fields)
-        self._moved: dict[PageIndex, str] = {}
-        """The pages whose records the rule does not find, and what found them."""
+        self._moved: dict[PageIndex, tuple[str, float | None]] = {}
+        """The pages whose records the rule does not find, what found them, and the probability if that is a guess."""
+        self._matches: dict[PageIndex, tuple[ListMatch, float]] = {}
+        self._doubted = {index for index, inspection in pages.items() if is_doubted(inspection)}
         self.rows = {index: self._rows(index, inspection) for index, inspection in pages.items()}
         self.lost: list[str] = []
         """The fields that are broken, and were not mended."""
@@ -80,16 +84,15 @@ class Mending:
         changed = {record: row for index in altered for record, row in self.rows[index].items()}
         for name in layout.fields if paired else ():
             rows = broken[name] | changed
-            finding = self._earlier.finding(name, rows, paired)
+            finding = self._earlier.finding(name, rows, paired, is_contested=bool(self._mismatched(name)))
             if finding and self._mend_field(name, finding, rows):
                 self.corrected.append(name)
         # A field that most records had is the easier to find, and then no other can take its values.
         for name in sorted(layout.fields, key=lambda name: is_rare(self.known.get(name))):
-            if (rows := broken[name]) and name not in self.fields:
-                mended = [taught.rule for taught in self.fields.values()]
-                finding = find(name, layout.fields[name], self.known.get(name), rows, mended)
-                matched = self._matched(name, rows, broken) if finding is None or finding.is_guess else None
-                if not any(self._mend_field(name, each, rows) for each in (matched, finding) if each):
+            rows = broken[name] | self._mismatched(name)
+            if rows and name not in self.fields:
+                findings = self._findings(name, rows)
+                if not any(self._mend_field(name, each, rows) for each in findings) and broken[name]:
                     self.lost.append(name)
 
     def context(self, taught: Sequence[str] = ()) -> LearnContext:
@@ -98,43 +101,62 @@ class Mending:
     def _rows(self, index: PageIndex, inspection: Inspection) -> dict[IndexedRecord, Row]:
         layout, listing = self.layout, inspection.listing
         rows = _indexed(index, inspection.rows)
-        if rows and listing.status != "ok" and listing.locator is not layout.records:
-            self._moved[index] = "its backups find them" if listing.locator else "the fields' locators find them"
-        is_lost = not rows and (inspection.doubt or not layout.learned)
-        if layout.records is None or not (is_lost or inspection.doubt or listing.status == "suspect"):
+        if layout.records is None:
             return rows
-        if anchors := self._earlier.anchors(index):
+        if rows and listing.status != "ok" and listing.locator is not layout.records:
+            self._moved[index] = "its backups find them" if listing.locator else "the fields' locators find them", None
+        is_open = index in self._doubted or not (rows or layout.learned)
+        if is_open and (anchors := self._earlier.anchors(index)):
             others = self._read(index, index.scope.records([node.dom for node in anchors], spread=False))
-            if len(self._earlier.paired(others)) > len(self._earlier.paired(rows)):
-                self._moved[index] = "they hold the earlier rows"
-                return others
-        if is_lost:
-            scopes = guess_records(index, layout.fields, self.known)
-            scopes = scopes or [record.scope for record in matching_list(index, layout.fields, self.known)]
-            if rows := self._read(index, scopes):
-                self._moved[index] = _GUESSED
+            if (held := len(self._earlier.paired(others))) > len(self._earlier.paired(rows)):
+                self._moved[index], rows = ("they hold the earlier rows", None), others
+            is_open = not held
+        if is_open and (matched := self._matched_list(index, inspection, rows)) is not None:
+            return matched
+        if len(rows) > 1:
+            self._matches[index] = ListMatch(list(rows), layout, inspection, is_found=True), 1
         return rows
+
+    def _matched_list(
+        self, index: PageIndex, inspection: Inspection, rows: Mapping[IndexedRecord, Row]
+    ) -> dict[IndexedRecord, Row] | None:
+        """The rows of the page's list that is most like the wrapper's, if any is."""
+        if not matched_fields(self.layout):
+            return None
+        match, probability = best_list(list(lists_on(index, self.layout, inspection, list(rows))))
+        if match is None:
+            return None
+        self._matches[index], fragments = (match, probability), match.fragments
+        if fragments or not match.is_found:
+            self._moved[index] = "guessed from the list whose columns are most like the fields", probability
+        records = [record for record in match.records if record not in fragments]
+        scopes = [record.scope for record in records]
+        return dict(zip(records, rows_of(self.layout.fields, self.known, scopes, inspection.familiarity), strict=True))
 
     def _read(self, index: PageIndex, scopes: Sequence[Scope]) -> dict[IndexedRecord, Row]:
         page = Familiarity(self.layout.learned, index.scope)
         return _indexed(index, rows_of(self.layout.fields, self.known, scopes, page))
 
-    def _matched(
-        self, name: str, rows: Mapping[IndexedRecord, Row], broken: Mapping[str, Mapping[IndexedRecord, Row]]
-    ) -> Finding | None:
-        """The field's column, when all the fields that are still broken are given theirs together."""
-        first = next(iter(rows))
-        records = evenly([record for record in rows if record.index is first.index], _EXAMPLES)
-        if len(records) < 2:
-            return None
-        fields = {n: rule for n, rule in self.layout.fields.items() if broken[n] and n not in self.fields}
-        values = [(r, rows[r].cells[n].value) for r in records for n in self.layout.fields if not broken[n]]
-        values += [(r, by_rule(each.rule, r.scope).value) for r in records for each in self.fields.values()]
-        taken = {(record, fold(value)) for record, value in values if isinstance(value, str)}
-        if (match := assignment(records, fields, self.known, taken).get(name)) is None:
-            return None
-        shown = {record: places[0].text for record, places in match[0].cells.items()}
-        return Finding(shown, "guessed from the column that is most like it", is_guess=True)
+    def _mismatched(self, name: str) -> dict[IndexedRecord, Row]:
+        """The records of the doubted pages on which the field's rule does not give the column that matches it."""
+        rows: dict[IndexedRecord, Row] = {}
+        for index in (each for each in self._matches if each in self._doubted and name in matched_fields(self.layout)):
+            match, rule = self._matches[index][0], self.layout.fields[name]
+            values = column_values(name, match, self.rows[index])
+            if any(as_example(by_rule(rule, record.scope).value) != value for record, value in values.items()):
+                rows |= self.rows[index]
+        return rows
+
+    def _findings(self, name: str, rows: Mapping[IndexedRecord, Row]) -> Iterator[Finding]:
+        """In a list, the column that matches the field comes first, and nothing else is guessed."""
+        index = _page_of(next(iter(rows)))
+        is_matched = index in self._matches and name in matched_fields(self.layout)
+        mended = [taught.rule for taught in self.fields.values()]
+        found = find(name, self.layout.fields[name], self.known.get(name), rows, mended, may_guess=not is_matched)
+        if is_matched:
+            match, probability = self._matches[index]
+            yield from from_column(name, match, probability, rows, found)
+        yield from [found] if found else []
 
     def _broken(self, name: str) -> dict[IndexedRecord, Row]:
         """The records of the pages on which the field is broken."""
@@ -154,26 +176,42 @@ class Mending:
     def _mend_records(self) -> None:
         old, moved = self.layout.records, list(self._moved)
         assert old is not None
-        parents = {index: IndexedRecord.of_page(index, {}) for index in moved}
-        anchors: list[tuple[IndexedRecord, IndexedNode, Example]] = [
-            (parents[i], c.anchor, {}) for i in moved for c in evenly(list(self.rows[i]), _ANCHORS)
-        ]
         records = [record for index in moved for record in self.rows[index]]
-        hypothesis = RecordHypothesis(anchors, [], records[0].scope.run is not None)
         with suppress(NoRule):
-            learner = RecordLearner(self.context(), hypothesis, list(parents.values()), FieldSchema("", ""))
-            learner.rank(ContentsReader({}, records))
+            learner = self._ranked_records(records, ())
+            # The learner takes whatever is built like the records. Here all the records are known.
+            wanted = {record.anchor for record in records}
+            extra = [
+                r.anchor for r in learner.records(learner.ranking.best) if r.anchor not in wanted and r.anchor.size
+            ]
+            with suppress(NoRule):
+                stricter = self._ranked_records(records, extra) if 0 < len(extra) <= _REJECTED else learner
+                if wanted <= {record.anchor for record in stricter.records(stricter.ranking.best)}:
+                    learner = stricter
             self.listed = learner.learned({}, records)
             known = self.layout.learned.records if self.layout.learned else None
             self.listed.knowledge = _with_backup(self.listed.knowledge, old, known, [])
-            evidence = self._moved[moved[0]]
-            is_guess = evidence == _GUESSED
-            sample = f"{len(self.rows[moved[0]])} records"
-            self.changes.append(Change(RECORDS, _shown(old), self.listed.knowledge.xpath, evidence, sample, is_guess))
+            evidence, probability = self._moved[moved[0]]
+            new, sample = self.listed.knowledge.xpath, f"{len(self.rows[moved[0]])} records"
+            chance = None if probability is None else round(probability, 2)
+            self.changes.append(Change(RECORDS, _shown(old), new, evidence, sample, chance is not None, chance))
+
+    def _ranked_records(self, records: Sequence[IndexedRecord], rejected: Sequence[IndexedNode]) -> RecordLearner:
+        parents = {index: IndexedRecord.of_page(index, {}) for index in self._moved}
+        anchors: list[tuple[IndexedRecord, IndexedNode, Example]] = [
+            (parent, record.anchor, {})
+            for i, parent in parents.items()
+            for record in evenly(list(self.rows[i]), _ANCHORS)
+        ]
+        hypothesis = RecordHypothesis(anchors, [], records[0].scope.run is not None)
+        context = dataclasses.replace(self.context(), not_records=rejected)
+        learner = RecordLearner(context, hypothesis, list(parents.values()), FieldSchema("", ""))
+        learner.rank(ContentsReader({}, records))
+        return learner
 
     def _mend_field(self, name: str, finding: Finding, broken: Mapping[IndexedRecord, Row]) -> bool:
         rule = self.layout.fields[name]
-        first, sample = next(iter(finding.values.items()))
+        first, sample = next(item for item in finding.values.items() if item[1] is not None)
         if finding.is_guess and all(broken[c].cells[name].locator in rule.locators for c in finding.values):
             same = (read(rule, record.scope, rule.many) for record in finding.values)
             if [list(v) if isinstance(v, tuple) else v for v in same] == list(finding.values.values()):
@@ -183,7 +221,8 @@ class Mending:
             with suppress(NoRule, ValueNotFound):
                 taught = self._taught(name, examples, list(broken), types, is_whole=is_whole)
                 new = taught.rule
-                if not (_gives_most(name, new, finding, types) if types else _keeps_values(name, new, broken)):
+                trusted = {r: row for r, row in broken.items() if r.is_page or _page_of(r) not in self._doubted}
+                if not (_gives_most(name, new, finding, types) if types else _keeps_values(name, new, trusted)):
                     continue
                 taught.knowledge = _with_backup(
                     taught.knowledge, rule, self.known.get(name), [first] * (not rule.fields)
@@ -191,7 +230,11 @@ class Mending:
                 self.fields[name] = taught
                 shown = by_rule(new, first.scope).value if types else sample
                 sample = list(shown) if isinstance(shown, tuple) else shown
-                self.changes.append(Change(name, _shown(rule), _shown(new), finding.evidence, sample, finding.is_guess))
+                self.changes.append(
+                    Change(
+                        name, _shown(rule), _shown(new), finding.evidence, sample, finding.is_guess, finding.probability
+                    )
+                )
                 return True
         return False
 
@@ -219,6 +262,13 @@ class Mending:
         return learn_fields(context, schemas, records)[name]
 
 
+def is_doubted(inspection: Inspection) -> bool:
+    """Whether the page as a whole is suspect, so that `repair` is free to change any of its values."""
+    flagged = sum(any(cell.status == "suspect" for cell in row.cells.values()) for row in inspection.rows)
+    is_astray = inspection.familiarity.is_redesigned and 3 * flagged > len(inspection.rows) > 1
+    return is_astray or inspection.doubt is not None or inspection.listing.status == "suspect"
+
+
 def _page_of(record: IndexedRecord) -> PageIndex:
     *_, outermost = record.anchor.with_holders()
     return outermost.index
@@ -238,7 +288,8 @@ def _lessons(finding: Finding) -> Iterator[tuple[dict[IndexedRecord, Any], bool]
     """All the values and then fewer, since one may be astray. Each comes with whether a list of values is whole."""
     values = list(finding.values.items())
     yield dict(islice(values, _EXAMPLES)), True
-    if finding.are_converted and len(values) > 2:
+    values = [item for item in values if item[1] is not None]
+    if (finding.are_converted or finding.probability is not None) and len(values) > 2:
         yield from ((dict(values[start::3][:3]), True) for start in range(3))
     yield dict(values[:1]), True
     yield dict(values[:1]), False

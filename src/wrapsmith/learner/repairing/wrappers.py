@@ -11,7 +11,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.repairing.earlier_rows import EarlierRow
-from wrapsmith.learner.repairing.rules import Change, Mending
+from wrapsmith.learner.repairing.rules import Change, Mending, is_doubted
 from wrapsmith.learner.revision import revised
 from wrapsmith.learner.templates import what_was_learned
 from wrapsmith.learner.typed import with_types
@@ -107,7 +107,7 @@ def _keeps_sure_values(spec: Spec, pages: Mapping[PageIndex, Inspection], mendin
     inspector = Inspector(spec)
     names = [n for n, field in mending.layout.fields.items() if not field.fields and n not in mending.corrected]
     for index, before in pages.items():
-        if before.doubt or before.listing.status not in ("ok", "recovered"):
+        if is_doubted(before) or not before.rows:
             continue
         after = inspector.inspect_scope(index.scope).rows
         cells = ((name, row.cells[name]) for row in before.rows for name in names)

@@ -8,10 +8,10 @@ from itertools import chain, islice
 from statistics import median
 from typing import Any
 
-from wrapsmith.learner.choose.backups import Voter, backups_of
+from wrapsmith.learner.choose.backups import Voter, backups_of, voter_of
 from wrapsmith.learner.choose.learned import Findings, LearnedField, LearnedList
+from wrapsmith.learner.choose.statistics import profile_in
 from wrapsmith.learner.examples import ExampleValue, FieldSchema
-from wrapsmith.learner.features import BIAS
 from wrapsmith.learner.features.field_view import FieldView
 from wrapsmith.learner.index.labels import Labels
 from wrapsmith.learner.locate.hypotheses import RecordHypothesis
@@ -25,7 +25,7 @@ from wrapsmith.learner.propose.guards import guards
 from wrapsmith.learner.propose.paths import PathGenerator
 from wrapsmith.learner.propose.readers import ValueReader
 from wrapsmith.learner.propose.records import for_records, with_several_cells
-from wrapsmith.learner.rank.model import Kind, Model
+from wrapsmith.learner.rank.model import Kind
 from wrapsmith.learner.rank.priors import Prior, in_turns
 from wrapsmith.learner.rank.ranking import Output
 from wrapsmith.learner.suggesting.columns import Column, Place
@@ -74,8 +74,7 @@ def records_rule(context: LearnContext, found: RepeatedSet, pages: Sequence[Inde
     outputs = {each: (nearest, *(p.index.find_all(each.select(p)) or None for p in pages[1:])) for each in right}
     right.sort(key=lambda each: outputs[each].count(None))
     safe = {each: with_several_cells(each, nearest) for each in right}
-    strength = context.models.strength[Kind.RECORDS]
-    voters = [_voter(each, prior, strength)._replace(candidate=safe[each]) for each in right]
+    voters = [voter_of(each, prior, Kind.RECORDS)._replace(candidate=safe[each]) for each in right]
     keys = voters[0].candidate.locator.keys()
     records = [
         IndexedRecord(scope, node, {})
@@ -83,7 +82,7 @@ def records_rule(context: LearnContext, found: RepeatedSet, pages: Sequence[Inde
         if nodes
         for node, scope in zip(nodes, each.scope.records([n.dom for n in nodes], spread=found.is_spread), strict=True)
     ]
-    knowledge = _knowledge(Rule(**keys), voters, {safe[each]: outputs[each] for each in right})
+    knowledge = _knowledge(Rule(**keys), voters, {safe[each]: outputs[each] for each in right}, count=len(nearest))
     return LearnedList(keys, knowledge, {}, records, Findings([], {}))
 
 
@@ -128,18 +127,19 @@ class ColumnRules:
         right.sort(key=lambda each: -prior.score(each))
         if not right and not (right := self._mended(proposed, column)):
             return None
-        best, strength = right[0], self._context.models.strength[kind]
+        best = right[0]
         given = tuple(best.on(record).value for record in self._records)
         others = ColumnReader(best.locator, self._others, column.many).values()  # or their shapes would be odd
         texts = [text for value in (*given, *others) if value for text in several(value)]
         rule = Field(**best.locator.keys(), alternatives=best.locators[1:], many=column.many)
         knowledge = _knowledge(
             rule,
-            [_voter(each, prior, strength) for each in right],
+            [voter_of(each, prior, kind) for each in right],
             dict.fromkeys(right, given),
             shapes=tuple(sorted(set(map(shape_of, set(texts))))),
             count=round(median(len(value) for value in given if value)) if column.many else 0,
             length=round(median(map(len, texts))),
+            profile=profile_in(best, self._records),
         )
         return LearnedField(rule, knowledge, [column.first.node], Findings([], {}))
 
@@ -223,10 +223,6 @@ def _in_order(candidates: Iterable[Candidate], prior: Prior) -> Iterator[Candida
             yield candidate
 
 
-def _voter(candidate: Candidate, prior: Prior, strength: Model) -> Voter:
-    return Voter(candidate, candidate.evidence, round(strength.probability(prior.features(candidate) | BIAS), 2))
-
-
 def _knowledge(rule: Rule, voters: Sequence[Voter], outputs: dict[Candidate, Output], **of_values: Any) -> Knowledge:
     best, *others = voters
     given = outputs[best.candidate]
@@ -234,7 +230,7 @@ def _knowledge(rule: Rule, voters: Sequence[Voter], outputs: dict[Candidate, Out
         xpath=rule.xpath,
         checksum=rule.checksum,
         evidence=best.saved_evidence,
-        weight=max(each.weight for each in voters),
+        weight=best.weight,
         label=best.candidate.label,
         fill=round(sum(value is not None for value in given) / len(given), 2),
         seen=len(given),

@@ -54,13 +54,18 @@ def ranked_options(index: PageIndex) -> list[tuple[RepeatedSet | None, float]]:
     return ranked
 
 
+def column_likelihoods(columns: Sequence[Column], records: Sequence[IndexedRecord]) -> dict[Column, float]:
+    """For each, the probability that a person would want it."""
+    model = Model(saved_tables()["column"])
+    return dict(zip(columns, map(model.probability, column_features(columns, records)), strict=True))
+
+
 def chosen_columns(records: Sequence[IndexedRecord]) -> list[Column]:
     """Those that a person would want, in the order of the page. None repeats another."""
     columns = columns_of(records)
     if not is_markup(records[0].index):
         return _of_data(columns)
-    model = Model(saved_tables()["column"])
-    likelihood = dict(zip(columns, map(model.probability, column_features(columns, records)), strict=True))
+    likelihood = column_likelihoods(columns, records)
     for attribute, text in _in_full(columns):
         attribute.shortened = text
         likelihood[attribute], likelihood[text] = max(likelihood[text], likelihood[attribute]), 0

@@ -1,0 +1,59 @@
+"""How many of a list's fields a would-be record has."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from wrapsmith.page import Node
+from wrapsmith.values.shapes import is_odd
+from wrapsmith.wrapper.model import Field, Knowledge, Locator
+from wrapsmith.wrapper.reading import locate, read
+from wrapsmith.wrapper.scope import Scope
+from wrapsmith.wrapper.witnessing import by_rule
+
+USUALLY = 0.8  # a field filled this often is expected
+
+_TRIED = 12  # records that are read to tell whether a list is the right one
+
+
+def expected(known: Mapping[str, Knowledge]) -> list[str]:
+    return [name for name, knowledge in known.items() if knowledge.fill >= USUALLY] or list(known)
+
+
+class Completeness:
+    def __init__(self, fields: Mapping[str, Field], known: Mapping[str, Knowledge]) -> None:
+        self._fields, self._known = fields, known
+        self._shares: dict[tuple[Node, int], float] = {}
+
+    def of(self, record: Scope) -> float:
+        """The share of the expected fields that it has."""
+        key = (record.node, len(record.run or ()))
+        if key not in self._shares:
+            names = expected(self._known) or list(self._fields)
+            self._shares[key] = fmean(_has(self._fields[name], self._known.get(name), record) for name in names)
+        return self._shares[key]
+
+    def of_some(self, records: Sequence[Scope]) -> list[float]:
+        """With the last, since totals stand there."""
+        return list(map(self.of, [*records[: -1 : len(records) // _TRIED + 1], *records[-1:]]))
+
+    def mean(self, records: Sequence[Scope]) -> float:
+        return fmean(self.of_some(records))
+
+    @property
+    def tells_headers(self) -> bool:
+        """Whether a row of headers would be incomplete, since some field is never a word."""
+        return any(is_odd("Some header", self._known[name].shapes) for name in expected(self._known))
+
+
+def _has(field: Field, knowledge: Knowledge | None, scope: Scope) -> float:
+    """1 if the rule finds a fitting value, a little less if only a backup does."""
+    backups: Sequence[Locator] = knowledge.backups if knowledge else ()
+    if field.fields:
+        return any(locate(locator, scope) for locator in (*field.locators, *backups))
+
+    def fits(value: object) -> bool:
+        return value is not None and not (knowledge and isinstance(value, str) and is_odd(value, knowledge.shapes))
+
+    if fits(by_rule(field, scope).value):
+        return 1.0
+    return 0.8 * any(fits(read(backup, scope, field.many)) for backup in backups)

@@ -1,0 +1,151 @@
+"""Named features of each answer that a vote may give, for the table `vote`."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from math import log, log1p
+
+from wrapsmith.linear import Features
+from wrapsmith.values.shapes import is_another_kind, shape_of
+from wrapsmith.values.text import fold
+from wrapsmith.wrapper.ballots import (
+    POSITIONAL,
+    Candidate,
+    appears,
+    is_for_machines,
+    is_named,
+    is_specific,
+    looks_odd,
+    several,
+)
+from wrapsmith.wrapper.model import Backup, Field, Knowledge, Locator
+from wrapsmith.wrapper.profiles import pattern_of, words_of
+from wrapsmith.wrapper.recognition import Familiarity
+
+BOTH_ENDS = {POSITIONAL, f"{POSITIONAL} from the end"}
+
+_LITERAL = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+
+
+def of_votes(candidate: Candidate, others: Sequence[Candidate], rule: Field, knowledge: Knowledge) -> Features:
+    """Who speaks for it, and who does not."""
+    named, counted = candidate.named, candidate.counted
+    specific = {voter.evidence: voter.weight for _, voter in candidate.voters if is_specific(voter)}
+    is_own = candidate.voters[0][1] is knowledge
+    silent = (each for each in knowledge.backups if is_specific(each) and each.evidence not in named)
+    support, rivals = candidate.support, [other.support for other in others if other is not candidate]
+    features: Features = {
+        "support": log1p(support),
+        "share of the support": support / (support + sum(rivals) or 1),
+        "has no rival": not rivals,
+        "best name": max(named.values(), default=0),
+        "best word of the site": max(specific.values(), default=0),
+        "best position": max(counted.values(), default=0),
+        "best silent name": max((each.weight for each in silent), default=0),
+        f"names: {min(len(named), 3)}": 1,
+        f"words of the site: {min(len(specific), 2)}": 1,
+        f"positions: {min(len(counted), 3)}": 1,
+        "is alone": len(named) + len(counted) == 1,
+        "is counted from both ends": counted.keys() >= BOTH_ENDS,
+        "is the rule's": is_own,
+        "is the rule's, by a word of the site": is_own and is_specific(knowledge),
+        "is the rule's, by position": is_own and not is_named(knowledge),
+        "has the rule's name": has_the_rules_name(candidate, rule, knowledge),
+        "has lost its label": knowledge.label is not None and not has_a_label(candidate),
+        "is only in copies": all(evidence[-1].isdigit() for evidence in (*named, *counted)),
+        "is cut unlike the rule's": candidate.locator.cuts != rule.cuts,
+    }
+    return features | {f"by {evidence.rstrip(' 0123456789')}": 1 for evidence in (*named, *counted)}
+
+
+def has_a_label(candidate: Candidate) -> bool:
+    return any(evidence.startswith("label") for evidence in candidate.named)
+
+
+def has_the_rules_name(candidate: Candidate, rule: Field, knowledge: Knowledge) -> bool:
+    """A backup finds it by the rule's own label or class, spelt a little differently."""
+    return any(
+        isinstance(voter, Backup) and voter.evidence == knowledge.evidence and _spells(locator, rule.locator)
+        for locator, voter in candidate.voters
+        if is_specific(voter)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _spells(backup: Locator, rule: Locator) -> bool:
+    return bool(_names(rule)) and _names(backup)[-1:] == _names(rule)[-1:]
+
+
+def _names(locator: Locator) -> list[str]:
+    """The words that it seeks, without what a tolerant spelling drops from them."""
+    texts = [one or other for one, other in _LITERAL.findall(locator.last_xpath)]
+    texts += [each for each in (locator.column, locator.row, locator.after) if isinstance(each, str)]
+    return [name for text in texts if len(name := re.sub(r"[\Ws]", "", text.lower())) > 1]
+
+
+def of_value(candidate: Candidate, knowledge: Knowledge) -> Features:
+    """How like the field's values it is."""
+    texts, profile = several(candidate.value), knowledge.profile
+    length = log((sum(map(len, texts)) / len(texts) + 8) / (knowledge.length + 8))
+    count = log((len(texts) + 0.5) / (knowledge.count + 0.5)) if knowledge.count else 0
+    is_odd, has_the_shape = looks_odd(candidate.value, knowledge), shape_of(texts[0]) in knowledge.shapes
+    features: Features = {
+        "bias": 1,
+        "is odd": is_odd,
+        "is of another kind": is_odd and is_another_kind(texts[0], knowledge.shapes),
+        "has the shape": has_the_shape,
+        "is a number of the shape": has_the_shape and all("number" in shape for shape in knowledge.shapes),
+        "is longer": min(max(length, 0), 3),
+        "is shorter": min(max(-length, 0), 3),
+        "has more values": min(max(count, 0), 3),
+        "has fewer values": min(max(-count, 0), 3),
+        "repeats values": 1 - len(set(texts)) / len(texts),
+        "was always there": knowledge.fill == 1 and knowledge.seen > 4,
+    }
+    if profile and profile.patterns:
+        features["has a known pattern" if pattern_of(texts[0]) in profile.patterns else "has a new pattern"] = 1
+    if profile and profile.words:
+        features["lacks the common words"] = len(set(profile.words) - words_of(texts[0])) / len(profile.words)
+    return features
+
+
+def beside_others(candidate: Candidate, others: Sequence[Candidate]) -> Features:
+    """Values that overlap speak for one place, and differ in how much of it they take."""
+    own, features = fold("".join(candidate.value)), dict[str, float]()
+    for other in (each for each in others if each is not candidate):
+        theirs = fold("".join(other.value))
+        if own in theirs or theirs in own:
+            whose = "one for machines" if is_for_machines(other.locator) else "another"
+            features[f"is part of {whose}" if own in theirs else f"holds {whose}"] = 1
+        elif not isinstance(candidate.value, str):
+            ours, its = (set(re.findall(r"\w+", " ".join(each.value).lower())) for each in (candidate, other))
+            likeness = len(ours & its) / (len(ours | its) or 1)
+            features["is like another list"] = max(likeness, features.get("is like another list", 0))
+    return features
+
+
+def on_the_page(candidate: Candidate, rule: Field, knowledge: Knowledge, page: Familiarity) -> Features:
+    """Whether the page bears out a value of its own, by giving it to people and to machines alike."""
+    texts, is_hidden = several(candidate.value), is_for_machines(candidate.locator)
+    features: Features = {"is for other readers than the rule's": is_hidden != is_for_machines(rule)}
+    if "link" in knowledge.shapes:
+        return features
+    if is_hidden:  # machines get `PT90M` where people get `1 hr 30`
+        return features | {"is also shown" if appears(texts, page.text) else "is not shown": 1}
+    return features | {"is also declared": sum(map(len, texts)) > 8 and appears(texts, page.declared)}
+
+
+def of_no_value(answer: str, knowledge: Knowledge, page: Familiarity, *, is_page: bool) -> Features:
+    """`answer` is that the value is absent, or that it is where no locator finds it."""
+    features = {
+        "bias": 1,
+        "frame": page.frame,
+        "content": page.content,
+        "in a list": not is_page,
+        "several": knowledge.count > 0,
+        "has a label": knowledge.label is not None,
+        "was often absent": 1 - knowledge.fill,
+        "was always there": knowledge.fill == 1 and knowledge.seen > 4,
+        "is long": knowledge.length > 40,
+    }
+    return {f"{answer}: {name}": value for name, value in features.items()}
