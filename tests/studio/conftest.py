@@ -1,6 +1,5 @@
 """The studio as a person meets it, in a browser, and as its window does, through actions."""
 
-import re
 from contextlib import ExitStack
 
 import msgspec
@@ -18,7 +17,6 @@ class Window:
 
     def __init__(self, context, address):
         self.errors = []
-        context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), lambda route: route.abort())
         self.page = context.new_page()
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.goto(address)

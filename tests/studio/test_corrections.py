@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -271,3 +272,11 @@ def test_the_words_after_a_number_are_read_from_their_line_and_not_from_an_image
         driver.click(selector, nth, text)
     assert [list(row.values())[1] for row in driver.rows()] == [flat["district"] for flat in FLATS[:6]]
     assert "alt" not in driver.view["fields"][1]["xpath"]
+
+
+def test_work_that_the_first_release_of_its_format_kept_is_opened(driver):
+    shutil.copytree(Path(__file__).with_name("kept-1"), ".wrapsmith-studio/earlier")
+    driver = driver()
+    driver.view = driver.workspace.resume("earlier")
+    driver.click("p")
+    assert [list(row.values()) for row in driver.rows()] == [[f"Book {n}", f"£{n}.50"] for n in (0, 1, 3)]

@@ -4,7 +4,7 @@ import csv
 import io
 import shlex
 import threading
-from http.server import SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -12,6 +12,8 @@ from studio.untidy import FLATS, lettings
 
 from wrapsmith import WrapsmithError
 from wrapsmith.sinks.format import FORMATS
+from wrapsmith.sources.chromium import installed_browser
+from wrapsmith.studio.signing_in import SignIn
 from wrapsmith.studio.site_runs import SiteRuns
 
 TITLES = [flat["title"] for flat in FLATS]
@@ -136,3 +138,27 @@ def test_a_followed_link_survives_a_new_name_and_is_not_deleted_by_the_way(drive
         driver.do("delete", field=["page"])
     driver.do("fetch", url=driver.view["sheets"][0]["name"] + "#top")
     assert len(driver.view["sheets"]) == 2
+
+
+def test_signing_in_keeps_the_cookies_privately_and_fetches_with_them(driver, serve, monkeypatch):
+    class Members(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.send_header("Set-Cookie", "member=yes")
+            self.end_headers()
+            self.wfile.write(b"<h1>Dune</h1>" if self.headers["Cookie"] else b"<h1>Sign in</h1>")
+            if self.path == "/door":
+                signing_in.done.set()
+
+        def log_message(self, format, *arguments):
+            pass
+
+    monkeypatch.setenv("WRAPSMITH_BROWSER", installed_browser())
+    driver = driver(site := serve(Members))
+    assert driver.view["wall"]
+    signing_in = SignIn(driver.workspace.loader)
+    assert signing_in.wait(f"{site}/door").stat().st_mode & 0o077 == 0
+    driver.view = driver.workspace.refetch(None, render=False)
+    driver.click("h1")
+    assert driver.rows() == [{"title": "Dune"}]

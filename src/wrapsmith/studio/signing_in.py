@@ -24,9 +24,9 @@ class SignIn:
         if not self._open.acquire(blocking=False):
             raise WrapsmithError("A window for signing in is open already.")
         try:
+            self.done.clear()
             state = sign_in(url, lambda: None, self.done.is_set)
         finally:
-            self.done.clear()
             self._open.release()
         if not state["cookies"] and not state["origins"]:
             raise WrapsmithError("The site set no cookie and stored nothing, so you are not signed in.")

@@ -100,7 +100,7 @@ class Workspace:
             "opened": project.opened,
             "message": outcome.message if outcome else "",
             "proposal": self.proposal and proposal_view(self.proposal.differences, self.proposal.outcome, project),
-            "drafts": [draft_view(*each) for each in self.drafts.earlier.items() if not self.history.past],
+            "drafts": [] if self.history.past else [draft_view(*each) for each in self.drafts.worth_offering()],
             "draftProblem": self.draft_problem,
         }
         if tab and outcome and outcome.field:
@@ -228,6 +228,8 @@ class Workspace:
         project, draft = self.drafts.resume(name)
         self.loader.ids = count(max((tab.id for tab in project.tabs), default=0) + 1)
         self.loader.options = self.loader.options.suited_to(project.main.wrapper)
+        if draft.cookies and not self.loader.options.cookies and Path(draft.cookies).is_file():
+            self.loader.options = structs.replace(self.loader.options, cookies=draft.cookies)
         self.outputs = Outputs(Path(draft.output) if draft.output else None)
         self.outputs.recognise(project, self.loader)
         self._go(History(project))
@@ -262,7 +264,12 @@ class Workspace:
             return
         self._is_kept = True
         try:
-            self.drafts.keep(self.project, self.outputs.path_for(self.project), is_unsaved=self.is_unsaved)
+            self.drafts.keep(
+                self.project,
+                self.outputs.path_for(self.project),
+                self.loader.options.cookies,
+                is_unsaved=self.is_unsaved,
+            )
             self.draft_problem = ""
         except OSError as error:
             self.draft_problem = f"Your work cannot be kept in {FOLDER}: {error.strerror}. Save it yourself."

@@ -252,7 +252,7 @@ class Crawler:
                 f"{counted(count, 'row')} repeated from an earlier page, first at {self._frontier.first_repeat}. "
                 "They are kept. If the list shifted while it was read, others may be missing."
             )
-            warnings.warn(Notice(message), stacklevel=1)
+            self.hooks.on_repeats(message)
 
 
 def _repeat(queued: QueuedUrl) -> PageResult:

@@ -49,19 +49,19 @@ class PageLoader:
         return OpenPage(next(self.ids), page, file)
 
     def page(self, location: str, render: bool | None = None) -> Page:
-        options, trusted = self.options_for(render), self.trusted
-        if is_url(location):
-            is_trusted = without_credentials(location) in map(without_credentials, trusted) or not trusted
-            options = options if is_trusted else replace(options, data=())
-            location = self.with_login(location)
-            trusted = [*(trusted or [location]), *([location] if location != without_credentials(location) else [])]
-            if len(trusted) > len(self.trusted) > 0 and _origin(location) not in map(_origin, self.trusted):
-                options = replace(options, header=(), cookie=())
-        (page,) = open_pages([location], base_url=self.base_url, options=options, trusted=trusted)
-        if is_url(location):
-            self.trusted[:] = self.trusted or [location]
-            if location != without_credentials(location):
-                self._logins[_origin(location)] = "://".join(urlsplit(location)[:2])
+        options = self.options_for(render)
+        if not is_url(location):
+            return open_pages([location], base_url=self.base_url, options=options)[0]
+        location = self.with_login(location)
+        trusted, has_login = self.trusted or [location], location != without_credentials(location)
+        if without_credentials(location) not in map(without_credentials, trusted):
+            options = replace(options, data=())
+        if has_login and _origin(location) not in map(_origin, trusted):  # it gets its own password, and no header
+            options = replace(options, header=(), cookie=())
+        (page,) = open_pages([location], options=options, trusted=[*trusted, *[location] * has_login])
+        self.trusted[:] = trusted
+        if has_login:
+            self._logins[_origin(location)] = "://".join(urlsplit(location)[:2])
         return page
 
     def with_login(self, url: str) -> str:
@@ -80,9 +80,7 @@ class PageLoader:
     def crawl_warning(self, page: Page) -> str:
         """Why robots.txt would keep a crawl from a page that was fetched, if it would."""
         url = self.with_login(page.url or page.name)
-        hosts = Hosts.of_any(
-            [*self.trusted, url][: max(len(self.trusted), 1)], parse_headers(self.options.header_lines)
-        )
+        hosts = Hosts.of_any(self.trusted or [url], parse_headers(self.options.header_lines))
         client = Client(hosts, FetchPolicy(robots=True, timeout=self.options.timeout))
         try:
             with session_of(client) as session:

@@ -67,13 +67,15 @@ def crawl_plan(
 
     def source() -> Source:
         crawler = prepare(wrappers[None], urls, options, resumable=False, follows=follows)
+        repeats: list[str] = []
+        crawler.hooks.on_repeats = repeats.append
 
         def results(on_page: Callable[[], None]) -> Generator[PageResult, None, None]:
             crawler.hooks.on_page = lambda *_: on_page()
             return crawler.results(iter(()))
 
         def remarks() -> list[str]:
-            return [f"{each[0].upper()}{each[1:]}." for each in crawler.remarks() if not crawler.is_whole()]
+            return repeats + [f"{each[0].upper()}{each[1:]}." for each in crawler.remarks() if not crawler.is_whole()]
 
         return Source(results, crawler.columns, remarks)
 

@@ -1,6 +1,6 @@
 // How pages are fetched: in a browser, and signed in.
 
-import { closeDialog, problem, showDialog } from "./dialog.js";
+import { closeDialog, problem, showDialog, whenClosed } from "./dialog.js";
 import { h } from "./dom.js";
 import { act, call, currentSheet, request, store } from "./store.js";
 import { button, checkbox } from "./widgets.js";
@@ -16,7 +16,10 @@ export function signIn(url) {
     h("p", null, "A browser window is opening. Sign in there, then come back here."),
     h("div", { class: "row" }, button("I am signed in", finish, { class: "primary" })),
   );
-  return call("sign-in", { url }).then(
+  let isWaiting = true;
+  whenClosed(() => isWaiting && finish());
+  const signingIn = call("sign-in", { url }).finally(() => (isWaiting = false));
+  return signingIn.then(
     () => (closeDialog(), true),
     (error) => (showDialog(TITLE, problem(error)), false),
   );

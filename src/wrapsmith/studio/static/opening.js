@@ -1,6 +1,6 @@
 // Adding pages, and opening a wrapper: the first screen, the dialog and dropped files.
 
-import { closeDialog, isShowing, problem, showDialog } from "./dialog.js";
+import { closeDialog, isShowing, problem, showDialog, whenClosed } from "./dialog.js";
 import { $, h, render } from "./dom.js";
 import { signIn } from "./fetching.js";
 import { attempt, call, complain, store, upload } from "./store.js";
@@ -52,7 +52,7 @@ export function earlierWork() {
         new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" }),
       ),
       button("Go on", send("resume", name)),
-      button("Discard", send("discard", name), { class: "quiet" }),
+      button("Discard", () => (!isUnsaved || confirm("It was not saved. Discard it for good?")) && send("discard", name)(), { class: "quiet" }),
     ),
   );
 }
@@ -89,7 +89,8 @@ function chooser(onerror, error) {
   const fetchPage = ({ url }) => {
     cancelFetching();
     fetching = new AbortController();
-    $("dialog").onclose = cancelFetching;
+    const own = fetching;
+    if (isShowing(TITLE)) whenClosed(() => own.abort());
     const work = attempt({ do: "fetch", url: withScheme(url) }, fetching.signal);
     return finish(work.catch((failure) => Promise.reject(Object.assign(failure, { url: withScheme(url) }))));
   };

@@ -68,6 +68,7 @@ class Draft(Struct):
     output: str | None
     is_unsaved: bool
     text: str
+    cookies: str | None
     states: list[_State]
 
 
@@ -85,6 +86,9 @@ class Drafts:
             with suppress(WrapsmithError):
                 self.discard(name)
 
+    def worth_offering(self) -> list[tuple[str, Draft]]:
+        return [(name, draft) for name, draft in self.earlier.items() if any(s.pages or s.spec for s in draft.states)]
+
     def _found(self) -> Iterator[tuple[str, Draft]]:
         drafts = []
         for file in self._root.glob("*/work.json"):
@@ -101,7 +105,7 @@ class Drafts:
     def is_begun(self) -> bool:
         return self._lock is not None
 
-    def keep(self, project: Project, output: Path | None, *, is_unsaved: bool) -> None:
+    def keep(self, project: Project, output: Path | None, cookies: str | None, *, is_unsaved: bool) -> None:
         """Raises `OSError`."""
         folder = self._root / self._name
         if self._lock is None or not folder.is_dir():
@@ -113,7 +117,9 @@ class Drafts:
                 _write(folder / f"{tab.id}.page", portable(tab.page))
                 self._written[tab.id] = tab.page
         states = list(map(_stored, project.states))
-        draft = Draft(VERSION, datetime.now(UTC), str(output) if output else None, is_unsaved, project.text, states)
+        draft = Draft(
+            VERSION, datetime.now(UTC), str(output) if output else None, is_unsaved, project.text, cookies, states
+        )
         _write(folder / "work.json", msgspec.json.encode(draft))
         for closed in self._written.keys() - {tab.id for tab in project.tabs}:
             (folder / f"{closed}.page").unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from wrapsmith.studio.paths import FieldPath
 from wrapsmith.wrapper.model import knowledge_of
 
 _FAR_FEWER = 0.5
+_BY_CHANCE = 3  # records, by which an optional field may fall short on one page
 
 
 def doubts_about(state: State, table: Table) -> dict[FieldPath, str]:
@@ -50,7 +51,8 @@ def _sparse(state: State, table: Table, path: FieldPath) -> str | None:
     is_said = any(mark.tab is table.tab and mark.value is None for mark in marks)
     if filled >= _FAR_FEWER * expected * count or (is_said and not state.is_list):
         return None
-    if not marks and not filled and expected * count < 1:
+    is_chance = expected < (1 if state.is_list else _FAR_FEWER) and expected * count - filled < _BY_CHANCE
+    if not marks and (is_chance or (state.suggestion is not None and table.tab is state.tabs[0] and filled)):
         return None
     return f"Only {filled:,} of {count:,} records have a value." if filled else "It has no value on this page."
 
