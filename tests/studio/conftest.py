@@ -11,20 +11,27 @@ from wrapsmith.studio.pages.loader import PageLoader
 from wrapsmith.studio.web.server import Server
 from wrapsmith.studio.workspace import Workspace
 
+# Playwright's own waiting polls, and so loses up to half a second each time.
+SETTLED = """new Promise((resolve, reject) => {
+    const check = () => document.querySelector("body[aria-busy=false]:not(:has([aria-busy=true]))") && resolve();
+    new MutationObserver(check).observe(document, { subtree: true, childList: true, attributeFilter: ["aria-busy"] });
+    setTimeout(() => reject(new Error("The studio stayed busy.")), 60000);
+    check();
+})"""
+
 
 class Window:
     """A browser window on the studio. Each gesture waits for the studio's answer."""
 
-    def __init__(self, context, address):
-        self.errors = []
-        self.page = context.new_page()
+    def __init__(self, page, address):
+        self.errors, self.page = [], page
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.goto(address)
         self.copy = self.page.frame_locator("#frame")
         self.settle()
 
     def settle(self):
-        self.page.wait_for_selector("body[aria-busy=false]:not(:has([aria-busy=true]))")
+        self.page.evaluate(SETTLED)
 
     def click(self, selector, nth=0):
         """Click something on the page that is being taught."""
@@ -161,16 +168,22 @@ def address(start):
         )
 
 
-@pytest.fixture
-def studio(chromium, address):
-    """`studio(page, ...)` serves a studio and opens a `Window` on it. An error in its scripts fails the test."""
+@pytest.fixture(scope="session")
+def tab(chromium):
+    """One for all tests, since a new one takes a second. Each studio has its own port, and so its own storage."""
     context = chromium.new_context(viewport={"width": 1360, "height": 860})
+    yield context.new_page()
+    context.close()
+
+
+@pytest.fixture
+def studio(tab, address):
+    """`studio(page, ...)` serves a studio and opens a `Window` on it. An error in its scripts fails the test."""
     windows = []
 
     def studio(*pages, **options):
-        windows.append(Window(context, address(*pages, **options)))
+        windows.append(Window(tab, address(*pages, **options)))
         return windows[-1]
 
     yield studio
-    context.close()
     assert [error for window in windows for error in window.errors] == []

@@ -23,7 +23,7 @@ def books(window):
     return window
 
 
-def test_a_list_takes_one_click_a_field_and_one_more_and_runs_the_same_on_the_command_line(studio, shop, run):
+def test_a_list_takes_one_click_a_field_and_one_more_and_runs_the_same_on_the_command_line(studio, shop, cli):
     window = books(studio("shop/page-1.html"))
     for selector in (".author", ".score", ".cover"):
         window.click(selector)
@@ -36,14 +36,14 @@ def test_a_list_takes_one_click_a_field_and_one_more_and_runs_the_same_on_the_co
 
     window.press("Save wrapper")
     window.type_in("File name", "my books.toml")
-    rows = [json.loads(line) for line in run("extract", "my books.toml", "shop/page-1.html").stdout.splitlines()]
+    rows = [json.loads(line) for line in cli("extract", "my books.toml", "shop/page-1.html").stdout.splitlines()]
     assert {name: [row[name] for row in rows] for name in table} == table
 
     with window.page.expect_download() as download:
         window.page.get_by_role("button", name="as CSV").click()
     window.press("Run on the whole site")
     window.press("Save and start")
-    assert run(*shlex.split(window.page.locator("dialog pre").inner_text())[1:]).returncode == 0
+    assert cli(*shlex.split(window.page.locator("dialog pre").inner_text())[1:]).returncode == 0
     whole_site = (shop.parent / "my books-rows.csv").read_bytes()
     assert whole_site.startswith(download.value.path().read_bytes())
     assert len(list(csv.DictReader(whole_site.decode().splitlines()))) == 18

@@ -126,7 +126,7 @@ def test_pages_that_were_added_in_the_window_get_a_command_that_works_and_any_fo
     assert all(map(len, (done.export(name)[0] for name in FORMATS)))
 
 
-def test_a_followed_link_survives_a_new_name_and_is_not_deleted_by_the_way(driver, folder, serve):
+def test_a_followed_link_survives_a_new_name_and_is_run_by_the_saved_job(driver, folder, serve, run):
     driver = driver(f"{serve(folder)}/list-1.html", output=Path("flats.toml"))
     driver.do("follow", field=["link"], row=1)
     driver.click("h1")
@@ -138,6 +138,10 @@ def test_a_followed_link_survives_a_new_name_and_is_not_deleted_by_the_way(drive
         driver.do("delete", field=["page"])
     driver.do("fetch", url=driver.view["sheets"][0]["name"] + "#top")
     assert len(driver.view["sheets"]) == 2
+    done = finished(driver)
+    assert run(*shlex.split(done.progress()["command"])[1:]).returncode == 0
+    again = csv.DictReader(Path("flats-rows.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert [list(row.values())[:3:2] for row in again] == [[title, title] for title in TITLES]
 
 
 def test_signing_in_keeps_the_cookies_privately_and_fetches_with_them(driver, serve, monkeypatch):

@@ -50,7 +50,7 @@ def site(serve):
 def test_a_hostile_page_does_nothing_and_its_text_stays_text(studio, site, plain, loaded):
     window = studio(HOSTILE.format(site=site.url), plain=plain)
     addresses = [frame.url for frame in window.page.frames]
-    window.page.on("dialog", lambda dialog: window.errors.append(dialog.message))
+    window.page.once("dialog", lambda dialog: window.errors.append(dialog.message))
     for selector in ("h1", "#away", "#script", "button"):
         window.click(selector)
     window.copy.locator("#away").click(button="middle")

@@ -284,10 +284,14 @@ def test_any_actions_give_a_wrapper_that_loads_or_a_message_and_undo_goes_all_th
                 {"do": "group", "field": field, "parent": ["parts"] if flag else []},
                 {"do": "rewrite", "field": field if flag else [], "xpath": chance.choice([".//p", "//li", "1"])},
                 {"do": "examine"},
+                {"do": "suggest", "number": 0 if flag else None},
+                {"do": "trust", "field": field},
             ]
         )
         with suppress(WrapsmithError):
-            driver.do(**action)
+            driver.ask(**action)
+            if driver.view["proposal"]:
+                driver.ask("confirm", take=chance.choice(["all", "this", "none"]))
         if chance.random() < 0.1:
             driver.turn_to(int(flag))
         if wrapper := driver.workspace.state.wrapper:
