@@ -58,7 +58,9 @@ def examples():
 def environment():
     """Environment variables under which `wrapsmith` and `python` are the ones being tested."""
     inherited = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "FORCE_COLOR")}
-    return inherited | {"PATH": SCRIPTS + os.pathsep + os.environ["PATH"], "PYTHONUTF8": "1"}
+    # On Windows the commands keep to the system's code page, as a user's would, but for their pipes.
+    encoding = {"PYTHONUTF8": "0", "PYTHONIOENCODING": "utf-8"} if sys.platform == "win32" else {"PYTHONUTF8": "1"}
+    return inherited | encoding | {"PATH": SCRIPTS + os.pathsep + os.environ["PATH"]}
 
 
 @pytest.fixture(scope="session")

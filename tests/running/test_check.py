@@ -93,6 +93,7 @@ def test_an_output_is_its_own_answers(shop, cli, extract, name):
     assert (result.returncode, "Robustness: 100%" in result.stdout) == (0, True), result.stdout
 
 
+@pytest.mark.posix
 def test_the_verdict_outlives_a_closed_pipe_and_a_full_one_stops_it(shop, environment):
     shop.write("empty.html", b"")
     reading, writing = os.pipe()

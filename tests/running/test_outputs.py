@@ -1,7 +1,6 @@
 import html
 import json
 import os
-import pty
 import subprocess
 import sys
 from datetime import date, datetime
@@ -88,10 +87,11 @@ def test_text_stays_text(shop, extract, format):
         assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("format", [[], ["--format", "csv"], ["--format", "jsonl"]])
 def test_a_terminal_gets_no_escape_from_a_page(shop, environment, format):
     shop.write("a\x1b[2J\x9b.html", shop.page("Dune\x1b]0;x\x07\x9b2J"))
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     subprocess.run(["wrapsmith", "extract", "shop.toml", ".", *format], env=environment, stdout=theirs, check=True)
     shown = os.read(ours, 65536).decode()
     os.close(ours), os.close(theirs)
@@ -181,6 +181,7 @@ def test_strict_keeps_suspect_rows_out_and_says_why(dune, shop, extract):
     assert "kept out 1 row with a suspect field: price in 1" in result.stderr and "Sold out" in result.stderr
 
 
+@pytest.mark.posix
 def test_a_closed_pipe_is_silent_and_a_full_one_is_not(shop, environment):
     shop.write("a.html", shop.page(*range(2000)))
 

@@ -33,7 +33,8 @@ def interrupting(owner, method, after=0):
         yield
 
 
-@pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+@pytest.mark.posix
+@pytest.mark.parametrize(("stop", "code"), [("SIGKILL", -9), ("SIGINT", 130)])
 def test_a_stopped_process_keeps_the_earlier_output_and_is_resumed(shop, extract, serve, environment, stop, code):
     asked, reached, released = [], threading.Event(), threading.Event()
 
@@ -57,7 +58,7 @@ def test_a_stopped_process_keeps_the_earlier_output_and_is_resumed(shop, extract
     with subprocess.Popen(["wrapsmith", "extract", "shop.toml", *arguments], env=environment) as process:
         assert reached.wait(120)
         assert "Another run is writing out.csv" in extract(*arguments).stderr
-        process.send_signal(stop)
+        process.send_signal(signal.Signals[stop])
     released.set()
     assert (process.returncode, shop.titles("out.csv")) == (code, ["earlier"])
     assert "resumed after 2 pages" in extract(*arguments).stderr
@@ -120,6 +121,7 @@ def test_an_output_inside_the_source_folder_is_no_change_of_sources(shop, extrac
     assert shop.titles("pages/out.csv") == titles
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(("format", "pages"), [("csv", 40), ("sqlite", 1), ("parquet", 1), ("xlsx", 1)])
 def test_a_full_disk_keeps_the_earlier_output_and_is_resumed(shop, extract, environment, format, pages):
     """One page's journal fits under the limit, so there it is the output that does not."""

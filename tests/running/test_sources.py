@@ -281,6 +281,7 @@ def test_mhtml_in_base64_with_its_own_charset(shop, extract):
     assert extract(shop.write("a.mht", bytes(message))).titles == ["Мир"]
 
 
+@pytest.mark.posix
 def test_standard_input_and_pipes(shop, run, environment):
     result = run("extract", "shop.toml", "-", input=shop.page("piped").decode())
     assert [json.loads(result.stdout)[name] for name in ("title", "_source")] == ["piped", "-"]
@@ -299,6 +300,7 @@ def test_urls_among_files(shop, extract, serve):
     assert "gone.html" in result.stderr and "404" in result.stderr
 
 
+@pytest.mark.posix
 def test_a_wrapper_that_needs_a_browser_gets_one(shop, extract, serve):
     shop.write("site/index.html", b"<body><script>document.write('<li class=book><h2>' + 'late</h2>')</script>")
     address = serve(shop.folder / "site")
@@ -341,6 +343,7 @@ def test_each_unreadable_page_is_named_with_its_cause(shop, extract):
         assert name in line and cause in line
 
 
+@pytest.mark.posix
 def test_three_gigabytes_of_gzip_are_refused_in_little_memory(shop, environment):
     shop.write("site/a.html.gz", gzip.compress(b" " * 2**24) * 192)
     shop.write("site/b.html", shop.page("good"))

@@ -1,5 +1,4 @@
 import os
-import pty
 import re
 import signal
 import socket
@@ -66,6 +65,7 @@ def test_a_page_that_hangs_is_the_only_one_lost(titles_around_a_slow_page, extra
     assert "0004x.html: it took longer than the limit for a page, 1 s." in result.stderr
 
 
+@pytest.mark.posix
 def test_a_page_that_kills_its_worker_is_the_only_one_lost(titles_around_a_slow_page, shop, extract, monkeypatch):
     *python, serve = crew._COMMAND
     killed_when_busy = "import signal, wrapsmith.run.worker; signal.setitimer(signal.ITIMER_VIRTUAL, 0.3)"
@@ -84,8 +84,9 @@ def test_workers_that_are_killed_from_outside_cost_no_page(shop):
     assert [row["title"] for row in (first, *rows)] == titles
 
 
+@pytest.mark.posix
 def test_ctrl_c_ends_a_hung_run_with_its_workers_and_its_progress_bar(titles_around_a_slow_page, shop, environment):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     command = ["wrapsmith", "extract", "shop.toml", "pages", "-o", "out.csv", "--jobs", "1", "--page-timeout", "600"]
     with subprocess.Popen(command, env=environment | {"TERM": "xterm"}, stderr=theirs) as process:
         os.close(theirs)  # so that reading fails, and does not wait, if the run ends

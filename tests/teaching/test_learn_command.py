@@ -56,6 +56,7 @@ def test_a_url_is_fetched(run, serve, here):
     assert missing.returncode == 2 and "404" in missing.stderr
 
 
+@pytest.mark.posix
 def test_a_page_built_by_a_script_is_rendered_and_the_wrapper_remembers(run, serve, here):
     script = "document.body.innerHTML = '<h1>Du' + 'ne</h1><i>Her' + 'bert</i>'"
     (here / "app.html").write_text(f"<body><script>setTimeout(() => {{ {script} }}, 50)</script></body>")

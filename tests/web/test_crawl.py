@@ -116,7 +116,8 @@ def test_a_site_that_is_gone_replaces_nothing(crawl, site, tmp_path):
     assert {(tmp_path / name).read_text() for name in ("rows.csv", "pages.warc")} == {"title\nearlier\n"}
 
 
-@pytest.mark.parametrize(("kill", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+@pytest.mark.posix
+@pytest.mark.parametrize(("kill", "code"), [("SIGKILL", -9), ("SIGINT", 130)])
 def test_resume_loses_and_repeats_no_row_and_stores_no_secret(crawl, run, shop, tmp_path, environment, kill, code):
     start = shop.url.replace("://", "://ann:secret@") + "/1"
     arguments = [
@@ -137,7 +138,7 @@ def test_resume_loses_and_repeats_no_row_and_stores_no_secret(crawl, run, shop, 
     with subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not ("/d" in shop.paths() and journal.read_text().count("\n") == 2):
             time.sleep(0.01)
-        process.send_signal(kill)
+        process.send_signal(signal.Signals[kill])
         assert "Traceback" not in process.communicate()[1] and process.returncode == code
     assert not (tmp_path / "rows.csv").exists() and "secret" not in journal.read_text()
 
@@ -170,6 +171,7 @@ def test_the_files_of_the_first_release_still_resume_and_replay(crawl, tmp_path)
     assert [row["title"] for row in read_csv(tmp_path / "rows.csv")] == list("abc")
 
 
+@pytest.mark.posix
 def test_the_commands_in_the_docs_run(serve, examples, forking, tmp_path):
     page = (examples.parent / "docs/crawling.md").read_text("utf-8")
     script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL))

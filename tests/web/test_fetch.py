@@ -193,6 +193,7 @@ def test_every_connection_sends_the_cookies_that_one_received(site):
         ("User-agent: *\nDisallow: /\nAllow: /a$", None),
         ("User-agent: *\nDisallow: /\n\nUser-agent: WrapSmith\nAllow: /", None),
         ("User-agent: wrapsmith\nDisallow: /x\n\nUser-agent: wrapsmith\nDisallow: /*a", "forbids"),
+        ("User-agent: smith\nAllow: /\n\nUser-agent: *\nDisallow: /", "forbids"),
         (to("/rules.txt"), "forbids"),
     ],
 )

@@ -95,7 +95,8 @@ def test_hosts_are_fetched_side_by_side_and_one_hosts_sites_in_turn(job, site, l
     assert hosts[0].paths() == ["/robots.txt", "/", "/robots.txt", "/other"]
 
 
-@pytest.mark.parametrize(("stop", "code"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+@pytest.mark.posix
+@pytest.mark.parametrize(("stop", "code"), [("SIGKILL", -9), ("SIGINT", 130)])
 def test_a_stopped_run_is_resumed(job, shop, environment, stop, code):
     reached, last = threading.Event(), shop.pages["/3"]
     shop.pages["/3"] = lambda handler: reached.set() or shop.hang(handler)
@@ -106,7 +107,7 @@ def test_a_stopped_run_is_resumed(job, shop, environment, stop, code):
             assert process.poll() is None
             time.sleep(0.01)
         assert "Another run is writing" in job.run().stderr
-        process.send_signal(stop)
+        process.send_signal(signal.Signals[stop])
     shop.pages["/3"] = last
     assert (process.returncode, tally(job.run())) == (code, {"one": ("ok", 5, 0, 0)})
     assert shop.paths().count("/1") == 1 and not list(Path().glob(".*"))

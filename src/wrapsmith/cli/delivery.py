@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -15,7 +16,7 @@ import msgspec
 
 from wrapsmith.cli import interrupts
 from wrapsmith.cli.progress import Progress
-from wrapsmith.cli.terminal import printable, say
+from wrapsmith.cli.terminal import detecting_closed_pipe, printable, say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.delivery import Output, Producer, to_file, to_stream
 from wrapsmith.run.output import Origin
@@ -78,7 +79,7 @@ def opened(device: Path | None) -> Iterator[IO[bytes]]:
     """The device, or standard output. A write that fails stops the run."""
     try:
         # Our own buffer: what a failed write leaves in it is not tried again when Python exits.
-        raw = io.FileIO(device, "a") if device else io.FileIO(sys.stdout.fileno(), "w", closefd=False)
+        raw = _Device(device, "a") if device else _standard_output()
     except OSError as error:
         raise WrapsmithError(f"Cannot write {device or 'to standard output'}: {error.strerror}.") from error
     stream = _Terminal(raw) if raw.isatty() else io.BufferedWriter(raw)
@@ -91,6 +92,19 @@ def opened(device: Path | None) -> Iterator[IO[bytes]]:
     finally:
         with suppress(OSError):  # a write that failed fails again
             stream.close()
+
+
+def _standard_output() -> io.RawIOBase:
+    descriptor = sys.stdout.fileno()
+    if os.isatty(descriptor):  # for a Windows console, `open` gives a class that writes Unicode
+        return open(descriptor, "wb", buffering=0, closefd=False)
+    return _Device(descriptor, "w", closefd=False)
+
+
+class _Device(io.FileIO):
+    def write(self, data: Any) -> int:
+        with detecting_closed_pipe():
+            return super().write(data)
 
 
 def print_text(text: str) -> None:

@@ -3,6 +3,7 @@
 import click
 
 from wrapsmith.cli.options import wrapper_argument
+from wrapsmith.cli.terminal import detecting_closed_pipe
 from wrapsmith.wrapper.export import code
 from wrapsmith.wrapper.wrapper import load
 
@@ -19,4 +20,6 @@ def export(wrapper: str) -> None:
       wrapsmith export examples/digest/books.toml > books.py
     """
     # As bytes, because Python reads source as UTF-8 whatever the terminal's encoding is.
-    click.echo(code.export(load(wrapper).spec).encode(), nl=False)
+    source = code.export(load(wrapper).spec).encode()
+    with detecting_closed_pipe():
+        click.echo(source, nl=False)

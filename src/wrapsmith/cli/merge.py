@@ -2,6 +2,7 @@
 
 import click
 
+from wrapsmith.cli.terminal import show
 from wrapsmith.xpath.align import Costs, align
 from wrapsmith.xpath.merge import merge_routes
 from wrapsmith.xpath.steps import ANYWHERE, Route
@@ -38,8 +39,8 @@ def merge(xpaths: tuple[str, ...], show_alignment: bool, costs: Costs) -> None:
     routes = read_routes(xpaths)
     merged = merge_routes(routes, costs)
     if show_alignment:
-        click.echo(_alignment_table(routes, costs) + "\n")
-    click.echo(str(merged))
+        show(_alignment_table(routes, costs) + "\n")
+    show(str(merged))
 
 
 def _alignment_table(routes: list[Route], costs: Costs) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import ssl
+import sys
 import zlib
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
@@ -177,5 +178,10 @@ def _why_no_connection(error: BaseException) -> str:
         return f"no secure connection could be made ({error.reason})"
     if isinstance(error, socket.gaierror):
         return "the host name was not found. Check its spelling, and the network"
-    reason = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else str(error)
+    reason = str(error)
+    if isinstance(error, ConnectionRefusedError):
+        reason = "Connection refused"
+    elif isinstance(error, OSError) and error.errno:
+        # asyncio's own text names no cause. On Windows the text does, and the number is often that of EINVAL.
+        reason = str(error.strerror).rstrip(".") if sys.platform == "win32" else os.strerror(error.errno)
     return f"no connection could be made ({reason})"
