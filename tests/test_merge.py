@@ -10,8 +10,7 @@ from lxml import etree
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.xpath.align import Costs, align, distance
 from wrapsmith.xpath.merge import CannotMerge, merge, merge_routes
-from wrapsmith.xpath.relative import NoRelativeRoute, relative_to
-from wrapsmith.xpath.steps import PARENT, SELF, Route, Step
+from wrapsmith.xpath.steps import SELF, Route, Step
 from wrapsmith.xpath.subset import UnsupportedStep
 from wrapsmith.xpath.syntax import parse_route
 
@@ -39,9 +38,8 @@ def test_example_2_reaches_one_persons_hobbies_from_anothers():
     names = merge(["/div[1]/div[1]/div[1]", "/div[1]/div[2]/div[1]"])
     hobbies = merge(["/div[1]/div[1]/div[3]/div[1]", "/div[1]/div[1]/div[3]/div[2]"])
     assert (names, hobbies) == ("/div[1]/div/div[1]", "/div[1]/div[1]/div[3]/div")
-    for base in (names, "/div[1]/div[1]/div[1]"):
-        from_name = str(relative_to(parse_route(hobbies), parse_route(base)))
-        assert from_name == "../div[3]/div"
+    from_name = str(merge_routes([parse_route("../div[3]/div[1]"), parse_route("../div[3]/div[2]")]))
+    assert from_name == "../div[3]/div"
     assert {name.text: [hobby.text for hobby in name.xpath(from_name)] for name in PEOPLE.xpath(names)} == {
         "John": ["Running", "Walking"],
         "Frank": ["Snooker", "Climbing"],
@@ -161,26 +159,6 @@ def test_one_string_is_not_taken_for_a_list():
         merge("/a/b")
 
 
-@pytest.mark.parametrize(
-    ("route", "base", "relative"),
-    [
-        ("/ul/li[2]/a", "/ul/li[2]", "a"),
-        ("/ul/li[2]", "/ul/li", "."),
-        ("/ul", "/ul/li[2]/a", "../.."),
-        ("/ul/li[1]/p", "/ul/li[1]/p[1]", "../p"),
-        ("//ul/li[2]//a", "//ul/*", ".//a"),
-    ],
-)
-def test_relative_routes(route, base, relative):
-    assert str(relative_to(parse_route(route), parse_route(base))) == relative
-
-
-@pytest.mark.parametrize(("route", "base"), [("/ul/p", "/ul//a"), ("/ul//b", "/ul//a"), ("a", "/a")])
-def test_a_climb_of_unknown_height_is_refused(route, base):
-    with pytest.raises(NoRelativeRoute):
-        relative_to(parse_route(route), parse_route(base))
-
-
 @st.composite
 def nodes_of_a_tree(draw):
     """The root, and some of the elements, of a random tree with few names, so that steps often coincide."""
@@ -207,7 +185,7 @@ quickly = settings(max_examples=150)
 @given(nodes_of_a_tree(), any_costs, st.booleans())
 def test_a_merge_selects_every_one_of_its_examples(tree, costs, absolute):
     root, examples = tree
-    routes = [route_to(node) if absolute else relative_to(route_to(node), route_to(root)) for node in examples]
+    routes = [route_to(node) if absolute else Route(route_to(node).steps[1:]) for node in examples]
     assert set(examples) <= set(root.xpath(str(merge_routes(routes, costs))))
 
 
@@ -218,13 +196,3 @@ def test_an_alignment_only_adds_gaps(tree, costs):
     rows = align(routes, costs)
     assert [tuple(step for step in row if step != SELF) for row in rows] == [route.steps for route in routes]
     assert all(set(column) != {SELF} for column in zip(*rows, strict=True))
-
-
-@quickly
-@given(nodes_of_a_tree())
-def test_a_relative_route_leads_from_one_node_to_the_other(tree):
-    base, target = tree[1][:2]
-    route = relative_to(route_to(target), route_to(base))
-    assert base.xpath(str(route)) == [target]
-    above_target = {target, *target.iterancestors()}
-    assert route.steps.count(PARENT) == sum(node not in above_target for node in [base, *base.iterancestors()])

@@ -1,6 +1,7 @@
 """What later releases must keep: the names in Python, the flags, and the files of each format."""
 
 import datetime
+import pickle
 import subprocess
 import sys
 import tomllib
@@ -66,8 +67,36 @@ def keys_in(value):
 
 def test_the_names_in_python():
     names = "Not Page Question Report SuspectWarning Wrapper WrapsmithError crawl extract_frame extract_many learn load"
-    names += " merge repair suggest"
-    assert [getattr(wrapsmith, name).__name__ for name in wrapsmith.__all__] == names.split()
+    names += " merge repair suggest Change FieldReport Repair"
+    names += " BadWrapper ExampleError FormatError NotAPage Notice Slip Stopped ValueNotFound"
+    assert {getattr(wrapsmith, name).__name__ for name in wrapsmith.__all__} == set(names.split())
+    project = tomllib.loads((FORMATS.parents[1] / "pyproject.toml").read_text())["project"]
+    assert wrapsmith.__version__ == project["version"]
+
+
+@pytest.mark.parametrize(
+    ("call", "kind", "facts"),
+    [
+        (lambda: wrapsmith.load("no.toml"), "BadWrapper", {"path": "no.toml"}),
+        (lambda: wrapsmith.load(FORMATS / "job-1.toml"), "BadWrapper", {"path": str(FORMATS / "job-1.toml")}),
+        (lambda: wrapsmith.Page(b"%PDF-1.4", "https://a.example/"), "NotAPage", {"name": "https://a.example/"}),
+        (
+            lambda: wrapsmith.learn("<b>Dune</b>", {"title": "Emma"}),
+            "ValueNotFound",
+            {"field": "title", "value": "Emma"},
+        ),
+        (
+            lambda: wrapsmith.learn("<b>03/04/2025</b>", {"day": "03/04/2025"}, types={"day": "date"}),
+            "FormatError",
+            {"field": "day", "choices": {"date:%d/%m/%Y": "2025-04-03", "date:%m/%d/%Y": "2025-03-04"}},
+        ),
+    ],
+)
+def test_an_error_has_its_facts_also_in_another_process(call, kind, facts):
+    with pytest.raises(getattr(wrapsmith, kind)) as caught:
+        call()
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert ({name: getattr(copy, name) for name in facts}, str(copy)) == (facts, str(caught.value))
 
 
 def test_the_flags_of_every_command():

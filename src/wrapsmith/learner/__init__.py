@@ -4,7 +4,7 @@ from wrapsmith.learner.api import Learner, learn
 from wrapsmith.learner.choose.learned import RECORDS
 from wrapsmith.learner.clicks.elements import IndexedPage, PageElement, landmarks_around
 from wrapsmith.learner.clicks.hidden import Hidden
-from wrapsmith.learner.errors import NoRule, Slip, ValueNotFound
+from wrapsmith.learner.errors import ExampleError, NoRule, Slip, ValueNotFound
 from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.lesson import Lesson, Pick
 from wrapsmith.learner.pipeline.context import METHODS
@@ -18,6 +18,7 @@ __all__ = [
     "NEXT_PAGE",
     "RECORDS",
     "Change",
+    "ExampleError",
     "Hidden",
     "IndexedPage",
     "Learner",

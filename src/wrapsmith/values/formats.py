@@ -30,9 +30,9 @@ _Readings = dict[str, object]
 class FormatError(WrapsmithError):
     """`advice` is for the command line. `choices` gives, for each `TYPE:FORMAT` that would do, what it reads."""
 
-    def __init__(self, problem: str, advice: str = "", choices: dict[str, str] | None = None) -> None:
-        super().__init__(problem, advice, choices)
-        self.problem, self.advice, self.choices = problem, advice, choices or {}
+    def __init__(self, field: str, cause: str, advice: str = "", choices: dict[str, str] | None = None) -> None:
+        super().__init__(field, cause, advice, choices)
+        self.field, self.problem, self.advice, self.choices = field, f"{field}: {cause}", advice, choices or {}
 
     def __str__(self) -> str:
         return f"{self.problem} {self.advice}".strip()
@@ -130,7 +130,8 @@ def _with_currency(given: Format, texts: Sequence[str], known: Sequence[tuple[st
             first, second, *_ = meanings(sign)
             choices = {f"currency:{','.join([*codes, code])}": code for code in meanings(sign)}
             raise UnsettledFormat(
-                f"{field}: the pages do not settle whether {sign} is {first}, {second} or another currency.",
+                field,
+                f"the pages do not settle whether {sign} is {first}, {second} or another currency.",
                 f"State it with {_flags(field, list(choices)[:1])}, or give an example as its code.",
                 choices,
             )
@@ -148,7 +149,8 @@ def _with_language(
         text, one, mine, other, theirs = rivals.args
         choices = {f"{type}:{one}": str(mine), f"{type}:{other}": str(theirs)}
         raise UnsettledFormat(
-            f"{field}: the pages do not settle whether {text!r} is {mine} or {theirs}.",
+            field,
+            f"the pages do not settle whether {text!r} is {mine} or {theirs}.",
             f"State the language with {_flags(field, choices)}, or add a page with more values.",
             choices,
         ) from None
@@ -185,7 +187,8 @@ class _Rivals:
             if is_rival and (text := _disputed(rivals[best], readings)):
                 choices = {f"{type}:{each}": str(rivals[each][text]) for each in (best, setting)}
                 raise UnsettledFormat(
-                    f"{field}: the pages do not settle whether {text!r} is {rivals[best][text]} or {readings[text]}.",
+                    field,
+                    f"the pages do not settle whether {text!r} is {rivals[best][text]} or {readings[text]}.",
                     f"State the format with {_flags(field, choices)}, or add a page with more values.",
                     choices,
                 )
@@ -251,7 +254,7 @@ def _require_most(
         advice = "Give the page by its URL, or in Python as Page(..., fetched=TIME), or leave the field as text."
     elif "may" in objection and type in NUMBER_TYPES:
         advice = f"Give an example as a plain number, such as 0.5 for 50p. Or c{advice[1:]}"
-    raise UnreadableValues(f"{field}: most values cannot be read as {type}, such as {text!r}: {objection}.", advice)
+    raise UnreadableValues(field, f"most values cannot be read as {type}, such as {text!r}: {objection}.", advice)
 
 
 def _objection(type: str, format: Format, text: str, fetched: date | None) -> str:

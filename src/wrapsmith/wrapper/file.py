@@ -18,6 +18,17 @@ _LEARNED_NOTE = "Backups and statistics. A rule that you edit above is obeyed as
 _ONE_A_LINE = ("alternatives", "backups", "rivals", "frame", "content")
 
 
+class BadWrapper(WrapsmithError):
+    """A file cannot be read, or is no valid wrapper."""
+
+    def __init__(self, path: object, message: str) -> None:
+        super().__init__(str(path), message)
+        self.path = str(path)
+
+    def __str__(self) -> str:
+        return str(self.args[1])
+
+
 def parse(text: str, name: str) -> Spec:
     try:
         data = tomllib.loads(text)
@@ -25,13 +36,13 @@ def parse(text: str, name: str) -> Spec:
         spec = msgspec.convert(data := _without_css(data), Spec)
         validate(spec)
     except tomllib.TOMLDecodeError as error:
-        raise WrapsmithError(f"{name} is not valid TOML: {error}.") from error
+        raise BadWrapper(name, f"{name} is not valid TOML: {error}.") from error
     except msgspec.ValidationError as error:
-        raise WrapsmithError(f"{name}: {_explain(error, data)}. See docs/wrapper-file.md.") from error
+        raise BadWrapper(name, f"{name}: {_explain(error, data)}. See docs/wrapper-file.md.") from error
     except RecursionError as error:
-        raise WrapsmithError(f"{name} nests too deeply to be a wrapper.") from error
+        raise BadWrapper(name, f"{name} nests too deeply to be a wrapper.") from error
     except WrapsmithError as error:
-        raise WrapsmithError(f"{name}: {error}") from error
+        raise BadWrapper(name, f"{name}: {error}") from error
     return spec
 
 

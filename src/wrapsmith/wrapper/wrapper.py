@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import to_builtins
 from msgspec.structs import replace
 
-from wrapsmith.errors import Notice, SuspectWarning, WrapsmithError
+from wrapsmith.errors import Notice, SuspectWarning
 from wrapsmith.files import write_text
 from wrapsmith.page import PageLike, as_page
 from wrapsmith.page.kinds import NotAPage
@@ -100,12 +100,12 @@ def load(path: str | os.PathLike[str]) -> Wrapper:
         with Path(path).open("rb") as stream:
             content = stream.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
-            raise WrapsmithError(f"{path} is larger than the limit for a wrapper, {MAX_FILE_BYTES >> 20} MB.")
+            raise file.BadWrapper(path, f"{path} is larger than the limit for a wrapper, {MAX_FILE_BYTES >> 20} MB.")
         text = content.decode("utf-8-sig")
     except OSError as error:
-        raise WrapsmithError(f"Cannot read the wrapper {path}: {error.strerror}.") from error
+        raise file.BadWrapper(path, f"Cannot read the wrapper {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
-        raise WrapsmithError(f"{path} is not UTF-8 text, as a wrapper must be. Save it as UTF-8.") from error
+        raise file.BadWrapper(path, f"{path} is not UTF-8 text, as a wrapper must be. Save it as UTF-8.") from error
     spec = file.parse(text, str(path))
     for slip in slips(spec):
         warnings.warn(Notice(f"{path}: {slip}"), stacklevel=2)
