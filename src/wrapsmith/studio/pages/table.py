@@ -74,7 +74,7 @@ class Table:
                 cell.items.append([] if verdict.value is None else record[name] if rule.many else [record[name]])
             if verdict.value is not None:
                 many = rule.many or rule.type == "pairs"
-                cell.values += record[name] if rule.many else [record[name]]
+                cell.values += record[name] if rule.many and rule.type != "pairs" else [record[name]]
                 cell.texts += verdict.value if many else [verdict.value]
                 if verdict.locator:
                     cell.picks += _picks(verdict.locator, row.scope, self.tab, many=many)

@@ -17,7 +17,11 @@ const waits = new Map();
 export function showWaiting(reason, isWaiting) {
   if (isWaiting === waits.has(reason)) return;
   clearTimeout(waits.get(reason));
-  if (isWaiting) waits.set(reason, setTimeout(() => document.body.classList.add("slow"), SLOW));
+  if (isWaiting)
+    waits.set(
+      reason,
+      setTimeout(() => document.body.classList.add("slow"), SLOW),
+    );
   else waits.delete(reason);
   if (!waits.size) document.body.classList.remove("slow");
 }
@@ -33,7 +37,12 @@ export function drawCoach() {
     h("p", { title: `${lead} ${rest}` }, h("strong", null, lead), " ", rest),
     aim && button("Cancel", () => update({ aim: null })),
     !aim && isBroken && !view.repairs.length && button("Look for repairs", () => act({ do: "examine" })),
-    !aim && !isBroken && view.nextPage && button(view.link ? "Add another record's page" : "Add the next page", () => act({ do: "fetch", url: view.nextPage })),
+    !aim &&
+      !isBroken &&
+      view.nextPage &&
+      button(view.link ? "Add another record's page" : "Add the next page", () =>
+        act({ do: "fetch", url: view.nextPage }),
+      ),
     fetchingControls(),
     checkbox("Styles and images", !view.plain, (on) => call("display", { plain: !on }).catch(complain), {
       title: "They are loaded from the site. Turn them off to load nothing, or to see what the page hides.",
@@ -52,11 +61,11 @@ function advice() {
     return ["Click a value that you want,", "such as a title or a price. Drag to take part of a text."];
   if (view.repairs.length)
     return ["The site has changed.", "Accept or refuse each repair, or correct a cell yourself."];
-  if (view.isList && !view.rows.length)
-    return ["No record was found here.", "Is this page a list like the others?"];
+  if (view.isList && !view.rows.length) return ["No record was found here.", "Is this page a list like the others?"];
   if (currentSheet().status === "suspect")
     return ["This page needs a look.", "Select a marked cell to see why, and correct it."];
-  if (currentSheet().status === "doubted") return ["Some values are in doubt.", "Look over the fields that are marked ?."];
+  if (currentSheet().status === "doubted")
+    return ["Some values are in doubt.", "Look over the fields that are marked ?."];
   if (view.suggestion !== null) return ["These fields are suggested.", "Drop or rename them, or click more values."];
   if (!view.isList && !view.isKept && view.fields.length < 3) {
     return ["Is this a list? Click the same value in a second item.", "If not, click the other values that you want."];

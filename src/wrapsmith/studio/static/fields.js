@@ -58,7 +58,12 @@ function doubtLine(path, doubt) {
     questions.some(({ field }) => nameOf(field) === nameOf(path));
   const trust = () => act({ do: "trust", field: path });
   const label = `${nameOf(path) || "The records"}: it is right`;
-  return h("div", { class: "doubt" }, h("span", null, doubt), !isWaiting && button("It is right", trust, { "aria-label": label }));
+  return h(
+    "div",
+    { class: "doubt" },
+    h("span", null, doubt),
+    !isWaiting && button("It is right", trust, { "aria-label": label }),
+  );
 }
 
 function recordsCard(records) {
@@ -68,7 +73,13 @@ function recordsCard(records) {
     h("span", { class: "muted" }, store.view.rows.length.toLocaleString("en")),
   ];
   const onchange = ({ target }) => act({ do: "paging", xpath: target.value });
-  const paging = h("input", { type: "text", value: records.nextPage, placeholder: "None", spellcheck: "false", onchange });
+  const paging = h("input", {
+    type: "text",
+    value: records.nextPage,
+    placeholder: "None",
+    spellcheck: "false",
+    onchange,
+  });
   const details = () => [ruleEditor({ ...records, path: [] }), labelled("The link to the next page", paging)];
   return card([], heading, details, records.doubt);
 }
@@ -89,7 +100,9 @@ function fieldCard(field) {
     onchange: rename,
     onkeydown: ({ key, target }) => void (key === "Escape" && (target.value = path.at(-1))),
   });
-  const drop = store.view.suggestion !== null && iconButton("close", `Drop ${nameOf(path)}`, () => act({ do: "delete", field: path }));
+  const drop =
+    store.view.suggestion !== null &&
+    iconButton("close", `Drop ${nameOf(path)}`, () => act({ do: "delete", field: path }));
   const heading = isGroup
     ? [h("span", { class: "badge outline" }), name, h("span", { class: "tag" }, "sub-records")]
     : [badge(columnOf(path)), name, tags(field), fill(field), drop];

@@ -20,8 +20,16 @@ export function drawHeader() {
   );
   render(
     $("toolbar"),
-    iconButton("undo", "Undo", () => act({ do: "undo" }), { repeats: true, "aria-disabled": !canUndo, title: "Undo (Ctrl+Z)" }),
-    iconButton("redo", "Redo", () => act({ do: "redo" }), { repeats: true, "aria-disabled": !canRedo, title: "Redo (Ctrl+Shift+Z)" }),
+    iconButton("undo", "Undo", () => act({ do: "undo" }), {
+      repeats: true,
+      "aria-disabled": !canUndo,
+      title: "Undo (Ctrl+Z)",
+    }),
+    iconButton("redo", "Redo", () => act({ do: "redo" }), {
+      repeats: true,
+      "aria-disabled": !canRedo,
+      title: "Redo (Ctrl+Shift+Z)",
+    }),
     button("Run on the whole site", showRun, { disabled: !fields.length || sheet === null }),
     button(isSaved ? [icon("check"), "Saved"] : "Save wrapper", save, {
       class: isUnsaved ? "primary save" : "save",

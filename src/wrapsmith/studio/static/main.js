@@ -33,7 +33,8 @@ function draw(changes) {
   const isLost = focused !== document.body && !focused.isConnected && document.activeElement === document.body;
   const decision = store.view.proposal && "view" in changes && document.querySelector("#proposal button");
   if (decision) decision.focus();
-  else if (isLost && focused.localName !== "iframe") (document.querySelector("[role=grid]") ?? $("viewport")).focus({ preventScroll: true });
+  else if (isLost && focused.localName !== "iframe")
+    (document.querySelector("[role=grid]") ?? $("viewport")).focus({ preventScroll: true });
   if ("view" in changes && store.draft) preview(store.draft);
 }
 

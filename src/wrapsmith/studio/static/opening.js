@@ -32,29 +32,36 @@ export function drawWelcome({ error }) {
           `A wrapper with ${count(fields.length, "field")} is open. Add a page to check it on.`,
         ),
       chooser((failure) => drawWelcome({ error: failure }), error),
-      drafts.length > 0 && h("section", { class: "prompt", "aria-label": "Earlier work" }, h("h2", null, "Earlier work"), earlierWork()),
+      drafts.length > 0 &&
+        h("section", { class: "prompt", "aria-label": "Earlier work" }, h("h2", null, "Earlier work"), earlierWork()),
     ),
   );
 }
 
 export function earlierWork() {
   const send = (request, name) => () => call(request, { name }).catch(complain);
-  return store.view.drafts.slice(0, store.view.sheet === null ? 10 : 1).map(({ name, time, output, isUnsaved, pages, fields }) =>
-    h(
-      "div",
-      { class: "row" },
+  return store.view.drafts
+    .slice(0, store.view.sheet === null ? 10 : 1)
+    .map(({ name, time, output, isUnsaved, pages, fields }) =>
       h(
-        "span",
-        { class: "gap clipped", title: [...pages, fields.join(", ")].join("\n") },
-        h("strong", null, output ?? pages[0] ?? "No page"),
-        h("br"),
-        `${count(fields.length, "field")}${isUnsaved ? ", not saved" : ""}, `,
-        new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" }),
+        "div",
+        { class: "row" },
+        h(
+          "span",
+          { class: "gap clipped", title: [...pages, fields.join(", ")].join("\n") },
+          h("strong", null, output ?? pages[0] ?? "No page"),
+          h("br"),
+          `${count(fields.length, "field")}${isUnsaved ? ", not saved" : ""}, `,
+          new Date(time).toLocaleString([], { dateStyle: "short", timeStyle: "short" }),
+        ),
+        button("Go on", send("resume", name)),
+        button(
+          "Discard",
+          () => (!isUnsaved || confirm("It was not saved. Discard it for good?")) && send("discard", name)(),
+          { class: "quiet" },
+        ),
       ),
-      button("Go on", send("resume", name)),
-      button("Discard", () => (!isUnsaved || confirm("It was not saved. Discard it for good?")) && send("discard", name)(), { class: "quiet" }),
-    ),
-  );
+    );
 }
 
 const TITLE = "Add a page";
@@ -120,12 +127,15 @@ function chooser(onerror, error) {
     h(
       "div",
       { class: "row" },
-      button("Choose saved pages…", (event) => choose(".html,.htm,.xhtml,.shtml,.mhtml,.mht,.json,.xml,.rss,.atom,.gz", event)),
+      button("Choose saved pages…", (event) =>
+        choose(".html,.htm,.xhtml,.shtml,.mhtml,.mht,.json,.xml,.rss,.atom,.gz", event),
+      ),
       button("Open a wrapper…", (event) => choose(".toml", event)),
       h("span", { class: "muted" }, "or drop files here"),
     ),
     problem(error),
-    /\b40[13]\b/.test(error?.url && error.message) && h("div", { class: "row" }, button("Sign in to the site", signInFirst)),
+    /\b40[13]\b/.test(error?.url && error.message) &&
+      h("div", { class: "row" }, button("Sign in to the site", signInFirst)),
     h(
       "details",
       null,

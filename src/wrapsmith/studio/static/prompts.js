@@ -8,7 +8,8 @@ import { act, columns, currentSheet, nameOf, showSheet, store, update } from "./
 import { button, count } from "./widgets.js";
 
 export function drawPrompts() {
-  const { repairs, unrecovered, questions, proposal, suggestions, drafts, draftProblem, looksScripted, wall } = store.view;
+  const { repairs, unrecovered, questions, proposal, suggestions, drafts, draftProblem, looksScripted, wall } =
+    store.view;
   const { warning } = currentSheet();
   const acceptAll = () => act({ do: "decide", repairs: repairs.map(({ field }) => field), accept: true });
   render(
@@ -63,21 +64,39 @@ function decision({ counts, changes, canConfine }) {
     { class: "prompt", id: "proposal", "aria-label": "Other rows would change" },
     h("h2", null, `That would also ${sums.join(" and ")}`),
     h("ul", { class: "changes" }, changes.map(change)),
-    h("div", { class: "row answers" }, take("Change them too", "all"), canConfine && take("Only this one", "this"), take("Cancel", "none", { class: "quiet" })),
+    h(
+      "div",
+      { class: "row answers" },
+      take("Change them too", "all"),
+      canConfine && take("Only this one", "this"),
+      take("Cancel", "none", { class: "quiet" }),
+    ),
   );
 }
 
 function choices(suggestions) {
   const choose = (number) => () => act({ do: "suggest", number });
   const option = ({ count: records, fields, isList }, number) =>
-    button([h("strong", null, isList ? count(records, "record") : "One record"), h("span", { class: "clipped muted" }, fields.join(", "))], choose(number), {
-      "aria-pressed": number === store.view.suggestion,
-      disabled: number === store.view.suggestion,
-    });
+    button(
+      [
+        h("strong", null, isList ? count(records, "record") : "One record"),
+        h("span", { class: "clipped muted" }, fields.join(", ")),
+      ],
+      choose(number),
+      {
+        "aria-pressed": number === store.view.suggestion,
+        disabled: number === store.view.suggestion,
+      },
+    );
   return h(
     "section",
     { class: "suggestions", "aria-label": "Suggestions" },
-    h("div", { class: "title" }, h("h2", null, "Suggestions"), store.view.fields.length > 0 && button("Start clean", choose(null))),
+    h(
+      "div",
+      { class: "title" },
+      h("h2", null, "Suggestions"),
+      store.view.fields.length > 0 && button("Start clean", choose(null)),
+    ),
     suggestions.map(option),
   );
 }
@@ -86,15 +105,27 @@ const scripted = () =>
   prompt(
     "Scripts seem to build this page",
     currentSheet().isLive
-      ? h("div", { class: "row" }, button("Load it in a browser", () => act({ do: "render", on: true }), { class: "primary" }))
-      : h("p", null, "The file has little text. Add the page by its address, or save it from a browser once it has loaded."),
+      ? h(
+          "div",
+          { class: "row" },
+          button("Load it in a browser", () => act({ do: "render", on: true }), { class: "primary" }),
+        )
+      : h(
+          "p",
+          null,
+          "The file has little text. Add the page by its address, or save it from a browser once it has loaded.",
+        ),
   );
 
 const barred = (sign) =>
   prompt(
     "This may not be the page you want",
     h("p", null, `It looks like a login or an error: ${sign}.`),
-    h("div", { class: "row" }, button("Sign in to the site", () => signIn(currentSheet().name))),
+    h(
+      "div",
+      { class: "row" },
+      button("Sign in to the site", () => signIn(currentSheet().name)),
+    ),
   );
 
 function repair({ field, called, old, new: mended, evidence, sample, guess }) {
@@ -146,7 +177,11 @@ function question({ sheet, node, field, about, chosen, rival, others }) {
         `Which is the ${nameOf(field)} of ${record}?`,
         chosen === rival
           ? [answer(label(chosen), false), button("Let me click it", correct)]
-          : [answer(label(chosen), false), answer(label(rival), true), others.map((value, n) => answer(label(value), true, n))],
+          : [
+              answer(label(chosen), false),
+              answer(label(rival), true),
+              others.map((value, n) => answer(label(value), true, n)),
+            ],
       ]
     : [
         `Is ${about ? record : `the marked block on ${page}`} one of the records?`,

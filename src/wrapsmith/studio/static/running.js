@@ -26,7 +26,12 @@ async function prepare() {
   if (plan && isShowing(TITLE)) offer(plan, { path: fileName(), urls: plan.starts });
 }
 
-const cautions = (notes) => h("ul", { class: "stack" }, notes.map((note) => h("li", { class: "caution" }, note)));
+const cautions = (notes) =>
+  h(
+    "ul",
+    { class: "stack" },
+    notes.map((note) => h("li", { class: "caution" }, note)),
+  );
 
 function offer(plan, choice, error) {
   const start = (chosen) =>
@@ -35,7 +40,8 @@ function offer(plan, choice, error) {
         latest = { version: store.view.version };
         watch(await request("progress", {}), true);
       },
-      (failure) => (failure.kind === "StaleVersion" ? (closeDialog(), complain(failure)) : offer(plan, chosen, failure)),
+      (failure) =>
+        failure.kind === "StaleVersion" ? (closeDialog(), complain(failure)) : offer(plan, chosen, failure),
     );
   const rows = Math.min(choice.urls.length + 1, 6);
   showDialog(

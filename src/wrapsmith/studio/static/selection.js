@@ -57,17 +57,32 @@ function owner({ field, pick }) {
 /** The sub-records that the selected cell is part of, a row for each. */
 function subRecords({ field, row }) {
   const parent = nameOf(field.slice(0, -1));
-  const own = [...columns().entries()].filter(([, { path }]) => path.length > 1 && nameOf(path.slice(0, -1)) === parent);
+  const own = [...columns().entries()].filter(
+    ([, { path }]) => path.length > 1 && nameOf(path.slice(0, -1)) === parent,
+  );
   const items = own.map(([column]) => store.view.rows[row].cells[column].items ?? []);
-  const line = (tag, texts) => h("tr", null, texts.map((text) => h(tag, { dir: "auto" }, text)));
+  const line = (tag, texts) =>
+    h(
+      "tr",
+      null,
+      texts.map((text) => h(tag, { dir: "auto" }, text)),
+    );
   return (
     own.length > 0 &&
     h(
       "table",
       { class: "items" },
       h("caption", null, `${parent}: ${items[0].length}`),
-      line("th", own.map(([, { path }]) => path.at(-1))),
-      items[0].slice(0, MOST_ITEMS).map((_, place) => line("td", items.map((each) => each[place].join(", ")))),
+      line(
+        "th",
+        own.map(([, { path }]) => path.at(-1)),
+      ),
+      items[0].slice(0, MOST_ITEMS).map((_, place) =>
+        line(
+          "td",
+          items.map((each) => each[place].join(", ")),
+        ),
+      ),
     )
   );
 }
@@ -81,7 +96,9 @@ function verdicts({ cell, column, field, row, pick }) {
     }),
     cell.values.length > 0 && button("Not this", () => act({ do: "refuse", field, row, node: pick?.node })),
     store.view.isList && button("Not a record", () => act({ do: "refuse", field: [], row })),
-    cell.values.length > 0 && columns()[column].isLink && button("Open its page", () => act({ do: "follow", field, row })),
+    cell.values.length > 0 &&
+      columns()[column].isLink &&
+      button("Open its page", () => act({ do: "follow", field, row })),
   );
 }
 

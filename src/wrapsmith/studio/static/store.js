@@ -16,7 +16,18 @@ let reshaped = 0; // counts the answers after which a row's or a question's numb
 const renames = []; // [path, name], for an action that was asked for before its field's new name came back
 
 // These name a row, a question or a repair by what was on screen, and must not act on what took its place.
-const POSITIONAL = ["refuse", "answer", "decide", "delete", "confirm", "follow", "reassign", "reread", "close", "fetch"];
+const POSITIONAL = [
+  "refuse",
+  "answer",
+  "decide",
+  "delete",
+  "confirm",
+  "follow",
+  "reassign",
+  "reread",
+  "close",
+  "fetch",
+];
 const KEEPS_ROWS = ["rename", "move", "convert", "trust", "paging"];
 
 export const subscribe = (listener) => listeners.push(listener);
@@ -92,13 +103,16 @@ function receive(view, action) {
   const follow = (part) => (rename && part ? { ...part, field: renamed(part.field, rename) } : part);
   const unfolded = before?.fields.find(({ path }) => nameOf(path) === store.unfolded)?.path;
   const [selected, draft] = [store.selected, store.draft].map(follow);
-  const hasRule = draft && (draft.field.length ? view.fields.some(({ path }) => nameOf(path) === nameOf(draft.field)) : view.records);
+  const hasRule =
+    draft && (draft.field.length ? view.fields.some(({ path }) => nameOf(path) === nameOf(draft.field)) : view.records);
   // After a row has gone, the keyboard goes on from the one that took its place.
   const staysPut = isSamePage && (view.rows.length === before.rows.length || ["refuse", "confirm"].includes(action.do));
   history.replaceState(null, "", view.sheet ? `#${view.sheet}` : location.pathname);
   update({
     view,
-    selected: view.selected ?? (staysPut && selected ? { ...selected, row: Math.min(selected.row, view.rows.length - 1) } : null),
+    selected:
+      view.selected ??
+      (staysPut && selected ? { ...selected, row: Math.min(selected.row, view.rows.length - 1) } : null),
     aim: null,
     draft: hasRule && isSameWork && action.do !== "rewrite" ? { ...draft, rows: null } : null,
     notice: view.message ? { text: view.message } : null,
@@ -108,7 +122,9 @@ function receive(view, action) {
 
 /** With `isChecked`, it is refused if the work was changed in another window. */
 export const call = (name, body, { isChecked } = {}) =>
-  enqueue(() => request(name, { sheet: store.view?.sheet ?? null, ...(isChecked && { version: store.view.version }), ...body }));
+  enqueue(() =>
+    request(name, { sheet: store.view?.sheet ?? null, ...(isChecked && { version: store.view.version }), ...body }),
+  );
 
 export const upload = (file, url = "") =>
   enqueue(() => request(`upload?${new URLSearchParams({ name: file.name, url, sheet: store.view.sheet ?? 0 })}`, file));
@@ -118,7 +134,9 @@ export function attempt(action, signal) {
   const sent = { ...action };
   return enqueue(() => {
     if (seen !== reshaped && (POSITIONAL.includes(action.do) || Number.isInteger(action.row)))
-      throw Object.assign(new Error("The table changed before that took effect, so it was not done."), { kind: "Outdated" });
+      throw Object.assign(new Error("The table changed before that took effect, so it was not done."), {
+        kind: "Outdated",
+      });
     if (action.field) sent.field = renames.slice(known).reduce(renamed, action.field);
     return request("act", { sheet, version: store.view.version, action: sent }, signal);
   }, sent);

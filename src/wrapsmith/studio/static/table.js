@@ -17,7 +17,13 @@ const MOVES = {
   End: [Infinity, 0],
   Home: [-Infinity, 0],
 };
-const STATUS_NAMES = { ok: "OK", doubted: "In doubt", recovered: "Recovered", suspect: "Suspect", missing: "No values" };
+const STATUS_NAMES = {
+  ok: "OK",
+  doubted: "In doubt",
+  recovered: "Recovered",
+  suspect: "Suspect",
+  missing: "No values",
+};
 
 const scroller = $("scroller");
 // Kept here, since asking the browser while drawing would make it lay out the window each time.
@@ -48,7 +54,10 @@ function drawSummary() {
   const { rows, fields } = store.view;
   const { status, reason } = currentSheet();
   const take = (format) =>
-    download(`rows.${format}?sheet=${store.view.sheet}`, `rows.${format}`).then((message) => message && complain({ message }), complain);
+    download(`rows.${format}?sheet=${store.view.sheet}`, `rows.${format}`).then(
+      (message) => message && complain({ message }),
+      complain,
+    );
   const link = (format) =>
     button([icon("download"), format.toUpperCase()], () => take(format), {
       class: "quiet",
@@ -93,17 +102,34 @@ function drawRows() {
   };
   const heads = [
     fields.map(({ path, doubt }, column) =>
-      h("div", { role: "columnheader", title: doubt }, badge(column), h("span", { class: "clipped" }, nameOf(path)), doubt && statusIcon("doubted")),
+      h(
+        "div",
+        { role: "columnheader", title: doubt },
+        badge(column),
+        h("span", { class: "clipped" }, nameOf(path)),
+        doubt && statusIcon("doubted"),
+      ),
     ),
     joined.map(({ origin, names }) =>
-      names.map((name) => h("div", { role: "columnheader", class: "joined", title: `From ${origin}` }, h("span", { class: "clipped" }, name))),
+      names.map((name) =>
+        h(
+          "div",
+          { role: "columnheader", class: "joined", title: `From ${origin}` },
+          h("span", { class: "clipped" }, name),
+        ),
+      ),
     ),
   ];
   const threatened = new Set(proposal?.rows.filter(([id]) => id === sheet).map(([, row]) => row));
   const line = (row, number) =>
     h(
       "div",
-      { role: "row", class: threatened.has(number) ? "threatened" : null, "aria-rowindex": number + 2, style: `top: ${(number + 1) * ROW_HEIGHT}px` },
+      {
+        role: "row",
+        class: threatened.has(number) ? "threatened" : null,
+        "aria-rowindex": number + 2,
+        style: `top: ${(number + 1) * ROW_HEIGHT}px`,
+      },
       h("div", { role: "rowheader" }, number + 1),
       row.cells.map((each, column) =>
         cell(each, fields[column], number, selected?.row === number && selected.column === column),
@@ -161,7 +187,12 @@ function joinedCells({ names, rows, link }, row) {
   return names.map((_, place) => {
     const { values, status = "ok", reason } = rows[row]?.[place] ?? {};
     const text = values ? values.join(", ") || "no value" : place ? "" : "Open its page";
-    const props = { role: "gridcell", class: `joined ${status} ${values?.length ? "" : "empty"}`, title: reason, onclick };
+    const props = {
+      role: "gridcell",
+      class: `joined ${status} ${values?.length ? "" : "empty"}`,
+      title: reason,
+      onclick,
+    };
     return h("div", props, h("span", { class: "clipped" }, text));
   });
 }

@@ -60,7 +60,7 @@ export function preview({ field, xpath, keys }) {
   clearTimeout(waiting);
   waiting = setTimeout(() => {
     if (store.draft !== draft || store.pending) return; // the next view asks again
-    request("try", { sheet: store.view.sheet, version: store.view.version, ...typed }).then(show, (error) =>
+    request("preview", { sheet: store.view.sheet, version: store.view.version, ...typed }).then(show, (error) =>
       error.kind === "StaleVersion" ? store.pending || complain(error) : show({ error: error.message }),
     );
   }, PAUSE);

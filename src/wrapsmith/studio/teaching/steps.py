@@ -68,7 +68,8 @@ def _changed(engine: Engine, state: State, tab: OpenPage, action: actions.Change
         case actions.Convert(field, "pairs"):
             state.value_field(field)
             state = seeded(engine, state, field, tab)
-            return Outcome(engine.relearned(state.with_spec(specs.with_form(state.spec, field, type="pairs"))))
+            spec = specs.with_form(state.spec, field, type="pairs", many=False)
+            return Outcome(engine.relearned(replace(state.with_spec(spec), many=state.many - {field})))
         case actions.Convert(field, type):
             return Outcome(fields.converted(engine, state, field, type))
         case actions.Several(field, many):

@@ -113,8 +113,7 @@ class Routes:
             self._call("signed-in", _Look, lambda _: self._sign_in.done.set()),
             Route("/api/sign-in", self._signing_in, methods=["POST"]),
             Route("/run.{format}", self._rows),
-            self._call("try", _Draft, self._try),
-            self._call("preview", _Draft, lambda message: self._try(message)["rows"]),
+            self._call("preview", _Draft, self._preview),
             self._call("readings", _Place, lambda m: list(readings(workspace.project.tab(m.sheet), m.node).values())),
             Route("/api/upload", self._upload, methods=["POST"]),
             Route("/rows.{format}", self._rows),
@@ -164,7 +163,7 @@ class Routes:
         self._require(message.version)
         return self.workspace.save(message.path, message.sheet, replace=message.replace, examples=message.examples)
 
-    def _try(self, message: _Draft) -> dict[str, Any]:
+    def _preview(self, message: _Draft) -> object:
         self._require(message.version)
         return self.workspace.preview(message.sheet, message.field, message.xpath, message.keys)
 
