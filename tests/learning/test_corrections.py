@@ -230,3 +230,26 @@ def test_rejected_sub_records_are_left_out(wrong, updating):
         wrapper = wrapsmith.learn(cards(offers), taught | {"offers": offers[:2] + marks})
     right = [offer for number, offer in enumerate(offers) if number not in wrong]
     assert wrapper.extract(cards(offers)) == [{"title": "Things", "offers": right}]
+
+
+def test_words_that_another_page_adds_to_a_date_are_flagged():
+    def article(date):
+        return page(f'<p class="date">{date}</p>')
+
+    wrapper = wrapsmith.learn(article("May 3, 2024"), {"date": "May 3, 2024"})
+    assert wrapper.check(article("June 12, 2023")).status == "ok"
+    assert wrapper.check(article("June 12, 2023 report")).suspects == [["date"]]
+
+
+def test_values_that_are_given_as_absent_are_left_out_by_a_word_that_they_share():
+    dates = ["3 Feb 2017", "14 hours ago", "2 days ago", "5 minutes ago", "9 Mar 2016"]
+    listing = cards([{"name": n, "price": date} for n, date in zip(names(random.Random(0), 5), dates, strict=True)])
+    wanted = [None if "ago" in date else date for date in dates]
+    records = [{"name": name, "date": date} for name, date in zip(names(random.Random(0), 5), wanted, strict=True)]
+    assert wrapsmith.learn(listing, records[:3]).check(listing).records == records
+
+
+def test_a_long_paragraph_can_be_rejected():
+    steps, aside = [f"Add the {name} and stir." for name in names(random.Random(0), 4)], "A word from the cook. " * 20
+    recipe = page(f"<main>{''.join(f'<p>{each}</p>' for each in (*steps[:2], aside, *steps[2:]))}</main>")
+    assert wrapsmith.learn(recipe, {"steps": [*steps, Not(aside)]}).extract(recipe) == [{"steps": steps}]

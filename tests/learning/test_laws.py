@@ -197,6 +197,38 @@ def test_a_value_that_is_shown_is_not_cut_out_of_an_attribute(seed):
     assert [record["count"] for record in found] == list(map(str, counts))
 
 
+def test_words_after_a_value_are_not_the_label_of_the_next():
+    def flat(*counts):
+        pairs = zip(("Beds", "Suites", "Baths"), counts, strict=True)
+        return page("".join(f'<div id="{w.lower()}"><span>{n}</span><small>{w}</small></div>' for w, n in pairs))
+
+    samples = [flat(4, 2, 3), flat(5, 4, 1), flat(2, 1, 2)]
+    wrapper = wrapsmith.learn(flat(3, 1, 1), {"suites": "1"}, samples=samples)
+    assert [wrapper.check(each).records[0]["suites"] for each in samples] == ["2", "4", "1"]
+
+
+def test_equal_values_in_one_element_keep_to_their_own_labels():
+    def case(closed, last):
+        return page(f"<center><b>Date closed:</b> {closed}<br><b>Date of last filing:</b> {last}<br></center>")
+
+    samples = [case("03/12/2019", "04/08/2019"), case("05/05/2020", "06/07/2021")]
+    taught = {"closed": "01/12/2021", "last_filing": "01/12/2021"}
+    wrapper = wrapsmith.learn(case(*taught.values()), taught, samples=samples)
+    assert wrapper.check(samples[0]).records == [{"closed": "03/12/2019", "last_filing": "04/08/2019"}]
+
+
+def test_a_class_that_numbers_the_rows_does_not_end_the_list():
+    records = [{"name": name, "town": WORDS[n % 16]} for n, name in enumerate(names(random.Random(0), 75))]
+
+    def year(number):
+        own = enumerate(records[25 * number : 25 * number + 25], 2)
+        rows = "".join(f'<tr class="row-{n}"><td>{each["name"]}</td><td>{each["town"]}</td></tr>' for n, each in own)
+        return f'<div><table class="year"><thead><tr><th>Name</th><th>Town</th></tr></thead>{rows}</table></div>'
+
+    listing = page("".join(map(year, range(3))))
+    assert wrapsmith.learn(listing, records[:2]).check(listing).records == records
+
+
 def test_every_row_as_an_example_is_given_back():
     chance = random.Random(0)
     rows = [[f"Item {number}", str(chance.randint(0, 9))] for number in range(400)]
