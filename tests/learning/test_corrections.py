@@ -253,3 +253,8 @@ def test_a_long_paragraph_can_be_rejected():
     steps, aside = [f"Add the {name} and stir." for name in names(random.Random(0), 4)], "A word from the cook. " * 20
     recipe = page(f"<main>{''.join(f'<p>{each}</p>' for each in (*steps[:2], aside, *steps[2:]))}</main>")
     assert wrapsmith.learn(recipe, {"steps": [*steps, Not(aside)]}).extract(recipe) == [{"steps": steps}]
+
+
+def test_a_value_that_only_a_saved_rival_finds_is_not_lost_in_silence():
+    saved = wrapsmith.load(Path(__file__).parents[1] / "formats" / "wrapper-2-rivals.toml")
+    assert saved.check("<i>£9</i>").suspects == [["price"]]

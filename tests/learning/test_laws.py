@@ -152,7 +152,8 @@ def test_a_cut_is_not_made_by_words_that_vary(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_cut_does_not_end_inside_a_code(seed):
     chance = random.Random(seed)
-    rooms = [f"{chance.randint(10, 99)}{suffix}" for suffix in ("", "", *chance.sample(["-B", "/2", "", "-A7"], 4))]
+    suffixes = ("", "", *chance.sample(["-B", "/2", "", "-A7"], 4))
+    rooms = [f"{number}{suffix}" for number, suffix in zip(chance.sample(range(10, 99), 6), suffixes, strict=True)]
     rows = (f"<li><b>{name}</b><p>Room {room}</p></li>" for name, room in zip(names(chance, 6), rooms, strict=True))
     listing = page(f"<ul>{''.join(rows)}</ul>")
     found = wrapsmith.learn(listing, [{"room": room} for room in rooms[:2]]).check(listing).records
@@ -226,6 +227,14 @@ def test_a_class_that_numbers_the_rows_does_not_end_the_list():
         return f'<div><table class="year"><thead><tr><th>Name</th><th>Town</th></tr></thead>{rows}</table></div>'
 
     listing = page("".join(map(year, range(3))))
+    assert wrapsmith.learn(listing, records[:2]).check(listing).records == records
+
+
+def test_records_that_share_a_class_with_their_parts_are_not_nested():
+    records = [{"docket": f"19-P-{number}", "filed": f"1{number} May"} for number in range(6)]
+    fact = '<div class="row"><div class="col">{}</div><div class="col bold">{}</div></div>'
+    rows = ("".join(fact.format(name.title(), value) for name, value in record.items()) for record in records)
+    listing = page("<main>" + "".join(f'<div class="row">{row}</div>' for row in rows))
     assert wrapsmith.learn(listing, records[:2]).check(listing).records == records
 
 

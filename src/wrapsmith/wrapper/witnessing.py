@@ -29,12 +29,11 @@ def decide(
     verdicts = _voted(rule, knowledge, scopes, page, claimed)
     for rival in knowledge.rivals if knowledge and page.is_as_learned else ():
         for verdict, other in zip(verdicts, Column(rival, scopes, rule.many).values(), strict=True):
-            differs = other != verdict.value and verdict.status == "ok"
-            if other and differs and fold("".join(other)) != fold("".join(verdict.value)):
+            differs = other != verdict.value and verdict.status != "suspect"
+            if other and differs and fold("".join(other)) != fold("".join(verdict.value or "")):
+                own = f"It is {quoted(verdict.value)}" if verdict.value else "It has no value"
                 verdict.status = "suspect"
-                verdict.reason = (
-                    f"It is {quoted(verdict.value)}, but a rule that fits the examples as well gives {quoted(other)}."
-                )
+                verdict.reason = f"{own}, but a rule that fits the examples as well gives {quoted(other)}."
     return verdicts
 
 

@@ -20,13 +20,13 @@ from wrapsmith.values.patterns import token_shape
 from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.model import Locator
-from wrapsmith.wrapper.question import SURE
 from wrapsmith.wrapper.reading import Value
 
 _LIKELY = 0.2  # the probability from which a rival is asked about, however sure the rule seems
 _POSSIBLE = 0.01  # and that from which it is, if the rule is in doubt
-_AS_LIKELY = 0.3
-_UNSETTLED = 0.6  # the confidence below which more pages are asked for
+_AS_LIKELY = 0.3  # that from which a rival of a sure rule for one value is saved
+_IN_DOUBT = 0.6  # the confidence below which a rule is
+_UNSETTLED = 0.4  # and that below which more pages are asked for
 _ANSWERS = 4
 _RIVALS = 2
 _SPARE = 3  # doubts about a rule, since not every record can be named in a question
@@ -64,7 +64,7 @@ def _disputed(ranking: Ranking, targets: Targets, confidence: float) -> Iterator
                 others[value] = others.get(value, 0) + ranking.by_output[ranking.outputs[rival]]
         disputes += [(round(sum(others.values()), 6), record, others)] if others else []
     for doubt, record, others in sorted(disputes, key=lambda entry: -entry[0]):
-        if doubt > (_POSSIBLE if confidence < SURE else _LIKELY):
+        if doubt > (_POSSIBLE if confidence < _IN_DOUBT else _LIKELY):
             first, *rest = sorted(others, key=lambda value: -others[value])
             likely = [first, *(value for value in rest if others[value] > others[first] / 10)][: _ANSWERS - 1]
             yield Doubt(schema.path, record, tuple(map(as_example, (best.on(record).value, *likely))))
@@ -127,16 +127,16 @@ def _folded(value: Value) -> str | None:
 
 
 def rivals_of(ranking: Ranking, targets: Targets, confidence: float) -> tuple[Locator, ...]:
-    """Likely rules that read one value from another place, or in another way. Where one differs, it is flagged."""
+    """Likely rules that read from another place, or in another way. Where one differs, it is flagged."""
     best, groups = ranking.best, dict[object, list[Candidate]]()
     if TRIMMED_REPEATED in best.variants:  # a law decided that, and a question says so
         return ()
-    for each in (each for each in ranking.candidates if not best.many and _spells_alike(each, best, targets)):
+    for each in (each for each in ranking.candidates if _spells_alike(each, best, targets)):
         place = targets.place(each)
         way = reading_of(each, targets) if place == targets.place(best) else place
         groups.setdefault((way, ranking.outputs[each]), []).append(each)
     shares = {own[0]: round(sum(map(ranking.probabilities.__getitem__, own)), 6) for own in groups.values()}
-    least = _LIKELY if confidence < SURE else _AS_LIKELY
+    least = _LIKELY if confidence < _IN_DOUBT or best.many else _AS_LIKELY
     likely = [each for each in shares if shares[each] > least and each is not best and not each.alternatives]
     if all(shape_of(text).startswith("date") for text in targets.examples) and not best.many:
         likely += by_shape(best, targets.examples)
@@ -151,6 +151,7 @@ def doubts_about_records(ranking: Ranking, membership: Membership, confidence: f
         for node in membership.features
         if node in taken or taken.isdisjoint(node.ancestors_or_self())
     }
+    has_only_examples = taken.isdisjoint(membership.features)
     for node in nlargest(_SPARE, doubts, key=doubts.__getitem__):
-        if confidence < SURE or doubts[node] > 0.5:
+        if confidence < _IN_DOUBT or doubts[node] > 0.5 or has_only_examples:
             yield Doubt(None, IndexedRecord.at(node), (node in taken, node not in taken))

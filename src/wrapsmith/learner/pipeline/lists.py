@@ -21,7 +21,7 @@ from wrapsmith.learner.pipeline.context import LearnContext
 from wrapsmith.learner.pipeline.fields import FieldLearner, learn_values
 from wrapsmith.learner.pipeline.records import RecordLearner
 from wrapsmith.learner.propose.candidates import Candidate
-from wrapsmith.learner.rank.laws import is_only_a_part
+from wrapsmith.learner.rank.laws import is_only_a_group, is_only_a_part
 from wrapsmith.learner.rank.model import logistic, softmax
 from wrapsmith.wrapper.model import Field
 
@@ -61,6 +61,12 @@ class ListLearner:
         odds = self.rule.membership.odds
         members = [logistic(odds[r.anchor]) if r.anchor in odds else float(bool(r.example)) for r in self.records]
         return list_features(log(anchors + 1e-6), members, self.outcomes, most)
+
+    def is_a_group_of(self, other: "ListLearner") -> bool:
+        values = (each for each in self.fields.values() if isinstance(each, FieldLearner))
+        counted = [each.targets.of(each.ranking.best)[0].node for each in values if each.ranking.best.counts]
+        is_shorter = len(self.records) < len(other.records)
+        return is_shorter and is_only_a_group(self.rule.hypothesis, other.rule.hypothesis, counted)
 
     def learned_list(self) -> LearnedList:
         return self.rule.learned({name: each.learned() for name, each in self.fields.items()}, self.records)
@@ -133,6 +139,8 @@ def learn_list(
     if stray := ranked[0][0].stray():
         raise NoRule(in_two_records(*stray), stray[0])
     tried = dict(_tried(context, schema, ranked, parents))
+    first = next(iter(tried))
+    tried = {each: probability for each, probability in tried.items() if not each.is_a_group_of(first)}
     most = max(len(learner.records) for learner in tried)
     if len(tried) == 1:
         return next(iter(tried))

@@ -23,7 +23,7 @@ from wrapsmith.learner.propose.guards import guards
 from wrapsmith.learner.propose.paths import PathGenerator
 from wrapsmith.learner.propose.records import for_records, kinds_of, union
 from wrapsmith.learner.propose.variants import narrowed
-from wrapsmith.learner.rank.laws import by_their_keys, takes_every_item
+from wrapsmith.learner.rank.laws import by_their_keys, has_nested_runs, takes_every_item
 from wrapsmith.learner.rank.model import Kind
 from wrapsmith.learner.rank.priors import Prior, in_turns
 from wrapsmith.learner.rank.ranking import Ranking
@@ -129,6 +129,7 @@ class RecordLearner:
         ranking = rank_rules(self._context.models, self.prior, self.membership, self.sample, members)
         if not self._has_rejections:
             ranking = ranking.keeping(lambda each: takes_every_item(each, self.hypothesis.nodes))
+        ranking = ranking.keeping(lambda each: not has_nested_runs(self.hypothesis, self._all_members(each)))
         return by_their_keys(ranking)
 
     def _first_round(self) -> list[Candidate]:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Sequence
 from wrapsmith.learner.features import Features
 from wrapsmith.learner.features.membership import Contents
 from wrapsmith.learner.index.names import is_hidden, names_of, surroundings
-from wrapsmith.learner.index.nodes import IndexedNode
+from wrapsmith.learner.index.nodes import CELLS, IndexedNode
 from wrapsmith.learner.index.rows import is_sum, may_be_header
-from wrapsmith.learner.index.similarity import build_of, cousins, tag_path
+from wrapsmith.learner.index.similarity import build_of, cousins, peers, tag_path
 from wrapsmith.learner.locate.hypotheses import RecordHypothesis
 from wrapsmith.learner.locate.placements import Relation
 from wrapsmith.learner.propose.evidence import Evidence
@@ -65,6 +65,23 @@ def is_only_a_part(hypothesis: RecordHypothesis, whole: RecordHypothesis, featur
     )
     lacks_a_value = any(each.relation is not Relation.INSIDE for each in hypothesis.placements[0])
     return is_inside and lacks_a_value and not is_a_table and outer.tag != "tr" and len(whole.placements[0]) > 2
+
+
+def is_only_a_group(hypothesis: RecordHypothesis, items: RecordHypothesis, counted: Sequence[IndexedNode]) -> bool:
+    """Whether it reads a value by counting among the records of `items`, and so would give one of each group.
+
+    `counted` are the places in the first example that its fields find by counting.
+    """
+    item = items.nodes[0]
+    is_below = item.order > hypothesis.nodes[0].order and item.tag not in CELLS and not items.is_spread
+    return is_below and bool(peers(item)) and any(map(item.contains, counted))
+
+
+def has_nested_runs(hypothesis: RecordHypothesis, nodes: Collection[IndexedNode]) -> bool:
+    """Records that are runs of siblings are not inside each other, as comments may be."""
+    return hypothesis.is_spread and any(
+        node is not each and node.contains(each) for each in hypothesis.nodes[:3] for node in nodes
+    )
 
 
 def like_the_rejected(
