@@ -28,9 +28,10 @@ def decide(
 ) -> list[Verdict]:
     verdicts = _voted(rule, knowledge, scopes, page, claimed)
     for rival in knowledge.rivals if knowledge and page.is_as_learned else ():
-        for verdict, other in zip(verdicts, Column(rival, scopes, rule.many).values(), strict=True):
-            differs = other != verdict.value and verdict.status != "suspect"
-            if other and differs and fold("".join(other)) != fold("".join(verdict.value or "")):
+        for verdict, scope, other in zip(verdicts, scopes, Column(rival, scopes, rule.many).values(), strict=True):
+            if not other or other == verdict.value or verdict.status == "suspect":
+                continue
+            if fold("".join(other)) != fold("".join(verdict.value or "")) and other not in claimed(scope):
                 own = f"It is {quoted(verdict.value)}" if verdict.value else "It has no value"
                 verdict.status = "suspect"
                 verdict.reason = f"{own}, but a rule that fits the examples as well gives {quoted(other)}."

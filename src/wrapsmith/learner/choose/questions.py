@@ -138,7 +138,10 @@ def rivals_of(ranking: Ranking, targets: Targets, confidence: float) -> tuple[Lo
     shares = {own[0]: round(sum(map(ranking.probabilities.__getitem__, own)), 6) for own in groups.values()}
     least = _LIKELY if confidence < _IN_DOUBT or best.many else _AS_LIKELY
     likely = [each for each in shares if shares[each] > least and each is not best and not each.alternatives]
-    if all(shape_of(text).startswith("date") for text in targets.examples) and not best.many:
+    if best.many:  # people type only the start of a list
+        first = targets.shown[0]
+        likely = [each for each in likely if not set(each.on(first).hits) < set(best.on(first).hits)]
+    elif all(shape_of(text).startswith("date") for text in targets.examples):
         likely += by_shape(best, targets.examples)
     return tuple(each.locator for each in likely[:_RIVALS])
 
