@@ -8,7 +8,7 @@ import pytest
 SCRIPT = """
 import atexit, contextlib, signal, threading, weakref
 from wrapsmith.cli import interrupts, main
-from wrapsmith.run.job import Job
+from wrapsmith.run.task import PageTask
 from wrapsmith.run.journal import Journal
 
 def press(*arguments):
@@ -68,7 +68,7 @@ def pressed(setup, *options):
 )
 def test_one_ctrl_c_ends_a_run_that_can_be_resumed(shop, extract, moment):
     titles, grace = shop.fill(3), 60 if moment in ("made_another_error", "tidying_slowly") else 0.1
-    hook = f"before(Job, 'run', {moment}, if_=lambda job, page: page.name.endswith('1.html'))"
+    hook = f"before(PageTask, 'run', {moment}, if_=lambda task, page: page.name.endswith('1.html'))"
     result = pressed(f"interrupts._GRACE_SECONDS = {grace}; {hook}")
     assert (result.returncode, result.stdout) == (130, "tidied\n" if moment == "tidying_slowly" else "")
     assert not (shop.folder / "out.csv").exists()

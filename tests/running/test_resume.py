@@ -11,8 +11,8 @@ import pytest
 
 import wrapsmith
 from wrapsmith.run.delivery import Output, to_file
-from wrapsmith.run.job import Job
 from wrapsmith.run.journal import Journal
+from wrapsmith.run.task import PageTask
 from wrapsmith.sinks.columns import columns_of
 
 FORMATS = ["jsonl", "json", "csv", "sqlite", "parquet", "xlsx"]
@@ -86,7 +86,9 @@ def test_a_journal_that_is_cut_anywhere_resumes_to_the_unbroken_run(shop, extrac
 
 
 @pytest.mark.parametrize("format", FORMATS[:-1])
-@pytest.mark.parametrize("moment", [(Job, "run", 1), (Journal, "_results", 2), (Journal, "remove")], ids=lambda m: m[1])
+@pytest.mark.parametrize(
+    "moment", [(PageTask, "run", 1), (Journal, "_results", 2), (Journal, "remove")], ids=lambda m: m[1]
+)
 def test_a_resumed_append_adds_each_row_once(shop, extract, format, moment):
     titles, name = shop.fill(2), f"out.{format}"
     extract("pages", "-o", name, "--append")
@@ -100,7 +102,7 @@ def test_a_resumed_append_adds_each_row_once(shop, extract, format, moment):
 @pytest.mark.parametrize("what", ["wrapper", "sources", "options"])
 def test_a_changed_job_is_not_mixed_with_the_old(shop, extract, what):
     shop.fill(3)
-    with interrupting(Job, "run", 2):
+    with interrupting(PageTask, "run", 2):
         extract("pages", "-o", "out.csv")
     if what == "wrapper":
         shop.wrapper.write_text(shop.wrapper.read_text().replace("./u", "./s"))

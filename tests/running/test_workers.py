@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import wrapsmith
-from wrapsmith.run import crew, extraction, pools
+from wrapsmith.run import extraction, parallel, worker_pool
 
 SLOW_FIELD = (
     '\n[fields.slow]\nxpath = "//s[count(../s[count(../s[count(../s) = position()]) = position()]) = position()]"\n'
@@ -67,9 +67,9 @@ def test_a_page_that_hangs_is_the_only_one_lost(titles_around_a_slow_page, extra
 
 @pytest.mark.posix
 def test_a_page_that_kills_its_worker_is_the_only_one_lost(titles_around_a_slow_page, shop, extract, monkeypatch):
-    *python, serve = crew._COMMAND
+    *python, serve = worker_pool._COMMAND
     killed_when_busy = "import signal, wrapsmith.run.worker; signal.setitimer(signal.ITIMER_VIRTUAL, 0.3)"
-    monkeypatch.setattr(crew, "_COMMAND", (*python, f"{killed_when_busy}; {serve}"))
+    monkeypatch.setattr(worker_pool, "_COMMAND", (*python, f"{killed_when_busy}; {serve}"))
     result = extract("pages", "--jobs", 2, "-o", "out.csv")
     assert (result.returncode, shop.titles("out.csv")) == (1, titles_around_a_slow_page)
     assert "0004x.html: its worker died" in result.stderr and "1 page failed" in result.stderr
@@ -103,6 +103,7 @@ def test_ctrl_c_ends_a_hung_run_with_its_workers_and_its_progress_bar(titles_aro
     assert children and not any(child.is_running() for child in children)
 
 
+@pytest.mark.posix
 def test_a_cluster_whose_workers_cannot_see_the_files(titles_around_a_slow_page, shop, extract, tmp_path_factory):
     from distributed import LocalCluster
 
@@ -116,7 +117,7 @@ def test_a_cluster_whose_workers_cannot_see_the_files(titles_around_a_slow_page,
 
 def test_a_scheduler_that_is_not_there(shop, extract, monkeypatch):
     shop.fill(1)
-    monkeypatch.setattr(pools, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(parallel, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         result = extract("pages", "-o", "out.csv", "--scheduler", f"tcp://127.0.0.1:{unused.getsockname()[1]}")

@@ -57,9 +57,9 @@ def check(extraction: Extraction, as_json: bool, expected: Path | None) -> None:
     started = time.monotonic()
     health, answers = Health((extraction.wrapper.spec, {})), None
     if expected:
-        from wrapsmith.run.answers import Answers
+        from wrapsmith.run.answers import KnownAnswers
 
-        answers = Answers(expected, extraction)
+        answers = KnownAnswers(expected, extraction)
     with Progress(extraction.pages.count, doubts=False) as progress, closing(extraction.results()) as results:
         for result in results:
             progress.add(result)

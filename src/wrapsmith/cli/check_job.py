@@ -28,7 +28,7 @@ def check_job(path: Path, names: tuple[str, ...], as_json: bool) -> None:
     healths: dict[SiteRun, Health] = {}
 
     def examine(run: SiteRun) -> None:
-        health = Health(*((each.wrapper.spec, each.columns) for each in run.readings.values()))
+        health = Health(*((each.wrapper.spec, each.columns) for each in run.mapped_wrappers.values()))
         for result in run.results():
             show_page(progress, run, result)
             health.add(result)

@@ -53,4 +53,4 @@ def crawl(wrapper: str, urls: tuple[str, ...], output: Output, retry_failed: boo
     if plan.lacks_next_page:
         say(f"Note: {wrapper} has no next-page link, so only the start URLs are read. See `learn --next-page`.")
     origin = origin_of(crawler, wrapper, options, output)
-    deliver(crawler.results, crawler.columns, output, job=crawler.job, remarks=crawler.remarks, origin=origin)
+    deliver(crawler.results, crawler.columns, output, identity=crawler.identity, remarks=crawler.remarks, origin=origin)

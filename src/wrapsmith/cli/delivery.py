@@ -33,14 +33,14 @@ def deliver(
     columns: Columns,
     output: Output,
     *,
-    job: Mapping[str, str],
+    identity: Mapping[str, str],
     total: int | None = None,
     remarks: Callable[[], list[str]] = list,
     origin: Origin | None = None,
 ) -> NoReturn:
     """Run `produce` to its end, with progress, messages, a summary and the exit code.
 
-    `job` and `origin` are as in a `Part`, `total` is the number of pages if known, and `remarks` adds to the summary.
+    `identity` and `origin` are as in a `Part`. `total` is the number of pages, and `remarks` adds to the summary.
     """
     started = time.monotonic()
     if output.path and not is_device(output.path):
@@ -49,7 +49,7 @@ def deliver(
         try:
             with Progress(total) as progress:
                 summary = to_file(
-                    produce, columns, output, job, watch=progress.add, origin=origin, on_saved=interrupts.ignore
+                    produce, columns, output, identity, watch=progress.add, origin=origin, on_saved=interrupts.ignore
                 )
         except KeyboardInterrupt:
             say("To go on from here, run the same command with --resume.")

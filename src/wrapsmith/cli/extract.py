@@ -34,7 +34,7 @@ def extract(extraction: Extraction, output: Output) -> None:
         extraction.results,
         columns_of(extraction.wrapper.spec.fields),
         output,
-        job=extraction.fingerprints,
+        identity=extraction.fingerprints,
         total=extraction.pages.count,
         remarks=partial(passed_over, extraction),
         origin=Origin.of(click.get_current_context().params["wrapper"], extraction.wrapper),

@@ -7,13 +7,13 @@ from wrapsmith.cli.table import table
 from wrapsmith.run.health import WORST_PAGES, FieldHealth, Health
 
 if TYPE_CHECKING:
-    from wrapsmith.run.answers import Answers
+    from wrapsmith.run.answers import KnownAnswers
 
 _STATUSES = ("ok", "recovered", "suspect", "missing")
 _MISSES_IN_JSON = 1000
 
 
-def as_text(health: Health, answers: "Answers | None") -> Iterator[str]:
+def as_text(health: Health, answers: "KnownAnswers | None") -> Iterator[str]:
     right = answers.robustness.fields if answers else None
     rows = [
         {"field": name, "status": field.status, **{status: f"{field.pages[status]:,}" for status in _STATUSES}}
@@ -53,7 +53,7 @@ def _percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.0%}"
 
 
-def as_data(health: Health, answers: "Answers | None", is_well: bool) -> dict[str, Any]:
+def as_data(health: Health, answers: "KnownAnswers | None", is_well: bool) -> dict[str, Any]:
     data: dict[str, Any] = {
         "ok": is_well,
         "records": health.records,

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from wrapsmith import shell
-from wrapsmith.cli.learn_examples import Teaching, assignments, from_file, from_flags
+from wrapsmith.cli.learn_examples import GivenExamples, assignments, from_file, from_flags
 from wrapsmith.cli.learn_more import with_load_more
 from wrapsmith.cli.learn_questions import answered
-from wrapsmith.cli.learn_settings import Settings
+from wrapsmith.cli.learn_settings import WrapperSettings
 from wrapsmith.cli.learn_summary import summarize
 from wrapsmith.cli.options import expand_globs, page_options
 from wrapsmith.cli.terminal import say
@@ -99,7 +99,7 @@ def learn(
         -f title=Dune -f price=£9.99 -f title=Frankenstein -f price=£5.25
       wrapsmith learn examples/shop/page-1.html --update books.toml -f "author=Frank Herbert"
     """
-    settings = Settings(required, min_records, next_page, no_next_page, page_param, cursor_param, options)
+    settings = WrapperSettings(required, min_records, next_page, no_next_page, page_param, cursor_param, options)
     if locations and not (values or examples or update):
         raise click.UsageError(
             "Give some values from the page, with -f NAME=VALUE or --examples FILE. "
@@ -128,20 +128,20 @@ def learn(
     kinds = {name: field.type for name, field in earlier.spec.fields.items()} if earlier else {}
     tables = [name for name, type in (kinds | dict(types)).items() if type.lower() == "pairs"]
     if examples:
-        teaching = from_file(examples, locations, as_list, earlier, tables)
+        given_examples = from_file(examples, locations, as_list, earlier, tables)
     else:
-        teaching = from_flags(values, locations, as_list, earlier, tables)
+        given_examples = from_flags(values, locations, as_list, earlier, tables)
     kind = earlier.spec.kind if earlier else None
     pages = open_pages(locations, base_url=base_url, options=options.suited_to(earlier), kind=kind)
     pages = [page.read_as(pages[0].kind) for page in pages]
 
-    wrapper = _taught(pages, teaching, method, dict(types), earlier, skip_slip=skip_slip)
+    wrapper = _taught(pages, given_examples, method, dict(types), earlier, skip_slip=skip_slip)
     wrapper = learned = answered(wrapper) if ask else wrapper
     wrapper = with_load_more(settings.applied(wrapper, pages), locations, pages, options, is_new=not earlier)
     lost = [] if update else lost_fields(output, wrapper)
     wrapper.save(output)
     wrapper.confidence, wrapper.notes = learned.confidence, learned.notes
-    summarize(wrapper, earlier, pages, teaching, output, as_json=as_json)
+    summarize(wrapper, earlier, pages, given_examples, output, as_json=as_json)
     if lost:
         say(f"Warning: this replaced a wrapper that had {', '.join(lost)}. To add to one, use --update in place of -o.")
 
@@ -152,7 +152,7 @@ def _is_a_word(location: str) -> bool:
 
 def _taught(
     pages: list[Page],
-    teaching: Teaching,
+    given_examples: GivenExamples,
     method: str,
     types: dict[str, str],
     earlier: Wrapper | None,
@@ -160,11 +160,11 @@ def _taught(
     skip_slip: bool,
 ) -> Wrapper:
     lessons = [
-        Lesson(page, with_marks(rows if teaching.is_list else rows[0]))
-        for page, rows in zip(pages, teaching.rows, strict=True)
+        Lesson(page, with_marks(rows if given_examples.is_list else rows[0]))
+        for page, rows in zip(pages, given_examples.rows, strict=True)
         if rows
     ]
-    samples = [page for page, rows in zip(pages, teaching.rows, strict=True) if not rows]
+    samples = [page for page, rows in zip(pages, given_examples.rows, strict=True) if not rows]
     if earlier and not lessons and not types:
         return earlier
     try:
@@ -172,15 +172,17 @@ def _taught(
     except Slip as error:
         raise WrapsmithError(f"{error} Correct it, or take that wrapper with --skip-slip.") from error
     except (ValueNotFound, NoRule) as error:
-        hint = teaching.hint or (_not_found_hint(teaching) if isinstance(error, ValueNotFound) else "")
+        hint = given_examples.hint or (_not_found_hint(given_examples) if isinstance(error, ValueNotFound) else "")
         if isinstance(error, ValueNotFound) and not error.value.isascii():
-            hint = teaching.encoding_hint or hint
+            hint = given_examples.encoding_hint or hint
         raise WrapsmithError(f"{error}\n{hint}".rstrip()) from error
 
 
-def _not_found_hint(teaching: Teaching) -> str:
-    if not teaching.by_flags:
+def _not_found_hint(given_examples: GivenExamples) -> str:
+    if not given_examples.by_flags:
         return _EVERY_CELL
-    if any(isinstance(value, str) and _SELECTOR.match(value) for row in teaching.rows[0] for value in row.values()):
+    if any(
+        isinstance(value, str) and _SELECTOR.match(value) for row in given_examples.rows[0] for value in row.values()
+    ):
         return "-f takes a value as the page shows it, not a selector. An XPath of your own goes in the wrapper file."
-    return "-f describes the first page, so name the page with these values first." if teaching.rows[1:] else ""
+    return "-f describes the first page, so name the page with these values first." if given_examples.rows[1:] else ""

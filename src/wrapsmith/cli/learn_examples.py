@@ -18,7 +18,7 @@ from wrapsmith.wrapper.wrapper import Wrapper
 
 
 @dataclass(frozen=True)
-class Teaching:
+class GivenExamples:
     rows: list[list[Record]]
     """For each page, its examples. A sample has none."""
     is_list: bool
@@ -45,7 +45,7 @@ def from_flags(
     as_list: bool,
     earlier: Wrapper | None,
     tables: Sequence[str],
-) -> Teaching:
+) -> GivenExamples:
     pairs = [(name, value or None) for name, value in values if not name.endswith("!")]
     wrong = [(name[:-1].strip(), value) for name, value in values if name.endswith("!")]
     if name := next((name for name, value in wrong if not value), None):
@@ -75,7 +75,7 @@ def from_flags(
         hint = "The repeated names were read as several values of one record. If they are records, add --list."
     elif len(counts) == 1 and len(rows) > 1 and not as_list:
         hint = "Each value was read as another record's. If they are one record's, give one of its other fields too."
-    return Teaching([rows, *([] for _ in locations[1:])][: len(locations)], is_list, True, hint)
+    return GivenExamples([rows, *([] for _ in locations[1:])][: len(locations)], is_list, True, hint)
 
 
 def _with_rejections(
@@ -95,7 +95,7 @@ def _with_rejections(
 
 def from_file(
     path: Path, locations: Sequence[str], as_list: bool, earlier: Wrapper | None, tables: Sequence[str]
-) -> Teaching:
+) -> GivenExamples:
     examples = read_examples(path, earlier.spec.fields if earlier else None, tables)
     pairing = examples.pair(locations, as_list=as_list or bool(earlier and earlier.spec.records))
     if pairing.strays:
@@ -110,6 +110,6 @@ def from_file(
     encoding = (
         f'The likely cause is the encoding: {path} is not UTF-8, and was read as Windows-1252. Save it as "CSV UTF-8".'
     )
-    return Teaching(
+    return GivenExamples(
         pairing.rows, pairing.is_list, False, hint if in_order else "", encoding if examples.is_encoding_guessed else ""
     )

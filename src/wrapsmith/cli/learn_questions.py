@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 import click
 
 from wrapsmith import shell
-from wrapsmith.cli.learn_examples import Teaching
+from wrapsmith.cli.learn_examples import GivenExamples
 from wrapsmith.cli.terminal import say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.values.negation import NOT_KEY, without_marks
@@ -19,42 +19,44 @@ from wrapsmith.wrapper.report import Record
 from wrapsmith.wrapper.wrapper import Wrapper
 
 
-def asked(question: Question, fields: Mapping[str, Field], pages: Sequence[str], teaching: Teaching) -> str:
-    return "\n".join(filter(None, [f"Question: {question}", _example_to_add(question, fields, pages, teaching)]))
+def asked(question: Question, fields: Mapping[str, Field], pages: Sequence[str], given_examples: GivenExamples) -> str:
+    return "\n".join(filter(None, [f"Question: {question}", _example_to_add(question, fields, pages, given_examples)]))
 
 
-def _example_to_add(question: Question, fields: Mapping[str, Field], pages: Sequence[str], teaching: Teaching) -> str:
+def _example_to_add(
+    question: Question, fields: Mapping[str, Field], pages: Sequence[str], given_examples: GivenExamples
+) -> str:
     is_about_a_sub_record = question.field is not None and question.field not in fields
     if is_about_a_sub_record or not question.answers:
         return ""
     if question.field is None and question.chosen:
-        return _rejection(question, pages, teaching)
-    taught = [(page, row) for page, rows in zip(pages, teaching.rows, strict=True) for row in rows]
+        return _rejection(question, pages, given_examples)
+    taught = [(page, row) for page, rows in zip(pages, given_examples.rows, strict=True) for row in rows]
     names = list(dict.fromkeys(name for _, row in taught for name in row if name != NOT_KEY))
     # The question leaves out what the record lacks, and its lists.
     absent = {name: None for name in names if not fields[name].many and not fields[name].fields}
     example = {name: value for name, value in (absent | question.example).items() if name in names}
     if question.field and isinstance(question.rival, list):
         example[question.field] = without_marks(question.example_for(question.rival))[question.field]
-    if not any(example.values()) and teaching.is_list:
+    if not any(example.values()) and given_examples.is_list:
         return ""
-    if not teaching.by_flags and not teaching.is_list and any(page == question.page for page, _ in taught):
+    if not given_examples.by_flags and not given_examples.is_list and any(page == question.page for page, _ in taught):
         return f"In the examples, replace this page's row with:\n{_as_csv(names, [(question.page, example)])}"
-    if not teaching.by_flags:
+    if not given_examples.by_flags:
         return f"The row to add to the examples, with its page:\n{_as_csv(names, [(question.page, example)])}"
-    if teaching.is_list and question.page == pages[0] and not any(fields[name].many for name in names):
+    if given_examples.is_list and question.page == pages[0] and not any(fields[name].many for name in names):
         flags = (shell.quote(f"{name}={example[name] or ''}") for name in names)
         return f"The example to add: -f {' -f '.join(flags)}"
-    kept = [(page, row) for page, row in taught if teaching.is_list or page != question.page]
-    if not teaching.is_list:
+    kept = [(page, row) for page, row in taught if given_examples.is_list or page != question.page]
+    if not given_examples.is_list:
         example = next((row for page, row in taught if page == question.page), {}) | example
     table = _as_csv([*names, *[NOT_KEY] * any(NOT_KEY in row for _, row in kept)], [*kept, (question.page, example)])
     return f"To add it, save these lines as a CSV file, and give that with --examples in place of -f:\n{table}"
 
 
-def _rejection(question: Question, pages: Sequence[str], teaching: Teaching) -> str:
+def _rejection(question: Question, pages: Sequence[str], given_examples: GivenExamples) -> str:
     name, value = next(iter(question.record.items()))
-    if teaching.by_flags and question.page == pages[0]:
+    if given_examples.by_flags and question.page == pages[0]:
         return f"To mark it, add: -f {shell.quote(f'{name}!={value}')}"
     row = _as_csv([name, NOT_KEY], [(question.page, {name: value, NOT_KEY: "yes"})])
     return f"To mark it, run this with --ask, or add this row to a file of examples:\n{row}"

@@ -18,7 +18,7 @@ from wrapsmith.wrapper.wrapper import Wrapper
 
 
 @dataclass(frozen=True)
-class Settings:
+class WrapperSettings:
     required: Sequence[str] = ()
     min_records: int | None = None
     next_page: str | None = None

@@ -7,7 +7,7 @@ from typing import Any
 
 from wrapsmith import shell
 from wrapsmith.cli.delivery import print_json
-from wrapsmith.cli.learn_examples import Teaching
+from wrapsmith.cli.learn_examples import GivenExamples
 from wrapsmith.cli.learn_questions import asked
 from wrapsmith.cli.table import table
 from wrapsmith.cli.terminal import say, show
@@ -27,7 +27,13 @@ _WIDEST = 7  # columns
 
 
 def summarize(
-    wrapper: Wrapper, earlier: Wrapper | None, pages: Sequence[Page], teaching: Teaching, output: Path, *, as_json: bool
+    wrapper: Wrapper,
+    earlier: Wrapper | None,
+    pages: Sequence[Page],
+    given_examples: GivenExamples,
+    output: Path,
+    *,
+    as_json: bool,
 ) -> None:
     spec = wrapper.spec
     reports = [wrapper.check(page) for page in pages]
@@ -62,11 +68,11 @@ def summarize(
     for mixture in mixtures(merged_signs(report.currencies for report in reports)):
         say(f"Warning: {mixture}")
     for question in (each for each in wrapper.questions if not each.needs_pages):
-        say(f"\n{asked(question, spec.fields, [page.name for page in pages], teaching)}")
+        say(f"\n{asked(question, spec.fields, [page.name for page in pages], given_examples)}")
     if unchecked := [str(each.field) for each in wrapper.questions if each.needs_pages]:
         say(f"\nUnsure of {', '.join(unchecked)}: several places fit. A few more pages like this would settle it.")
-    if teaching.hint and teaching.by_flags:
-        say(f"Note: {teaching.hint}")
+    if given_examples.hint and given_examples.by_flags:
+        say(f"Note: {given_examples.hint}")
 
 
 def as_data(wrapper: Wrapper, pages: Sequence[Page]) -> dict[str, Any]:

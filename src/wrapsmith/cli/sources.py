@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from wrapsmith.cli.options import page_options, wrapper_argument
-from wrapsmith.run.extraction import MAX_JOBS, TIMEOUT, Extraction, Settings
+from wrapsmith.run.extraction import MAX_JOBS, TIMEOUT, Extraction, ExtractionSettings
 from wrapsmith.run.results import counted
 from wrapsmith.wrapper.wrapper import load
 
@@ -38,7 +38,7 @@ def extraction_options(command: Callable[..., None]) -> Callable[..., None]:
             import logging
 
             logging.getLogger("distributed.client").disabled = True  # it logs a traceback for what we say in a line
-        settings = Settings(timeout=page_timeout, **shared)
+        settings = ExtractionSettings(timeout=page_timeout, **shared)
         command(extraction=Extraction(load(wrapper), sources, settings), **rest)
 
     return with_extraction

@@ -155,4 +155,6 @@ def _write_rows(wrapper: Wrapper, pages: Sequence[Page], output: Path) -> None:
 
     is_paged = wrapper.next_page(pages[-1]) is not None
     hint = ["the list goes on: for all of it, save a wrapper with -o wrapper.toml, and crawl"] * is_paged
-    deliver(results, columns_of(wrapper.spec.fields), Output(output), job={}, total=len(pages), remarks=lambda: hint)
+    deliver(
+        results, columns_of(wrapper.spec.fields), Output(output), identity={}, total=len(pages), remarks=lambda: hint
+    )

@@ -8,7 +8,7 @@ from wrapsmith.sources.examples import read_examples
 from wrapsmith.wrapper.expected import Comparison, Miss, Robustness, check_names, compare, robustness
 
 
-class Answers:
+class KnownAnswers:
     def __init__(self, path: Path, extraction: Extraction) -> None:
         spec = extraction.wrapper.spec
         self._fields = spec.fields

@@ -20,17 +20,17 @@ from wrapsmith.run import previous
 from wrapsmith.run.history.comparison import Comparison
 from wrapsmith.run.history.history import History, SiteSettings, reading
 from wrapsmith.run.history.recall import recaller
-from wrapsmith.run.journal import Closing, Journal
+from wrapsmith.run.journal import Journal, SaveMarker
 from wrapsmith.run.output import Part, Watcher
 from wrapsmith.run.results import Summary, counted
 from wrapsmith.run.spool import Spool
 from wrapsmith.sinks.columns import FETCHED, Columns, Row, typed_rows
-from wrapsmith.sinks.format import Format, OtherColumns, format_for
+from wrapsmith.sinks.format import OtherColumns, OutputFormat, format_for
 from wrapsmith.sinks.schema import CHANGE, SITE, projected, union
 from wrapsmith.sources.kinds import kind_of
 
 
-def checked_format(path: Path, columns: Columns, name: str | None) -> Format:
+def checked_format(path: Path, columns: Columns, name: str | None) -> OutputFormat:
     """Raises unless rows can be written to `path`."""
     if path.is_dir():
         raise WrapsmithError(f"Cannot write {path}: it is a folder.")
@@ -55,18 +55,18 @@ class Collector:
 
     def __init__(self, part: Part, path: Path, *, resume: bool) -> None:
         self.part, is_history = part, part.output.is_history
-        job = {**part.job, "use of --append": str(is_history)}
+        identity = {**part.identity, "use of --append": str(is_history)}
         columns = part.columns | FETCHED if is_history else part.columns
-        self.journal = Journal(path, columns, job, resume=resume, site=part.site)
+        self.journal = Journal(path, columns, identity, resume=resume, site=part.site)
         self.summary = Summary(resumed=self.journal.pages)
-        self.is_whole = bool(self.journal.closing and self.journal.closing.is_whole)
+        self.is_whole = bool(self.journal.save_marker and self.journal.save_marker.is_whole)
 
     def collect(self, watch: Watcher) -> None:
         output = self.part.output
         for result in self.journal.results():
             watch(result)
             self.summary.add(result, strict=output.strict)
-        if self.journal.closing:
+        if self.journal.save_marker:
             return
         with closing(self.part.produce(self.journal.results())) as results:
             for result in results:
@@ -131,7 +131,7 @@ class Dataset:
         with reading(self.path, to_append=True):
             self.history = stack.enter_context(closing(History(self.format, sites, may_write=True)))
             self.format = self.history.format
-            if self.history.store.heir and not may_adopt:
+            if self.history.store.default_site and not may_adopt:
                 raise WrapsmithError(
                     f"The rows in {self.path} do not name their site. "
                     "Run the site that they came from alone, once, with --site, and they become its history."
@@ -141,8 +141,10 @@ class Dataset:
         for part in self._parts:
             if part.origin.take_recall:
                 part.origin.take_recall(recaller(self.history, part.site))
-        if self.history.store.heir:
-            self.notes.append(f"The earlier rows in {self.path} are now those of the site {self.history.store.heir}.")
+        if self.history.store.default_site:
+            self.notes.append(
+                f"The earlier rows in {self.path} are now those of the site {self.history.store.default_site}."
+            )
 
     def save(self, collectors: Sequence[Collector], *, absent: Collection[str] = ()) -> None:
         """Write the rows. The `absent` sites keep their earlier rows. The caller then removes the journals."""
@@ -165,18 +167,18 @@ class Dataset:
         self.has_losses = bool(self.format.losses)
 
     def _append(self, history: History, collectors: Sequence[Collector], spool: Spool) -> None:
-        def is_added(closing: Closing | None) -> bool:
-            size = history.store.last if closing and closing.is_last_id else closing and history.store.count()
-            return closing is not None and closing.earlier_rows != size
+        def is_added(marker: SaveMarker | None) -> bool:
+            size = history.store.last if marker and marker.is_last_id else marker and history.store.count()
+            return marker is not None and marker.earlier_rows != size
 
-        waiting = [each for each in collectors if not is_added(each.journal.closing)]
+        waiting = [each for each in collectors if not is_added(each.journal.save_marker)]
         if len(waiting) < len(collectors):
             self.was_saved_before = True
             self.notes.append(f"The run had already added its rows to {self.path}.")
         if collectors and not waiting:
             return
         for each in waiting:
-            each.journal.mark_closing(Closing(history.store.last, is_last_id=True, is_whole=each.is_whole))
+            each.journal.mark_saving(SaveMarker(history.store.last, is_last_id=True, is_whole=each.is_whole))
             try:
                 spool.extend(projected(row, history.columns) for row in self._additions(history, each))
             except ValueError:
@@ -185,14 +187,14 @@ class Dataset:
         history.append(spool)
 
     def _additions(self, history: History, collector: Collector) -> Iterator[Row]:
-        def rows(format: Format) -> Iterable[Row]:
+        def rows(format: OutputFormat) -> Iterable[Row]:
             return format.fitted(projected(row, history.columns) for row in collector.rows())
 
         if not collector.part.output.is_compared:
             yield from rows(self.format)
             return
         comparison, summary = Comparison(history, collector.part.site), collector.summary
-        comparison.survey(rows(self.format.holding(history.columns)))  # so that a loss is counted once
+        comparison.survey(rows(self.format.with_columns(history.columns)))  # so that a loss is counted once
         yield from comparison.additions(rows(self.format))
         if collector.shows_removals:
             yield from comparison.removals()
@@ -204,7 +206,7 @@ class Dataset:
 
     def _replace(self, collectors: Sequence[Collector], absent: Collection[str], spool: Spool) -> None:
         for each in collectors:
-            each.journal.mark_closing(Closing(0))
+            each.journal.mark_saving(SaveMarker(0))
         if absent and previous.has_rows(self.format):
             self._carry_over(absent, spool)
         format = self.format
@@ -217,7 +219,7 @@ class Dataset:
 
         is_job = "_site" in format.columns
         is_partial = bool(absent) or any(each.summary.is_troubled for each in collectors)
-        self.notes += previous.replace(format, _Again(rows), is_partial=is_partial)
+        self.notes += previous.replace(format, _Rereadable(rows), is_partial=is_partial)
 
     def _carry_over(self, sites: Collection[str], spool: Spool) -> None:
         """A file that cannot be read back is kept beside the new one instead."""
@@ -225,8 +227,8 @@ class Dataset:
             stored = self.format.stored_columns()
             if not self.format.can_append or "_site" not in stored or "_fetched" in stored:
                 return
-            wider = self.format.holding(union(self.format.columns, stored))
-            rows = (projected(row, wider.columns) for row in self.format.holding(stored).read())
+            wider = self.format.with_columns(union(self.format.columns, stored))
+            rows = (projected(row, wider.columns) for row in self.format.with_columns(stored).read())
             with closing(Spool()) as read:
                 read.extend(typed_rows((row for row in rows if row["_site"] in sites), wider.columns))
                 spool.extend(read)
@@ -237,7 +239,7 @@ class Dataset:
 
 
 @dataclass(frozen=True)
-class _Again:
+class _Rereadable:
     """Rows that can be read more than once."""
 
     rows: Callable[[], Iterable[Row]]

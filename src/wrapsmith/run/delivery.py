@@ -30,7 +30,7 @@ def to_file(
     produce: Producer,
     columns: Columns,
     output: Output,
-    job: Mapping[str, str],
+    identity: Mapping[str, str],
     *,
     watch: Watcher,
     origin: Origin | None = None,
@@ -40,7 +40,7 @@ def to_file(
     from wrapsmith.run.dataset import Collector, Dataset
 
     output.check_fields(columns)
-    part = Part(produce, columns, output, job, origin or Origin())
+    part = Part(produce, columns, output, identity, origin or Origin())
     dataset = Dataset([part])
     try:
         collector = Collector(part, dataset.path, resume=output.resume)

@@ -8,7 +8,7 @@ from pathlib import Path
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.history.history import read_metadata
 from wrapsmith.sinks.columns import Row, columns_of, row_converter
-from wrapsmith.sinks.format import Format, format_for, format_name
+from wrapsmith.sinks.format import OutputFormat, format_for, format_name
 from wrapsmith.sinks.schema import OWN
 from wrapsmith.sources.examples import read_examples
 from wrapsmith.wrapper.model import Spec
@@ -40,9 +40,9 @@ def _has_values(rows: list[Row], spec: Spec) -> bool:
     return any(row.get(name) for row in rows for name in spec.fields)
 
 
-def _latest(wanted: Format) -> list[Row]:
+def _latest(wanted: OutputFormat) -> list[Row]:
     """Of a history's rows about one record, the last that is not suspect, if there is one."""
-    stored = wanted.holding(wanted.stored_columns())
+    stored = wanted.with_columns(wanted.stored_columns())
     rows = map(row_converter(stored.columns), deque(stored.read(), MAX_ROWS))
     keys = {name: site.key for name, site in read_metadata(stored).sites.items()}
     latest: dict[object, Row] = {}

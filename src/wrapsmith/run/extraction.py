@@ -9,11 +9,11 @@ from itertools import islice
 
 from wrapsmith.errors import Notice, SuspectWarning, WrapsmithError
 from wrapsmith.extras import require
-from wrapsmith.run.job import Job
 from wrapsmith.run.journal import fingerprints
 from wrapsmith.run.results import PageResult
+from wrapsmith.run.task import PageTask
 from wrapsmith.sinks.columns import Row
-from wrapsmith.sources.collection import Collection
+from wrapsmith.sources.collection import PageCollection
 from wrapsmith.sources.document import Document
 from wrapsmith.sources.http import Request
 from wrapsmith.sources.options import FetchOptions
@@ -27,7 +27,7 @@ _LARGE_JOB = 20 << 20  # bytes: about where workers win back the time that they 
 
 
 @dataclass(frozen=True)
-class Settings:
+class ExtractionSettings:
     jobs: int | None = None
     scheduler: str | None = None
     timeout: float | None = None
@@ -38,7 +38,7 @@ class Settings:
 class Extraction:
     """Making one refuses whatever can be refused before the work starts."""
 
-    def __init__(self, wrapper: Wrapper, sources: Sequence[str], settings: Settings) -> None:
+    def __init__(self, wrapper: Wrapper, sources: Sequence[str], settings: ExtractionSettings) -> None:
         if settings.scheduler is not None:
             if settings.jobs is not None:
                 raise WrapsmithError("Give jobs or a scheduler, not both: a cluster has its own number of workers.")
@@ -47,7 +47,7 @@ class Extraction:
             raise WrapsmithError(f"jobs must be from 1 to {MAX_JOBS}, not {settings.jobs}.")
         self.wrapper, self._settings = wrapper, settings
         self._applied = settings.options.applied_to(wrapper)
-        self.pages = Collection(sources, max_bytes=settings.options.max_bytes, reads=wrapper.spec.kind)
+        self.pages = PageCollection(sources, max_bytes=settings.options.max_bytes, reads=wrapper.spec.kind)
 
     @property
     def fingerprints(self) -> dict[str, str]:
@@ -61,18 +61,18 @@ class Extraction:
     def results(self, earlier: Iterable[PageResult] = ()) -> Generator[PageResult, None, None]:
         """A result for each page after the `earlier` ones."""
         settings, jobs = self._settings, self._jobs()
-        job = Job(self._applied, settings.base_url, settings.options.max_bytes)
+        task = PageTask(self._applied, settings.base_url, settings.options.max_bytes)
         with closing(self._documents(sum(1 for _ in earlier))) as documents:
             if not jobs and settings.scheduler is None:
-                yield from map(job.run, documents)
+                yield from map(task.run, documents)
                 return
-            from wrapsmith.run.pools import in_processes, on_cluster
+            from wrapsmith.run.parallel import in_processes, on_cluster
 
             timeout = settings.timeout or TIMEOUT
             if settings.scheduler is None:
-                yield from in_processes(job, documents, jobs=jobs, timeout=timeout)
+                yield from in_processes(task, documents, jobs=jobs, timeout=timeout)
             else:
-                yield from on_cluster(job, documents, scheduler=settings.scheduler, timeout=timeout)
+                yield from on_cluster(task, documents, scheduler=settings.scheduler, timeout=timeout)
 
     def _jobs(self) -> int:
         if self._settings.jobs:
@@ -119,7 +119,7 @@ def extract_many(
     given = list(sources) if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
     if any(not isinstance(each, str | os.PathLike) or str(each).lstrip().startswith("<") for each in given):
         raise WrapsmithError("A source is a path, a glob or a URL. For a page that you hold, use `wrapper.extract`.")
-    settings = Settings(jobs=jobs, scheduler=scheduler, base_url=base_url)
+    settings = ExtractionSettings(jobs=jobs, scheduler=scheduler, base_url=base_url)
     return _rows(Extraction(wrapper, [os.fspath(each) for each in given], settings))
 
 

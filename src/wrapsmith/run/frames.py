@@ -9,7 +9,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.extras import require
 from wrapsmith.page import PageLike, as_page
 from wrapsmith.page.kinds import apparent_kind
-from wrapsmith.run.extraction import Extraction, Settings, rows_with_warnings
+from wrapsmith.run.extraction import Extraction, ExtractionSettings, rows_with_warnings
 from wrapsmith.run.results import PageResult, result_of
 from wrapsmith.sinks.columns import columns_of
 from wrapsmith.wrapper.wrapper import Wrapper
@@ -32,11 +32,11 @@ def extract_frame(
     # A response from requests can be iterated too.
     is_several = isinstance(sources, Iterable) and not isinstance(sources, str | bytes) and not hasattr(sources, "url")
     given: Any = sources if is_several else [sources]
-    results = _results(wrapper, given, Settings(jobs=jobs, scheduler=scheduler, base_url=base_url))
+    results = _results(wrapper, given, ExtractionSettings(jobs=jobs, scheduler=scheduler, base_url=base_url))
     return frame_of(columns_of(wrapper.spec.fields), rows_with_warnings(results))
 
 
-def _results(wrapper: Wrapper, given: Iterable[Any], settings: Settings) -> Iterator[PageResult]:
+def _results(wrapper: Wrapper, given: Iterable[Any], settings: ExtractionSettings) -> Iterator[PageResult]:
     for are_sources, group in groupby(given, _is_source):
         if are_sources:
             yield from Extraction(wrapper, list(map(os.fspath, group)), settings).results()

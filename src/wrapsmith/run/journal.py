@@ -29,10 +29,10 @@ class CannotResume(WrapsmithError):
 
 class _Header(msgspec.Struct):
     format: int
-    job: dict[str, str] = {}
+    identity: dict[str, str] = msgspec.field(default={}, name="job")
 
 
-class Closing(msgspec.Struct, omit_defaults=True):
+class SaveMarker(msgspec.Struct, omit_defaults=True):
     """A run began to write the output."""
 
     earlier_rows: int
@@ -42,7 +42,10 @@ class Closing(msgspec.Struct, omit_defaults=True):
 
 
 def fingerprints(parts: Mapping[str, object]) -> dict[str, str]:
-    """A digest of each part of a job. A journal keeps these, because the parts themselves may hold a password."""
+    """A digest of each thing that must be the same for a run to be resumed.
+
+    A journal keeps only these, because the things themselves may hold a password.
+    """
     encode = msgspec.json.Encoder(order="sorted").encode
     return {name: blake2b(encode(part), digest_size=16).hexdigest() for name, part in parts.items()}
 
@@ -60,45 +63,47 @@ def result_decoder(columns: Columns) -> Callable[[bytes], PageResult]:
 
 
 def changes_since(earlier: bytes, header: bytes) -> list[str]:
-    """The parts of the job that differ between the first lines of two journals."""
-    return _changes(*(msgspec.json.decode(line, type=_Header).job for line in (earlier, header)))
+    """The parts of a run's identity that differ between the first lines of two journals."""
+    return _changes(*(msgspec.json.decode(line, type=_Header).identity for line in (earlier, header)))
 
 
-def _changes(earlier: Mapping[str, str], job: Mapping[str, str]) -> list[str]:
-    return [name for name in {**job, **earlier} if job.get(name) != earlier.get(name)]
+def _changes(earlier: Mapping[str, str], identity: Mapping[str, str]) -> list[str]:
+    return [name for name in {**identity, **earlier} if identity.get(name) != earlier.get(name)]
 
 
 class Journal:
     """An output's journal holds its lock. A site's takes none, since the job holds that."""
 
-    def __init__(self, output: Path, columns: Columns, job: Mapping[str, str], *, resume: bool, site: str = "") -> None:
+    def __init__(
+        self, output: Path, columns: Columns, identity: Mapping[str, str], *, resume: bool, site: str = ""
+    ) -> None:
         self._output, target = output, output.resolve()
         self.path = journal_path(output, site)
         self._decode = result_decoder(columns)
         self.pages = 0
-        self.closing: Closing | None = None
+        self.save_marker: SaveMarker | None = None
         self._held = ExitStack()
         try:
             if not site:
                 self._held.enter_context(locked(output))
             self._stream = self._held.enter_context(self.path.open("ab"))
-            end = self._resumed(job) if resume else 0
+            end = self._resumed(identity) if resume else 0
             self._stream.truncate(end)
             if not end:
-                self._write(_Header(FORMAT, dict(job)))
+                self._write(_Header(FORMAT, dict(identity)))
             for draft in target.parent.glob(f".{glob.escape(target.name)}.[0-9]*.tmp*"):  # left by a killed run
                 draft.unlink(missing_ok=True)
         except BaseException:
             self.close()
             raise
 
-    def _resumed(self, job: Mapping[str, str]) -> int:
+    def _resumed(self, identity: Mapping[str, str]) -> int:
         """Count the whole lines, and return where they end."""
         with self.path.open("rb") as lines:
             first = lines.readline()
             if not first.endswith(b"\n"):
                 return 0
-            self._check(first, job)
+            self._check(first, identity)
             end = len(first)
             for line in lines:
                 if not line.endswith(b"\n"):
@@ -107,14 +112,14 @@ class Journal:
                     self._decode(line)
                 except ValueError:
                     with suppress(ValueError):
-                        self.closing = msgspec.json.decode(line, type=Closing)
+                        self.save_marker = msgspec.json.decode(line, type=SaveMarker)
                         end += len(line)
                     break
                 self.pages += 1
                 end += len(line)
         return end
 
-    def _check(self, line: bytes, job: Mapping[str, str]) -> None:
+    def _check(self, line: bytes, identity: Mapping[str, str]) -> None:
         problem = f"Cannot resume {self._output}:"
         try:
             header = msgspec.json.decode(line, type=_Header)
@@ -122,7 +127,7 @@ class Journal:
             raise CannotResume(f"{problem} {self.path} is damaged. {_START_OVER}") from error
         if header.format > FORMAT:
             raise CannotResume(f"{problem} a newer wrapsmith began it. Upgrade. {_START_OVER}")
-        if changed := _changes(header.job, job):
+        if changed := _changes(header.identity, identity):
             raise CannotResume(f"{problem} the {' and the '.join(changed)} changed since it began. {_START_OVER}")
 
     def add(self, result: PageResult) -> None:
@@ -139,11 +144,11 @@ class Journal:
             for _ in range(count):
                 yield self._decode(lines.readline())
 
-    def mark_closing(self, closing: Closing) -> None:
+    def mark_saving(self, marker: SaveMarker) -> None:
         """Lets a resumed run tell whether its rows were added, if this one is killed before `remove`."""
-        if self.closing is None:
+        if self.save_marker is None:
             with self.path.open("ab") as stream:  # the journal may have been closed
-                stream.write(msgspec.json.encode(closing) + b"\n")
+                stream.write(msgspec.json.encode(marker) + b"\n")
                 stream.flush()
                 os.fsync(stream.fileno())
 

@@ -77,7 +77,7 @@ class Part:
     produce: Producer
     columns: Columns
     output: Output
-    job: Mapping[str, str]
+    identity: Mapping[str, str]
     """What must be the same for a run to be resumed, such as "wrapper", each with a fingerprint."""
     origin: Origin
     site: str = ""

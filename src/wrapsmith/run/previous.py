@@ -8,12 +8,12 @@ from pathlib import Path
 from wrapsmith.files import replacing
 from wrapsmith.run.history.metadata import sidecar
 from wrapsmith.sinks.columns import Row
-from wrapsmith.sinks.format import Format, OtherColumns
+from wrapsmith.sinks.format import OtherColumns, OutputFormat
 from wrapsmith.sinks.schema import TypeConflict, union
 from wrapsmith.sinks.sqlite import Sqlite
 
 
-def replace(format: Format, rows: Iterable[Row], *, is_partial: bool) -> list[str]:
+def replace(format: OutputFormat, rows: Iterable[Row], *, is_partial: bool) -> list[str]:
     """Write `rows`, which may be read more than once, in place of the file. It gives notes for the user.
 
     `is_partial` says that a page failed or is suspect.
@@ -31,17 +31,17 @@ def replace(format: Format, rows: Iterable[Row], *, is_partial: bool) -> list[st
     return [f"The earlier {format.path} is kept as {kept}, because {reason}."] if kept else []
 
 
-def has_rows(format: Format) -> bool:
+def has_rows(format: OutputFormat) -> bool:
     try:
         return format.exists() and format.has_rows()
     except ValueError:  # whatever it is, it is more than nothing
         return True
 
 
-def _reason_to_keep(format: Format, rows: Iterable[Row], is_partial: bool) -> str | None:
+def _reason_to_keep(format: OutputFormat, rows: Iterable[Row], is_partial: bool) -> str | None:
     fewer = "it has rows that this run did not get"
     try:
-        earlier = format.holding(format.stored_columns())
+        earlier = format.with_columns(format.stored_columns())
         if "_fetched" in earlier.columns and "_old" not in earlier.columns:
             return "it is a history. To add to a history, give --key or --append"
         if isinstance(format, Sqlite) and _is_another_wrappers(format, earlier, rows):
@@ -53,7 +53,7 @@ def _reason_to_keep(format: Format, rows: Iterable[Row], is_partial: bool) -> st
         return "its rows differ in their columns"
 
 
-def _is_another_wrappers(format: Sqlite, earlier: Format, rows: Iterable[Row]) -> bool:
+def _is_another_wrappers(format: Sqlite, earlier: OutputFormat, rows: Iterable[Row]) -> bool:
     try:
         if union(format.columns, earlier.columns) != format.columns:
             return True
@@ -70,7 +70,7 @@ def _sound_rows(rows: Iterable[Row]) -> Counter[tuple[object, object]]:
     return Counter((row.get("_site"), row.get("_source")) for row in rows if row.get("_suspect") in (None, [], "[]"))
 
 
-def _keep(format: Format) -> Path:
+def _keep(format: OutputFormat) -> Path:
     path = format.path
     names = (f"{path.stem}.previous{f'.{number}' if number > 1 else ''}{path.suffix}" for number in count(1))
     kept = next(each for each in map(path.with_name, names) if not each.exists() and not each.is_symlink())

@@ -7,14 +7,14 @@ import sys
 from contextlib import suppress
 from functools import lru_cache
 
-from wrapsmith.run.job import Job
+from wrapsmith.run.task import PageTask
 
 READY = b"R"
 
 
 @lru_cache(maxsize=4)
-def _unpacked(job: bytes) -> Job:
-    unpacked: Job = pickle.loads(job)
+def _unpacked(task: bytes) -> PageTask:
+    unpacked: PageTask = pickle.loads(task)
     return unpacked
 
 
@@ -24,10 +24,10 @@ def serve() -> None:
         answers.write(READY)
         while True:
             answers.flush()
-            job, documents, timeout = pickle.load(requests)
+            task, documents, timeout = pickle.load(requests)
             # The parent enforces the time limit. This ends a hung worker whose parent was killed.
             faulthandler.dump_traceback_later(2 * timeout + 5, exit=True, file=nowhere)
-            results = [_unpacked(job).run(document) for document in documents]
+            results = [_unpacked(task).run(document) for document in documents]
             faulthandler.cancel_dump_traceback_later()
             pickle.dump(results, answers, pickle.HIGHEST_PROTOCOL)
     os._exit(0)  # the parent has gone, so there is nothing to flush

@@ -24,7 +24,7 @@ _FORMATS = {
 FORMATS = tuple(_FORMATS)
 
 
-class Format:
+class OutputFormat:
     """Writes and reads one file of rows with these columns."""
 
     can_append = True
@@ -76,7 +76,7 @@ class Format:
         counts = (self.notes + self.losses).items()
         return [f"{note} ({count:,} {'time' if count == 1 else 'times'})." for note, count in counts]
 
-    def holding(self, columns: Columns) -> Self:
+    def with_columns(self, columns: Columns) -> Self:
         """The same file, with other columns."""
         return type(self)(self.path, columns)
 
@@ -95,14 +95,14 @@ class OtherColumns(WrapsmithError):
         super().__init__(f"Cannot append to {path}: its columns differ. It {differences}. {hint}Start a new file.")
 
 
-def format_for(path: Path, columns: Columns, name: str | None = None) -> Format:
+def format_for(path: Path, columns: Columns, name: str | None = None) -> OutputFormat:
     """The format called `name`, or else that of the extension. Raises now if it cannot hold these columns."""
     name = name or format_name(path)
     location, _, library = _FORMATS[name]
     if library:
         require(library, extra=name, purpose=f"Writing {name}")
     module, kind = location.split(".")
-    format: Format = getattr(import_module(f"wrapsmith.sinks.{module}"), kind)(path, columns)
+    format: OutputFormat = getattr(import_module(f"wrapsmith.sinks.{module}"), kind)(path, columns)
     return format
 
 

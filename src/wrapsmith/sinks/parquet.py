@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wrapsmith.sinks.columns import Column, Columns, Row
-from wrapsmith.sinks.format import Format
+from wrapsmith.sinks.format import OutputFormat
 from wrapsmith.sinks.limits import fit_rows, in_64_bits, in_utc
 from wrapsmith.sinks.schema import OWN
 
@@ -28,7 +28,7 @@ _BATCH_ROWS = 256
 _GROUP_BYTES = 8 << 20
 
 
-class Parquet(Format):
+class Parquet(OutputFormat):
     def __init__(self, path: Path, columns: Columns) -> None:
         super().__init__(path, columns)
         self._schema = pa.schema([(name, _type(name, column)) for name, column in columns.items()])

@@ -16,7 +16,7 @@ from typing import Any
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sinks.columns import Column, Columns, Row
-from wrapsmith.sinks.format import Format
+from wrapsmith.sinks.format import OutputFormat
 from wrapsmith.sinks.limits import fit_rows, in_64_bits
 from wrapsmith.sinks.schema import OWN
 from wrapsmith.sinks.text import iso, to_json
@@ -93,7 +93,7 @@ def _columns_inside(column: Column) -> Columns:
     return _PAIRS if column.type is dict else column.columns or {"_value": Column(column.type)}
 
 
-class Sqlite(Format):
+class Sqlite(OutputFormat):
     def __init__(self, path: Path, columns: Columns) -> None:
         super().__init__(path, columns)
         self._table = _Table(_MAIN, columns)

@@ -15,7 +15,7 @@ from typing import IO, Any
 import msgspec
 
 from wrapsmith.sinks.columns import Column, Columns, Row
-from wrapsmith.sinks.format import Format
+from wrapsmith.sinks.format import OutputFormat
 from wrapsmith.sinks.schema import OWN, observed
 from wrapsmith.sinks.spreading import spread, tables_in
 from wrapsmith.values.formulas import guarded, unguarded
@@ -26,7 +26,7 @@ to_json = msgspec.json.Encoder(decimal_format="number").encode
 _from_json = msgspec.json.Decoder(float_hook=Decimal).decode
 
 
-class TextFormat(Format):
+class TextFormat(OutputFormat):
     def emit(self, stream: IO[bytes], rows: Iterable[Row]) -> None:
         """Write a whole document."""
         raise NotImplementedError
@@ -46,7 +46,7 @@ class TextFormat(Format):
         known = self.columns | OWN
         columns = {name: known.get(name, Column()) for name in self._names()}
         found: dict[str, Column | None] = {name: None for name in columns if name not in known or known[name].columns}
-        for row in self.holding(columns).read() if found else ():
+        for row in self.with_columns(columns).read() if found else ():
             found = {name: observed(row[name], so_far, known.get(name)) for name, so_far in found.items()}
         return columns | {name: column for name, column in found.items() if column}
 

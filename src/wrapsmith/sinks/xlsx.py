@@ -14,7 +14,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sinks.columns import Column, Columns, Row
-from wrapsmith.sinks.format import Format
+from wrapsmith.sinks.format import OutputFormat
 from wrapsmith.sinks.limits import in_utc
 from wrapsmith.sinks.schema import OWN
 from wrapsmith.sinks.spreading import spread
@@ -28,7 +28,7 @@ _MAX_DIGITS = 15
 _FIRST_DAY = (1900, 3)  # Excel counts a 29 February 1900, so earlier days differ between spreadsheets
 
 
-class Xlsx(Format):
+class Xlsx(OutputFormat):
     can_append = False
 
     def __init__(self, path: Path, columns: Columns) -> None:

@@ -27,7 +27,7 @@ from wrapsmith.sources.browser import TABS, Browser
 from wrapsmith.sources.cookies import Jar
 from wrapsmith.sources.hosts import Hosts, with_given_cookies
 from wrapsmith.sources.http import Fetched, FetchError, Request
-from wrapsmith.sources.pacing import MAX_WAIT, Pace
+from wrapsmith.sources.pacing import MAX_WAIT, RateLimiter
 from wrapsmith.sources.policy import FetchPolicy
 from wrapsmith.sources.transfer import (
     ENCODINGS,
@@ -68,8 +68,8 @@ class Client:
             "accept-encoding": ", ".join(ENCODINGS),
         } | hosts.public_headers
         try:
-            self._tls = _trust()
-            line = partial(
+            self._tls = _tls_context()
+            connection = partial(
                 httpx.AsyncClient,
                 cookies=_NoJar(),
                 verify=self._tls,
@@ -78,27 +78,31 @@ class Client:
                 event_hooks={"response": [set_location_aside]},
             )
             # One for each of a host's connections: httpx's pool slows with the square of its size.
-            self._lines = [line() for _ in range(policy.connections)]
+            self._connections = [connection() for _ in range(policy.connections)]
         except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
             raise WrapsmithError(_why_no_client(error)) from error
         self._lacks_certifi = isinstance(self._tls, truststore.SSLContext)
         self._browser = Browser(agent, hosts, self._jar, self)
         self._tabs = asyncio.Semaphore(TABS)
-        self._paces = defaultdict[str, Pace](partial(Pace, policy.delay, policy.connections))
+        self._limiters = defaultdict[str, RateLimiter](partial(RateLimiter, policy.delay, policy.connections))
         self._robots: dict[httpx.URL, tuple[float, Protego | str]] = {}
         self._asking_robots = defaultdict[httpx.URL, asyncio.Lock](asyncio.Lock)
 
     async def fetch(self, request: Request) -> Fetched:
         async def get(url: httpx.URL, body: bytes | None) -> Fetched | Redirect:
             read = partial(read_page, max_bytes=self.policy.max_bytes)
-            served = await self._insist(url, read, body, request.body_type)
+            served = await self._send_with_retries(url, read, body, request.body_type)
             if isinstance(served, Redirect):
                 return served
             now = datetime.now(UTC).replace(microsecond=0)  # as a WARC file keeps it
-            fetched = Fetched(served.content, str(url), served.encoding, served.said, now)
+            fetched = Fetched(served.content, str(url), served.encoding, served.served_kind, now)
             if refresh := _refresh(fetched):
                 return refresh
-            return await self._browser.render(fetched, request) if request.render and served.said != "json" else fetched
+            return (
+                await self._browser.render(fetched, request)
+                if request.render and served.served_kind != "json"
+                else fetched
+            )
 
         # The tab is taken first, so that fetched pages do not pile up while they wait for one.
         async with self._tabs if request.render else nullcontext():
@@ -106,12 +110,12 @@ class Client:
 
     async def stream(self, link: str, read: Reader[T]) -> T:
         """What `read` makes of the answer, which need not be a page. It is called again on a retry."""
-        return await self._follow(Request(link), lambda url, _: self._insist(url, read))
+        return await self._follow(Request(link), lambda url, _: self._send_with_retries(url, read))
 
     async def close(self) -> None:
         await self._browser.close()
-        for line in self._lines:
-            await line.aclose()
+        for connection in self._connections:
+            await connection.aclose()
 
     async def check_permission(self, url: httpx.URL) -> None:
         if not self.hosts.allows(url):
@@ -129,8 +133,8 @@ class Client:
         if not rules.can_fetch(str(url), PRODUCT):
             raise FetchError(str(url), "the site's robots.txt forbids it")
 
-    def pace(self, url: httpx.URL) -> Pace:
-        return self._paces[host_of(url)]
+    def limiter(self, url: httpx.URL) -> RateLimiter:
+        return self._limiters[host_of(url)]
 
     async def _follow(
         self,
@@ -156,29 +160,33 @@ class Client:
             except FetchError as error:
                 raise FetchError(link, f"it redirects to {error.url}, and {error.cause}") from error
             if request.is_start:
-                self.hosts.admit_twin(start, url)
+                self.hosts.admit_www_alias(start, url)
             if body is not None and not self.hosts.trusts(url):  # a form may hold a secret
                 raise FetchError(link, f"it asks that the form be sent on to {url}. If you agree, name that URL")
         raise FetchError(link, f"it redirects more than {MAX_REDIRECTS} times")
 
-    async def _insist(
+    async def _send_with_retries(
         self, url: httpx.URL, read: Reader[T], body: bytes | None = None, body_type: str = ""
     ) -> T | Redirect:
         if url.scheme == "https" and self._lacks_certifi:  # loading it takes longer than all of a small local crawl
             self._lacks_certifi = False
             self._tls.load_verify_locations(certifi.where())
-        pace, pauses = self.pace(url), iter(RETRY_PAUSES)
+        limiter, pauses = self.limiter(url), iter(RETRY_PAUSES)
         while True:
-            async with pace.turn(str(url)) as number:
+            async with limiter.turn(str(url)) as number:
                 try:
                     request = self._request(url, body, body_type)
                     return await transfer(
-                        self._lines[number], request, read, timeout=self.policy.timeout, take_cookies=self._jar.take
+                        self._connections[number],
+                        request,
+                        read,
+                        timeout=self.policy.timeout,
+                        take_cookies=self._jar.take,
                     )
                 except TransientError as error:
                     pause = next(pauses, None)
                     if error.pause is not None or error.status == 429:
-                        pace.hold(error.pause or pause or 0)  # the whole host is busy, not only this page
+                        limiter.hold(error.pause or pause or 0)  # the whole host is busy, not only this page
                     if pause is None:
                         raise
                     if error.pause is not None:
@@ -198,15 +206,15 @@ class Client:
         read = partial(read_start, max_bytes=_ROBOTS_BYTES)
         try:
             content: bytes = await self._follow(
-                Request(str(address)), lambda url, _: self._insist(url, read), asks_permission=False
+                Request(str(address)), lambda url, _: self._send_with_retries(url, read), asks_permission=False
             )
         except FetchError as error:
             if error.status is None or error.status >= 500 or error.status in (408, 429):
                 return f"when asked for robots.txt, which must come first, {error.cause}"
             content = b""
         rules = Protego.parse(content.decode("utf-8-sig", errors="replace"))
-        pace = self.pace(address)
-        pace.delay = max(pace.delay, rules.crawl_delay(PRODUCT) or 0)
+        limiter = self.limiter(address)
+        limiter.delay = max(limiter.delay, rules.crawl_delay(PRODUCT) or 0)
         return rules
 
 
@@ -222,7 +230,7 @@ def _why_no_client(error: Exception) -> str:
     return f"Check {', '.join(names) or 'the settings for proxies and certificates'}: {error}"
 
 
-def _trust() -> ssl.SSLContext:
+def _tls_context() -> ssl.SSLContext:
     """The system's authorities, unless the environment names others."""
     places = os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")
     if not any(places):
@@ -239,7 +247,7 @@ def _authorities_in(places: tuple[str | None, str | None]) -> ssl.SSLContext:
 
 def _refresh(fetched: Fetched) -> Redirect | None:
     """Where a `meta` refresh soon leads, if that is another page."""
-    if fetched.said in ("json", "xml") or not _REFRESH.search(fetched.content):
+    if fetched.served_kind in ("json", "xml") or not _REFRESH.search(fetched.content):
         return None
     with suppress(WrapsmithError):  # whoever reads the page will say what is wrong with it
         page = Page(fetched.content, fetched.url, fetched.encoding, kind="html")

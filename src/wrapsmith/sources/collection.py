@@ -20,7 +20,7 @@ _PACKING_RATIO = 5  # about how much HTML shrinks
 _PAGE_OVERHEAD = 20_000  # a page of any size costs about as much as parsing this many bytes
 
 
-class Collection:
+class PageCollection:
     """Making one looks over the sources, so that a wrong one is refused before any work is done."""
 
     def __init__(self, sources: Sequence[str], *, max_bytes: int, reads: PageKind = "html") -> None:

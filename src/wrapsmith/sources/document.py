@@ -31,8 +31,8 @@ class Document(Struct, frozen=True):
     url: str | None = None
     encoding: str | None = None
     size: int = 0
-    said: PageKind | None = None
-    """What its server said that it is."""
+    served_kind: PageKind | None = None
+    """The kind that its Content-Type header names."""
     fetched: datetime | None = None
     is_live: bool = False
     """Whether this run fetched it, and so could have loaded more of it."""
@@ -99,7 +99,7 @@ def parse(document: Document, *, base_url: str | None, max_bytes: int, kind: Pag
         document.name,
         content,
         kind=kind,
-        said=document.said or kind_named(document.name),
+        said=document.served_kind or kind_named(document.name),
         url=document.url or base_url,
         encoding=document.encoding and known_encoding(document.encoding),
         fetched=document.fetched,

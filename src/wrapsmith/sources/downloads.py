@@ -27,7 +27,7 @@ _SCRIPTS = (".php", ".asp", ".aspx", ".ashx", ".jsp", ".cgi", ".cfm", ".do")
 _NOT_PAGES = ("application/", "image/", "audio/", "video/", "text/csv")
 
 
-class Folder:
+class DownloadFolder:
     """A file's name ends in a digest of its URL, so it depends on neither the order of answers nor other files."""
 
     def __init__(self, path: str, max_bytes: int, run: str) -> None:

@@ -14,7 +14,7 @@ from wrapsmith.sources.urls import host_of, parse_url
 
 _HEADER = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+)\s*:\s*([\t -~]*?)\s*", re.ASCII)
 # A request copied from a browser carries these, and they describe only that one request.
-_NOT_THE_USERS = frozenset({"accept-encoding", "connection", "content-length", "host", "transfer-encoding"})
+_SET_BY_THE_CLIENT = frozenset({"accept-encoding", "connection", "content-length", "host", "transfer-encoding"})
 _ORIGIN = re.compile(r"(://[^/?#]+).*", re.DOTALL)
 _NO_SECRET = frozenset({"user-agent", "accept-language"})
 
@@ -27,7 +27,7 @@ def parse_headers(lines: Iterable[str]) -> dict[str, str]:
             raise WrapsmithError(f"Header {number} is not one line of ASCII in the form 'Name: value'.")
         if (name := match[1].lower()) == "cookie" and name in headers:
             headers[name] += f"; {match[2]}"
-        elif name not in _NOT_THE_USERS:
+        elif name not in _SET_BY_THE_CLIENT:
             headers[name] = match[2]
     return headers
 
@@ -46,11 +46,11 @@ class Hosts:
     ) -> None:
         self._allowed = [host_of(parse_url(each)) if is_url(each) else each.strip(" /").lower() for each in allowed]
         self._headers: dict[str, dict[str, str]] = {}
-        self._in_the_clear: set[str] = set()
+        self._named_with_http: set[str] = set()
         self.public_headers = {name: value for name, value in (headers or {}).items() if name in _NO_SECRET}
         """Those that go to every host."""
-        self.twins: dict[str, str] = {}
-        """For each host that was let in because a start URL redirects to it, the start URL's host."""
+        self.www_aliases: dict[str, str] = {}
+        """For each host that was allowed because a start URL redirects to it, the start URL's host."""
         secret = {name: value for name, value in (headers or {}).items() if name not in _NO_SECRET}
         # One URL for each origin, since a table of inputs may give a million.
         for url in map(parse_url, {_ORIGIN.sub(r"\1", start): start for start in starts}.values()):
@@ -58,7 +58,7 @@ class Hosts:
             if url.userinfo:
                 own["authorization"] = "Basic " + b64encode(f"{url.username}:{url.password}".encode()).decode()
             if url.scheme == "http":
-                self._in_the_clear.add(host_of(url))
+                self._named_with_http.add(host_of(url))
 
     @staticmethod
     def of_any(named: Iterable[str], headers: Mapping[str, str] | None = None) -> "Hosts":
@@ -75,27 +75,29 @@ class Hosts:
 
     def allows(self, url: httpx.URL) -> bool:
         host = host_of(url)
-        if host in self._headers or host in self.twins:
+        if host in self._headers or host in self.www_aliases:
             return True
         return any(name == each or fnmatchcase(name, each) for each in self._allowed for name in (host, url.host))
 
-    def admit_twin(self, start: httpx.URL, target: httpx.URL) -> None:
-        """Let in `target` if it is `start`'s host with or without `www.`."""
+    def admit_www_alias(self, start: httpx.URL, target: httpx.URL) -> None:
+        """Allow `target` if it is `start`'s host with or without `www.`."""
         old, new = host_of(start), host_of(target)
         if old.removeprefix("www.") == new.removeprefix("www.") and not self.allows(target):
-            self.twins[new] = old
+            self.www_aliases[new] = old
 
-    def about_twin(self, twin: str) -> str:
-        start = self.twins[twin]
+    def about_www_alias(self, alias: str) -> str:
+        start = self.www_aliases[alias]
         kept = (
-            f" Your headers and --cookie are not sent there; for that, start at {twin}." if self._headers[start] else ""
+            f" Your headers and --cookie are not sent there; for that, start at {alias}."
+            if self._headers[start]
+            else ""
         )
-        return f"{start} redirects to {twin}, so the crawl goes on there.{kept}"
+        return f"{start} redirects to {alias}, so the crawl goes on there.{kept}"
 
     def trusts(self, url: httpx.URL) -> bool:
         """Whether the user named its host. What was meant for HTTPS is never sent over HTTP."""
         host = host_of(url)
-        return host in self._headers and (url.scheme == "https" or host in self._in_the_clear)
+        return host in self._headers and (url.scheme == "https" or host in self._named_with_http)
 
     def headers_for(self, url: httpx.URL) -> dict[str, str]:
         return self._headers[host_of(url)] if self.trusts(url) else {}

@@ -40,7 +40,7 @@ class Request:
     wait_for: str | None = None
     load_more: LoadMore | None = None
     is_start: bool = False
-    """Whether the user named it, so that it may move to the site's `www.` twin."""
+    """Whether the user named it, so that it may move to the same host with or without `www.`."""
     body_type: str = FORM
 
     @staticmethod
@@ -64,7 +64,7 @@ class Fetched:
     url: str
     """The address after any redirects, and as scripts left it."""
     encoding: str | None
-    said: PageKind | None = None
+    served_kind: PageKind | None = None
     time: datetime | None = None
     """When it was fetched."""
     served_at: str | None = None
@@ -87,7 +87,7 @@ class Fetched:
             url=self.url,
             encoding=self.encoding,
             size=len(self.content),
-            said=self.said,
+            served_kind=self.served_kind,
             fetched=self.time,
             is_live=True,
             later=tuple(view.document(name) for view in self.later),

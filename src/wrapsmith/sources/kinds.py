@@ -40,7 +40,7 @@ def starts_as(head: bytes, reads: PageKind, name: str = "") -> bool:
 
 
 def may_be_a_page(head: bytes, reads: PageKind) -> bool:
-    """For a file that the user named, which gets the benefit of the doubt."""
+    """A laxer test, for a file that the user named."""
     if head.startswith((b"\x1f\x8b", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or is_mhtml(head):
         return True
     return has_markup(head) or starts_as(head, reads)

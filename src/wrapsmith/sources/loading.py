@@ -10,7 +10,7 @@ import httpx
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sources.http import MAX_LOADS, Fetched, FetchError, LoadMore, Request
-from wrapsmith.sources.pacing import Pace
+from wrapsmith.sources.pacing import RateLimiter
 from wrapsmith.sources.policy import FetchPolicy
 from wrapsmith.sources.tab import DATA, Tab
 from wrapsmith.sources.transfer import Redirect
@@ -76,7 +76,7 @@ class Network(Protocol):
 
     async def fetch(self, request: Request) -> Fetched: ...
     async def check_permission(self, url: httpx.URL) -> None: ...
-    def pace(self, url: httpx.URL) -> Pace: ...
+    def limiter(self, url: httpx.URL) -> RateLimiter: ...
 
 
 class Loader:
@@ -126,7 +126,7 @@ class Loader:
         while self._loads < limit:
             try:
                 # A script that never ends would hold up the questions that are put to the page.
-                async with asyncio.timeout(10 * policy.timeout + self._pace.delay * _MAX_SCREENS + 60):
+                async with asyncio.timeout(10 * policy.timeout + self._wait_for_limiter.delay * _MAX_SCREENS + 60):
                     if not await self._load():
                         break
             except TimeoutError:
@@ -142,7 +142,7 @@ class Loader:
                     f"It was still loading more after {MAX_LOADS:,} times. `crawl --max-pages` sets the limit."
                 )
             return
-        # Counters of visits are refused too, so another host matters only if nothing ever came.
+        # Requests to analytics hosts are refused too, so a refusal matters only if no record was loaded.
         if self._refused and (not self._loads or host_of(parse_url(self._refused.url)) in self._data_hosts):
             raise self._refused
 
@@ -186,7 +186,7 @@ class Loader:
     async def _more_came(self, patience: float) -> bool:
         """Wait for the page's requests, and read it whenever it has changed and come to rest."""
         start = read_at = time.monotonic()
-        until, give_up = start + patience, start + self._network.policy.timeout + self._pace.delay
+        until, give_up = start + patience, start + self._network.policy.timeout + self._wait_for_limiter.delay
         changes, was_busy = None, False
         while True:
             await asyncio.sleep(_POLL)
@@ -254,8 +254,8 @@ class Loader:
             raise FetchError(view.url, str(error).rstrip(".")) from error
 
     @property
-    def _pace(self) -> Pace:
-        return self._network.pace(parse_url(self._first.url))
+    def _wait_for_limiter(self) -> RateLimiter:
+        return self._network.limiter(parse_url(self._first.url))
 
     async def _admit(self, address: str) -> bool:
         """A load counts as one request for the delay, however many the page makes of it."""
@@ -264,7 +264,7 @@ class Loader:
             await self._network.check_permission(url)
             if not self._is_paced:
                 self._is_paced = True
-                async with self._network.pace(url).turn(address):
+                async with self._network.limiter(url).turn(address):
                     pass
         except FetchError as error:
             self._refused = self._refused or error
@@ -281,7 +281,7 @@ class Loader:
             self._note_trouble(response.url, f"the server answered {response.status}")
 
     def _note_failure(self, request: "async_api.Request") -> None:
-        if request in self._pending and request.failure != "net::ERR_ABORTED":  # which the page itself calls off
+        if request in self._pending and request.failure != "net::ERR_ABORTED":  # which the page itself cancels
             self._note_trouble(request.url, "no answer came")
         self._pending.discard(request)
 

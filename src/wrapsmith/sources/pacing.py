@@ -12,7 +12,7 @@ from wrapsmith.sources.http import FetchError
 MAX_WAIT = 300.0
 
 
-class Pace:
+class RateLimiter:
     def __init__(self, delay: float, connections: int) -> None:
         self.delay = delay
         self._connections = asyncio.Semaphore(connections)

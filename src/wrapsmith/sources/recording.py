@@ -52,7 +52,7 @@ class NotRecorded(FetchError):
 
 
 @dataclass
-class Held:
+class PendingRecord:
     start: int
     lengths: list[int]
 
@@ -93,19 +93,19 @@ class Recording:
             if not self.length or not self._resumable:
                 self._draft.unlink(missing_ok=True)
 
-    def hold(self, request: Request, fetched: Fetched, kind: PageKind) -> Held:
+    def hold(self, request: Request, fetched: Fetched, kind: PageKind) -> PendingRecord:
         """Put a page aside on disk until its turn, since the file must grow in the order of the journal."""
         requested = _identity(request)
         records = [_record(requested, fetched, kind, 0)]
         for number, view in enumerate(fetched.later, 1):
             records.append(_record(requested, replace(view, content=gzip.decompress(view.content)), kind, number))
         with self._lock, self._writing():
-            held = Held(self._aside.seek(0, os.SEEK_END), list(map(len, records)))
+            held = PendingRecord(self._aside.seek(0, os.SEEK_END), list(map(len, records)))
             self._aside.writelines(records)
             self._held += 1
         return held
 
-    def add(self, held: Held | None, *, is_repeat: bool = False) -> None:
+    def add(self, held: PendingRecord | None, *, is_repeat: bool = False) -> None:
         """Once for each page. A repeated one is stored as metadata, so that `extract` does not give its rows twice."""
         if held is None or not held.lengths:
             return

@@ -79,7 +79,9 @@ class Tab:
         html = await self.page.evaluate(_WITH_HIDDEN_STATE) or await self.page.content()
         url, encoding = await self.page.evaluate("[location.href, document.characterSet]")
         content = html.encode(errors="replace")
-        return replace(self._served, content=content, url=url, encoding="utf-8", said=None, link_encoding=encoding)
+        return replace(
+            self._served, content=content, url=url, encoding="utf-8", served_kind=None, link_encoding=encoding
+        )
 
     async def _load(self, url: str) -> Fetched:
         await self.page.goto(url, wait_until="domcontentloaded")

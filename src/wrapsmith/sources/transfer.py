@@ -46,7 +46,7 @@ class Redirect:
 class Served:
     content: bytes
     encoding: str | None = None
-    said: PageKind | None = None
+    served_kind: PageKind | None = None
 
 
 class Body:

@@ -179,7 +179,7 @@ class _Rivals:
             return self.given
         tried = self._format(best) if self.stated or rivals[best] else self.given
         _require_most(field, type, tried, self.texts, rivals[best], self.fetched)
-        # Every format reads "yesterday", so it speaks for none.
+        # Every format reads "yesterday", so it is no evidence for any of them.
         common = self._read(self.given).keys() if type in DATE_TYPES and self.given.language else set()
         rivals = {each: {text: read[text] for text in read if text not in common} for each, read in rivals.items()}
         for setting, readings in rivals.items():

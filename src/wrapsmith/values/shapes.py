@@ -76,7 +76,7 @@ def oddness_test(seen: tuple[str, ...]) -> Callable[[str], bool]:
             return "number" not in kinds or ("money" in kinds) != ("money" in ever) or _is_wordy(text, ever)
         return "word" not in kinds and not kinds <= ever
 
-    # Most values pass at a glance.
+    # A quick test that most values pass.
     if "link" in ever:
         return lambda text: " " in text and test(text)
     if "number" not in always:

@@ -23,7 +23,7 @@ from wrapsmith.run.output import Origin, Output
 from wrapsmith.sinks.columns import Row
 from wrapsmith.sources.client import Client
 from wrapsmith.sources.cookie_files import read_jar
-from wrapsmith.sources.downloads import Folder
+from wrapsmith.sources.downloads import DownloadFolder
 from wrapsmith.sources.hosts import Hosts, parse_headers
 from wrapsmith.sources.inputs import starts_of
 from wrapsmith.sources.options import FetchOptions
@@ -43,8 +43,8 @@ def prepare(
 ) -> Crawler:
     """Refuses what can be refused before anything is fetched. Only a crawl whose output is a file is `resumable`.
 
-    `follows` takes the place of `options.follow`. The crawler's `results`, `columns`, `job` and `remarks` are what a
-    delivery needs.
+    `follows` takes the place of `options.follow`. The crawler's `results`, `columns`, `identity` and `remarks` are
+    what a delivery needs.
     """
     starts = starts_of(urls, options.form, options.inputs)
     wrapper = options.applied_to(wrapper)
@@ -58,14 +58,14 @@ def prepare(
     policy = FetchPolicy(
         options.delay, options.connections, not options.ignore_robots, options.timeout, options.max_bytes
     )
-    run = fingerprints({"job": plan.job})["job"][:12]
+    run = fingerprints({"job": plan.identity})["job"][:12]
     return Crawler(
         plan,
         hosts,
         partial(Replay, Path(options.from_warc))
         if options.from_warc
         else partial(Client, hosts, policy, read_jar(options.cookies, hosts.named)),
-        folders={path: Folder(path, options.max_file_size << 20, run) for path in options.download.values()},
+        folders={path: DownloadFolder(path, options.max_file_size << 20, run) for path in options.download.values()},
         recording=Recording(Path(options.warc), resumable=resumable) if options.warc else None,
         failed_run=failed_run,
     )

@@ -17,11 +17,11 @@ from wrapsmith.run.crawl.following import Followed, Follower, joined
 from wrapsmith.run.crawl.frontier import STALE_PAGES, Frontier, QueuedUrl, Trace
 from wrapsmith.run.crawl.hooks import Hooks
 from wrapsmith.run.crawl.plan import Level, Plan
+from wrapsmith.run.crawl.reading import CrawledPage, PageReader
 from wrapsmith.run.crawl.retry import FailedRun
-from wrapsmith.run.crawl.visiting import Visit, Visitor
 from wrapsmith.run.results import PageResult, counted, with_doubt
 from wrapsmith.sinks.columns import Row, row_type
-from wrapsmith.sources.downloads import Folder
+from wrapsmith.sources.downloads import DownloadFolder
 from wrapsmith.sources.hosts import Hosts
 from wrapsmith.sources.http import without_credentials
 from wrapsmith.sources.recording import Recording, Replay
@@ -35,11 +35,11 @@ _AHEAD_IN_DEPTH = 4  # lists; more would hold up the pages of the one whose turn
 
 
 @dataclass
-class _Page:
-    """A page that has had its turn, and may be waiting for its rows' links."""
+class _OrderedPage:
+    """A page that has its place in the output, and may be waiting for its rows' links."""
 
     queued: QueuedUrl
-    visit: Visit
+    crawled: CrawledPage
     followed: Future[list[Followed]]
     is_repeat: bool
     unfollowed: list[int]
@@ -53,23 +53,23 @@ class Crawler:
         hosts: Hosts,
         fetcher: Callable[[], Fetcher],
         *,
-        folders: Mapping[str, Folder],
+        folders: Mapping[str, DownloadFolder],
         recording: Recording | None,
         failed_run: FailedRun | None,
     ) -> None:
         self.plan, self.columns = plan, plan.columns
-        self.job = plan.job | {"use of --warc": recording.name if recording else ""}
+        self.identity = plan.identity | {"use of --warc": recording.name if recording else ""}
         """What must be the same for the crawl to be resumed."""
         self._hosts, self._fetcher, self._folders = hosts, fetcher, folders
         self._recording, self._failed_run = recording, failed_run
         self.hooks, self._frontier = Hooks(), Frontier(plan)
         self._row_type = row_type(plan.columns)
         self._has_failures = self._is_cut = False
-        self._told_twins: set[str] = set()
+        self._reported_aliases: set[str] = set()
 
     def results(self, earlier: Iterator[PageResult]) -> Generator[PageResult, None, None]:
         """The pages that come after `earlier`, which an interrupted run of this plan gave."""
-        last = self._retrace(earlier)
+        last = self._replay(earlier)
         archived, failed_run = last.archived if last else 0, self._failed_run
         if failed_run:
             failed_run.open(self.columns, is_resumed=last is not None)
@@ -105,92 +105,92 @@ class Crawler:
             remarks.append("to go on from what failed, add --retry-failed")
         return remarks
 
-    def _retrace(self, earlier: Iterator[PageResult]) -> Trace | None:
+    def _replay(self, earlier: Iterator[PageResult]) -> Trace | None:
         trace = None
         for result in earlier:
             trace, queued = msgspec.convert(result.memo, Trace), self._frontier.waiting[0]
             self._advance(queued, trace)
-            if inner := queued.series.level.inner:
+            if inner := queued.paged_list.level.inner:
                 self._frontier.descend(inner, self._parents(trace))
             self._note(result, trace)
         return trace
 
-    def _in_order(self, session: Session) -> Iterator[_Page]:
-        visitor = Visitor(session.fetcher, self._recording, self.hooks)
-        follower = Follower(visitor, self._folders)
-        visits: dict[QueuedUrl, Future[Visit]] = {}
-        pages: deque[_Page] = deque()
+    def _in_order(self, session: Session) -> Iterator[_OrderedPage]:
+        reader = PageReader(session.fetcher, self._recording, self.hooks)
+        follower = Follower(reader, self._folders)
+        crawled_pages: dict[QueuedUrl, Future[CrawledPage]] = {}
+        pages: deque[_OrderedPage] = deque()
 
         def ask() -> None:
-            for queued in self._soon():
-                if queued not in visits:
-                    visits[queued] = self._start(queued, session, visitor)
+            for queued in self._to_prefetch():
+                if queued not in crawled_pages:
+                    crawled_pages[queued] = self._start(queued, session, reader)
 
         ask()
         while (head := self._frontier.head) or pages:
-            has_room = len(pages) < 2 or sum(len(each.visit.result.rows) + 1 for each in pages) < _AHEAD
+            has_room = len(pages) < 2 or sum(len(each.crawled.result.rows) + 1 for each in pages) < _AHEAD
             if pages and (pages[0].followed.done() or not head or not has_room):
                 yield pages.popleft()
-            elif head and visits[head].done():
-                page, level = self._take(head, visits.pop(head).result()), head.series.level
+            elif head and crawled_pages[head].done():
+                page, level = self._take(head, crawled_pages.pop(head).result()), head.paged_list.level
                 ask()  # the list's next page goes before the links on this one
                 if page.unfollowed and (level.added or level.inner):
-                    page.followed = session.run(follower.complete(level, page.visit, page.unfollowed))
+                    page.followed = session.run(follower.complete(level, page.crawled, page.unfollowed))
                 if level.inner:
                     self._descend(page)
                     ask()
                 pages.append(page)
             elif head:
-                awaited: list[Future[object]] = [visits[head], *(each.followed for each in islice(pages, 1))]  # type: ignore[list-item]
+                awaited: list[Future[object]] = [crawled_pages[head], *(each.followed for each in islice(pages, 1))]  # type: ignore[list-item]
                 wait(awaited, return_when=FIRST_COMPLETED)
 
-    def _soon(self) -> Iterator[QueuedUrl]:
+    def _to_prefetch(self) -> Iterator[QueuedUrl]:
         """The pages to fetch now. None is asked for that `max_pages` would leave unread."""
         plan, frontier = self.plan, self._frontier
         left = plan.max_pages - frontier.begun if plan.max_pages else _AHEAD
         if plan.inputs and plan.max_pages:
             left = min(left, 1)
         for queued in islice(frontier.waiting, _AHEAD_IN_DEPTH if plan.inputs or plan.top.inner else _AHEAD):
-            if queued.series.level is plan.top and (left := left - 1) < 0:
+            if queued.paged_list.level is plan.top and (left := left - 1) < 0:
                 return
             yield queued
 
-    def _start(self, queued: QueuedUrl, session: Session, visitor: Visitor) -> Future[Visit]:
-        if self._failed_run and (visit := self._failed_run.visit_to(queued)):
-            if visit.trace.parents:
-                visit.result = replace(visit.result, rows=[row for _, row in self._parents(visit.trace)])
-            for download, row in product(queued.series.level.downloads, visit.result.rows):
+    def _start(self, queued: QueuedUrl, session: Session, reader: PageReader) -> Future[CrawledPage]:
+        if self._failed_run and (crawled := self._failed_run.page_for(queued)):
+            if crawled.trace.parents:
+                crawled.result = replace(crawled.result, rows=[row for _, row in self._parents(crawled.trace)])
+            for download, row in product(queued.paged_list.level.downloads, crawled.result.rows):
                 paths = row[download.column]
                 for path in filter(None, paths if isinstance(paths, list) else [paths]):
                     self._folders[download.folder].keep(path)
-            return _done(visit)
-        limit = self.plan.max_pages if queued.series.level is self.plan.top else None
-        return session.run(visitor.listing(queued, limit and limit - 1))
+            return _done(crawled)
+        limit = self.plan.max_pages if queued.paged_list.level is self.plan.top else None
+        return session.run(reader.listing(queued, limit and limit - 1))
 
-    def _take(self, queued: QueuedUrl, visit: Visit) -> _Page:
+    def _take(self, queued: QueuedUrl, crawled: CrawledPage) -> _OrderedPage:
         """Settle what depends on the pages before this one, and give each row what it inherits."""
-        series, result = queued.series, visit.result
-        is_repeat = not self._advance(queued, visit.trace)
+        paged_list, result = queued.paged_list, crawled.result
+        is_repeat = not self._advance(queued, crawled.trace)
         if is_repeat:
             result = _repeat(queued)
-        elif visit.other_pager and not series.knows(visit.other_pager[1]):
+        elif crawled.other_pager and not paged_list.knows(crawled.other_pager[1]):
             # A changed pager looks just like the end of the list, and would lose every later page without a word.
-            xpath, link = visit.other_pager
+            xpath, link = crawled.other_pager
             doubt = (
                 f"The wrapper finds no next page, but the list seems to go on at {without_credentials(link)}. "
                 f"If it does, run `repair` on this page, or set the wrapper's `next_page` to {xpath}"
             )
             result = with_doubt(result, "suspect", doubt)
-        visit.result = result
-        if visit.only is not None:
-            return _Page(queued, visit, _done([]), is_repeat, [] if is_repeat else visit.only)
+        crawled.result = result
+        if crawled.only is not None:
+            return _OrderedPage(queued, crawled, _done([]), is_repeat, [] if is_repeat else crawled.only)
         unfollowed = list(range(len(result.rows)))
-        if series.inherited or series.level.added or series.level.inner:
-            blank, doubted = dict.fromkeys(self.columns), series.inherited.get("_suspect", [])
-            rows = [series.inherited | row | {"_suspect": doubted + row["_suspect"]} for row in result.rows]
-            unfollowed = [place for place, row in enumerate(rows) if not self._recalled(row, series.level)]
-            visit.result = replace(result, rows=[blank | row for row in rows])
-        return _Page(queued, visit, _done([]), is_repeat, unfollowed)
+        if paged_list.inherited or paged_list.level.added or paged_list.level.inner:
+            blank, doubted = dict.fromkeys(self.columns), paged_list.inherited.get("_suspect", [])
+            rows = [paged_list.inherited | row | {"_suspect": doubted + row["_suspect"]} for row in result.rows]
+            unfollowed = [place for place, row in enumerate(rows) if not self._recalled(row, paged_list.level)]
+            crawled.result = replace(result, rows=[blank | row for row in rows])
+        return _OrderedPage(queued, crawled, _done([]), is_repeat, unfollowed)
 
     def _recalled(self, row: Row, level: Level) -> bool:
         """Complete an unchanged record's row from the history."""
@@ -199,41 +199,41 @@ class Crawler:
         return earlier is not None
 
     def _advance(self, queued: QueuedUrl, trace: Trace) -> bool:
-        if queued.number == 1 and queued.series.level is self.plan.top and queued.url and trace.url:
-            self._hosts.admit_twin(parse_url(queued.url), parse_url(trace.url))  # again, if the crawl is resumed
-            for twin in self._hosts.twins.copy().keys() - self._told_twins:
-                self._told_twins.add(twin)
-                warnings.warn(Notice(self._hosts.about_twin(twin)), stacklevel=1)
+        if queued.number == 1 and queued.paged_list.level is self.plan.top and queued.url and trace.url:
+            self._hosts.admit_www_alias(parse_url(queued.url), parse_url(trace.url))  # again, if the crawl is resumed
+            for alias in self._hosts.www_aliases.copy().keys() - self._reported_aliases:
+                self._reported_aliases.add(alias)
+                warnings.warn(Notice(self._hosts.about_www_alias(alias)), stacklevel=1)
         return self._frontier.advance(trace)
 
-    def _descend(self, page: _Page) -> None:
+    def _descend(self, page: _OrderedPage) -> None:
         """The page's rows come out with the records of their inner lists, so they must be complete first."""
-        visit, inner = page.visit, page.queued.series.level.inner
+        crawled, inner = page.crawled, page.queued.paged_list.level.inner
         assert inner
-        links = dict(enumerate(link for link, _ in visit.trace.parents))
+        links = dict(enumerate(link for link, _ in crawled.trace.parents))
         links |= {each.place: each.inner_link for each in page.followed.result()}
-        if visit.only is not None and not visit.trace.parents:
+        if crawled.only is not None and not crawled.trace.parents:
             return  # it is kept from an earlier run, in which its list was empty
-        parents = [(links.get(place), row) for place, row in enumerate(visit.result.rows)]
-        visit.trace, visit.result = replace(visit.trace, parents=parents), replace(visit.result, rows=[])
+        parents = [(links.get(place), row) for place, row in enumerate(crawled.result.rows)]
+        crawled.trace, crawled.result = replace(crawled.trace, parents=parents), replace(crawled.result, rows=[])
         self._frontier.descend(inner, parents)
 
     def _parents(self, trace: Trace) -> list[tuple[str | None, Row]]:
         return [(link, msgspec.convert(row, self._row_type)) for link, row in trace.parents]
 
-    def _finish(self, page: _Page) -> PageResult:
-        visit, followed, queued = page.visit, page.followed.result(), page.queued
-        is_bare = not visit.result.rows and not visit.trace.parents and visit.only is None
-        is_lost = visit.result.status == "failed" or (is_bare and visit.result.status == "suspect")
-        result, gaps = joined(visit, followed)
-        if is_bare and queued.number == 1 and queued.series.level.reading.link and not visit.trace.listed:
-            result = replace(result, rows=[_childless(queued, is_lost)])
+    def _finish(self, page: _OrderedPage) -> PageResult:
+        crawled, followed, queued = page.crawled, page.followed.result(), page.queued
+        is_bare = not crawled.result.rows and not crawled.trace.parents and crawled.only is None
+        is_lost = crawled.result.status == "failed" or (is_bare and crawled.result.status == "suspect")
+        result, gaps = joined(crawled, followed)
+        if is_bare and queued.number == 1 and queued.paged_list.level.mapped.link and not crawled.trace.listed:
+            result = replace(result, rows=[_row_without_children(queued, is_lost)])
         if self._recording:
-            self._recording.add(visit.held, is_repeat=page.is_repeat or visit.is_surplus)
-            for linked in (each for row in followed for each in row.visits):
-                self._recording.add(linked.held)
+            self._recording.add(crawled.pending_record, is_repeat=page.is_repeat or crawled.is_surplus)
+            for linked in (each for row in followed for each in row.crawled_pages):
+                self._recording.add(linked.pending_record)
         trace = replace(
-            visit.trace,
+            crawled.trace,
             key="" if is_lost or page.is_repeat else queued.key,
             gaps=gaps,
             is_lost=is_lost,
@@ -256,7 +256,7 @@ class Crawler:
 
 
 def _repeat(queued: QueuedUrl) -> PageResult:
-    spec = queued.series.level.reading.wrapper.spec
+    spec = queued.paged_list.level.mapped.wrapper.spec
     if queued.step and queued.number == 2 and not spec.page_param:
         doubt = (
             f"The site ignores {queued.step}, and gives the first page again. "
@@ -271,10 +271,10 @@ def _repeat(queued: QueuedUrl) -> PageResult:
     return PageResult(queued.source, "missing", "It repeats an earlier page.")
 
 
-def _childless(queued: QueuedUrl, is_lost: bool) -> Row:
+def _row_without_children(queued: QueuedUrl, is_lost: bool) -> Row:
     """The row of a record whose inner list gave none."""
-    row, level = queued.series.inherited, queued.series.level
-    is_doubted = is_lost or level.reading.link in row["_suspect"]
+    row, level = queued.paged_list.inherited, queued.paged_list.level
+    is_doubted = is_lost or level.mapped.link in row["_suspect"]
     return row | {"_suspect": row["_suspect"] + (level.all_columns if is_doubted else [])}
 
 

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 
 from wrapsmith.run.crawl.frontier import Gaps
 from wrapsmith.run.crawl.plan import Download, Level
-from wrapsmith.run.crawl.visiting import LinkBase, Visit, Visitor
+from wrapsmith.run.crawl.reading import CrawledPage, LinkBase, PageReader
 from wrapsmith.run.results import PageResult, counted, failure, with_doubt
 from wrapsmith.sinks.columns import Row
-from wrapsmith.sources.downloads import Folder
+from wrapsmith.sources.downloads import DownloadFolder
 from wrapsmith.sources.http import FetchError
 from wrapsmith.values.currencies import merged_signs
 
@@ -25,39 +25,41 @@ class Followed:
     """What came of one row's links."""
 
     place: int
-    visits: list[Visit] = field(default_factory=list)
+    crawled_pages: list[CrawledPage] = field(default_factory=list)
     lost_files: list[PageResult] = field(default_factory=list)
     inner_link: str | None = None
 
     @property
     def troubles(self) -> list[PageResult]:
-        doubted = (each.result for each in self.visits if each.result.status in ("failed", "suspect", "recovered"))
+        doubted = (
+            each.result for each in self.crawled_pages if each.result.status in ("failed", "suspect", "recovered")
+        )
         return [*doubted, *self.lost_files]
 
 
 class Follower:
-    def __init__(self, visitor: Visitor, folders: Mapping[str, Folder]) -> None:
-        self._fetcher, self._folders = visitor.fetcher, folders
-        self._detail = lru_cache(_REMEMBERED)(lambda reading, url: asyncio.create_task(visitor.detail(reading, url)))
+    def __init__(self, reader: PageReader, folders: Mapping[str, DownloadFolder]) -> None:
+        self._fetcher, self._folders = reader.fetcher, folders
+        self._detail = lru_cache(_REMEMBERED)(lambda mapped, url: asyncio.create_task(reader.detail(mapped, url)))
 
-    async def complete(self, level: Level, visit: Visit, places: list[int]) -> list[Followed]:
-        """Fills the visit's rows at `places`."""
-        rows = visit.result.rows
-        return await asyncio.gather(*(self._complete(level, rows[place], place, visit.base) for place in places))
+    async def complete(self, level: Level, crawled: CrawledPage, places: list[int]) -> list[Followed]:
+        """Fills the page's rows at `places`."""
+        rows = crawled.result.rows
+        return await asyncio.gather(*(self._complete(level, rows[place], place, crawled.base) for place in places))
 
     async def _complete(self, level: Level, row: Row, place: int, base: LinkBase) -> Followed:
         """A row whose link fails is kept, with what the link would have added doubted."""
         followed, bases = Followed(place), dict[str, LinkBase]()
         suspects = row["_suspect"] = [name for name in row["_suspect"] if name not in level.added]
-        for reading in level.details:
-            assert reading.link
-            columns, link = list(reading.columns.values()), row[reading.link]
-            own: Row = {"_suspect": columns if link or reading.link in suspects else []}
+        for mapped in level.details:
+            assert mapped.link
+            columns, link = list(mapped.columns.values()), row[mapped.link]
+            own: Row = {"_suspect": columns if link or mapped.link in suspects else []}
             if link:
-                visit = await self._detail(reading, bases.get(reading.link, base).address(link))
-                followed.visits.append(visit)
-                own = next(iter(visit.result.rows), own)
-                bases |= dict.fromkeys(columns, visit.base)
+                crawled = await self._detail(mapped, bases.get(mapped.link, base).address(link))
+                followed.crawled_pages.append(crawled)
+                own = next(iter(crawled.result.rows), own)
+                bases |= dict.fromkeys(columns, crawled.base)
             row |= {name: own.get(name) for name in columns}
             suspects += own["_suspect"]
         for download in level.downloads:
@@ -69,7 +71,7 @@ class Follower:
             row[download.column] = paths if isinstance(links, list) else paths[0]
             if len(followed.lost_files) > lost or download.link in suspects:
                 suspects.append(download.column)
-        if level.inner and (name := level.inner.reading.link) and row[name]:
+        if level.inner and (name := level.inner.mapped.link) and row[name]:
             followed.inner_link = bases.get(name, base).address(row[name])
         return followed
 
@@ -81,9 +83,9 @@ class Follower:
             return None
 
 
-def joined(visit: Visit, followed: list[Followed]) -> tuple[PageResult, Gaps | None]:
-    """The visit's result, with the doubts that its links raised."""
-    result, linked = visit.result, [each.result for row in followed for each in row.visits]
+def joined(crawled: CrawledPage, followed: list[Followed]) -> tuple[PageResult, Gaps | None]:
+    """The page's result, with the doubts that its links raised."""
+    result, linked = crawled.result, [each.result for row in followed for each in row.crawled_pages]
     if linked:
         result = replace(result, currencies=merged_signs([result.currencies, *(each.currencies for each in linked)]))
     troubles = [trouble for row in followed for trouble in row.troubles]
@@ -93,8 +95,8 @@ def joined(visit: Visit, followed: list[Followed]) -> tuple[PageResult, Gaps | N
         [row.place for row in followed if row.troubles],
         result.status,
         result.reason,
-        visit.base.url,
-        visit.base.encoding,
+        crawled.base.url,
+        crawled.base.encoding,
         has_failure=any(each.status == "failed" for each in troubles),
     )
     flagged = result.flagged | {name: report for each in troubles for name, report in each.flagged.items()}

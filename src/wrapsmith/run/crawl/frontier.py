@@ -1,4 +1,4 @@
-"""The pages still to be fetched, in order, and what tells a loop."""
+"""The pages still to be fetched, in order, and the detection of loops."""
 
 from collections import deque
 from dataclasses import dataclass, field
@@ -63,7 +63,7 @@ class Gaps(Struct, frozen=True, omit_defaults=True):
 
 
 @dataclass(eq=False)
-class Series:
+class PagedList:
     """The pages of one list."""
 
     level: Level
@@ -85,7 +85,7 @@ class QueuedUrl:
     url: str | None
     """A record with no link to its inner list has none, and waits here so that its row keeps its place."""
     form: str | None = field(repr=False)
-    series: Series
+    paged_list: PagedList
     number: int = 1
     """Its place in the list."""
     step: str | None = None
@@ -97,7 +97,7 @@ class QueuedUrl:
 
     @property
     def key(self) -> str:
-        identity = msgspec.json.encode([self.source, self.form, self.series.inherited], order="sorted")
+        identity = msgspec.json.encode([self.source, self.form, self.paged_list.inherited], order="sorted")
         return blake2b(identity, digest_size=12).hexdigest()
 
     def value_of(self, name: str) -> str | None:
@@ -125,8 +125,8 @@ class Frontier:
         for start in plan.starts:
             inherited = {plan.inputs[name]: value for name, value in start.values.items()}
             # Start URLs that lead into one another are one list, but two rows of inputs may well ask the same.
-            series = Series(plan.top, inherited) if inherited else Series(plan.top, {}, queued, reached)
-            first = self._first(start.url, start.form, series)
+            paged_list = PagedList(plan.top, inherited) if inherited else PagedList(plan.top, {}, queued, reached)
+            first = self._first(start.url, start.form, paged_list)
             if name := plan.wrapper.spec.page_param:
                 self._check_number(first, name)
             self.waiting.extend(self._unknown([first]))
@@ -134,23 +134,25 @@ class Frontier:
     @property
     def head(self) -> QueuedUrl | None:
         """The page whose turn it is, unless the crawl is over."""
-        if not self.waiting or (self.waiting[0].series.level is self._plan.top and self.begun == self._plan.max_pages):
+        if not self.waiting or (
+            self.waiting[0].paged_list.level is self._plan.top and self.begun == self._plan.max_pages
+        ):
             return None
         return self.waiting[0]
 
     def advance(self, trace: Trace) -> bool:
         """Take in the page that was found at the head. It is false for one that was seen before."""
         page = self.waiting.popleft()
-        series, is_top = page.series, page.series.level is self._plan.top
+        paged_list, is_top = page.paged_list, page.paged_list.level is self._plan.top
         self.begun += is_top
         if trace.url is None:
             return True
         # Two lists may well hold the same records, so only the pages of one list are compared.
-        if (trace.url, page.form) in series.reached or trace.digest in series.digests:
+        if (trace.url, page.form) in paged_list.reached or trace.digest in paged_list.digests:
             self.repeats += page.step is None
             return False
-        series.reached.add((trace.url, page.form))
-        series.digests.add(trace.digest)
+        paged_list.reached.add((trace.url, page.form))
+        paged_list.digests.add(trace.digest)
         addresses: list[Address] = [(url, None) for url in (trace.next, *trace.listed) if url]
         if trace.step:
             addresses = [page.asking(*trace.step)]
@@ -158,7 +160,7 @@ class Frontier:
             self.stale_lists += 1
             return True
         step = trace.step and trace.step[0]
-        following = self._unknown([QueuedUrl(*each, series, page.number + 1, step) for each in addresses])
+        following = self._unknown([QueuedUrl(*each, paged_list, page.number + 1, step) for each in addresses])
         if is_top and not self._plan.inputs:
             self.waiting.extend(following)
         else:
@@ -167,23 +169,23 @@ class Frontier:
 
     def descend(self, level: Level, parents: list[tuple[str | None, Row]]) -> None:
         """Put the lists that these rows lead to before all else."""
-        pages = [self._first(link, None, Series(level, row)) for link, row in parents]
+        pages = [self._first(link, None, PagedList(level, row)) for link, row in parents]
         self.waiting.extendleft(reversed(self._unknown(pages)))
 
     def _is_stale(self, page: QueuedUrl, trace: Trace) -> bool:
-        series = page.series
+        paged_list = page.paged_list
         records = {trace.rows[place : place + ROW_DIGEST] for place in range(0, len(trace.rows), ROW_DIGEST)}
-        if repeated := len(records & series.records):
+        if repeated := len(records & paged_list.records):
             self.repeated_rows += repeated
             self.first_repeat = self.first_repeat or page.source
-        series.records |= records
-        series.stale = series.stale + 1 if records and repeated == len(records) else 0
-        return series.stale >= STALE_PAGES
+        paged_list.records |= records
+        paged_list.stale = paged_list.stale + 1 if records and repeated == len(records) else 0
+        return paged_list.stale >= STALE_PAGES
 
     @staticmethod
-    def _first(url: str | None, form: str | None, series: Series) -> QueuedUrl:
-        page, name = QueuedUrl(url, form, series), series.level.reading.wrapper.spec.page_param
-        return QueuedUrl(*page.asking(name, "1"), series) if url and name and not page.value_of(name) else page
+    def _first(url: str | None, form: str | None, paged_list: PagedList) -> QueuedUrl:
+        page, name = QueuedUrl(url, form, paged_list), paged_list.level.mapped.wrapper.spec.page_param
+        return QueuedUrl(*page.asking(name, "1"), paged_list) if url and name and not page.value_of(name) else page
 
     @staticmethod
     def _check_number(page: QueuedUrl, name: str) -> None:
@@ -194,7 +196,7 @@ class Frontier:
     def _unknown(pages: list[QueuedUrl]) -> list[QueuedUrl]:
         new = []
         for page in pages:
-            if not page.url or not page.series.knows(page.url, page.form):
-                page.series.queued.add((normal(page.url or ""), page.form))
+            if not page.url or not page.paged_list.knows(page.url, page.form):
+                page.paged_list.queued.add((normal(page.url or ""), page.form))
                 new.append(page)
         return new

@@ -1,4 +1,4 @@
-"""What the caller of a crawl may hear of it, and tell it, while it runs."""
+"""The callbacks of a crawl."""
 
 import warnings
 from collections.abc import Callable

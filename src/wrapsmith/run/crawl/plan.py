@@ -12,7 +12,7 @@ from wrapsmith.wrapper.wrapper import Wrapper
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class MappedWrapper:
     """A wrapper, and the column that each of its fields fills."""
 
     wrapper: Wrapper
@@ -32,8 +32,8 @@ class Download:
 class Level:
     """A list, what is added to each of its records, and perhaps the list that each leads to."""
 
-    reading: Reading
-    details: list[Reading] = field(default_factory=list)
+    mapped: MappedWrapper
+    details: list[MappedWrapper] = field(default_factory=list)
     """Each comes after the one whose page holds its link."""
     downloads: list[Download] = field(default_factory=list)
     inner: "Level | None" = None
@@ -46,7 +46,7 @@ class Level:
     @property
     def all_columns(self) -> list[str]:
         """Its own, and those of the levels below."""
-        return [*self.reading.columns.values(), *self.added, *(self.inner.all_columns if self.inner else ())]
+        return [*self.mapped.columns.values(), *self.added, *(self.inner.all_columns if self.inner else ())]
 
 
 class Plan:
@@ -64,7 +64,7 @@ class Plan:
         self._fields: dict[str, Field] = dict(wrapper.spec.fields)
         self.renamed: list[str] = []
         """A sentence for each field whose column has another name."""
-        self.top = Level(Reading(wrapper, {name: name for name in wrapper.spec.fields}))
+        self.top = Level(MappedWrapper(wrapper, {name: name for name in wrapper.spec.fields}))
         self._levels = dict.fromkeys(wrapper.spec.fields, self.top)
         waiting = dict(follows)
         while waiting:
@@ -85,7 +85,7 @@ class Plan:
         return bool(spec.records) and not pages and spec.kind != "xml"
 
     @property
-    def job(self) -> dict[str, str]:
+    def identity(self) -> dict[str, str]:
         """What must be the same for the crawl to be resumed."""
         parts: dict[str, object] = {
             "wrapper": self.wrapper.spec,
@@ -104,16 +104,16 @@ class Plan:
         self._check_link("--follow", link, several=False)
         level, spec = self._levels[link], wrapper.spec
         names = {name: self._free(name, link, beside=spec.fields) for name in spec.fields}
-        reading = Reading(wrapper, names, link)
+        mapped = MappedWrapper(wrapper, names, link)
         if not spec.records and not any(template.records for template in spec.templates):
-            level.details.append(reading)
+            level.details.append(mapped)
         elif level.inner:
             raise WrapsmithError(
-                f"--follow: both {level.inner.reading.link!r} and {link!r} lead from one record to a list, and their "
+                f"--follow: both {level.inner.mapped.link!r} and {link!r} lead from one record to a list, and their "
                 "rows cannot be paired. Crawl once for each."
             )
         else:
-            level.inner = Level(reading)
+            level.inner = Level(mapped)
             level = level.inner
         for name, column in names.items():
             self._fields[column], self._levels[column] = spec.fields[name], level

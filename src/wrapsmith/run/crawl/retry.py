@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.files import replacing
 from wrapsmith.run.crawl.frontier import QueuedUrl, Trace
-from wrapsmith.run.crawl.visiting import LinkBase, Visit
+from wrapsmith.run.crawl.reading import CrawledPage, LinkBase
 from wrapsmith.run.journal import changes_since, journal_path, result_decoder
 from wrapsmith.sinks.columns import Columns
 
@@ -28,7 +28,7 @@ class FailedRun:
         """The length of its WARC file."""
 
     def open(self, columns: Columns, *, is_resumed: bool) -> None:
-        """A crawl that starts over forgets the failed one. So one that is resumed and finds it must be a retry."""
+        """A new crawl deletes the failed run's file. So if a resumed crawl finds that file, it was a retry."""
         self._decode = result_decoder(columns)
         with self._keeping():
             if not (self.is_wanted or is_resumed):
@@ -45,7 +45,7 @@ class FailedRun:
                 except ValueError as error:
                     raise self._refusal(f"{self._path} is damaged") from error
 
-    def visit_to(self, page: QueuedUrl) -> Visit | None:
+    def page_for(self, page: QueuedUrl) -> CrawledPage | None:
         """As it was before its links were followed, if the page need not be fetched again."""
         if not self._places or (place := self._places.get(page.key)) is None:
             return None
@@ -58,9 +58,9 @@ class FailedRun:
         if self._adds_rows and not trace.parents:
             result, only = replace(result, rows=[result.rows[place] for place in only]), list(range(len(only)))
         if not gaps:
-            return Visit(result, trace=trace, only=only)
+            return CrawledPage(result, trace=trace, only=only)
         result = replace(result, status=gaps.status, reason=gaps.reason)
-        return Visit(result, LinkBase(gaps.base, gaps.encoding), trace=trace, only=only)
+        return CrawledPage(result, LinkBase(gaps.base, gaps.encoding), trace=trace, only=only)
 
     def close(self, *, has_failures: bool) -> None:
         """Every result is in the journal by now."""

@@ -93,7 +93,7 @@ def _section(run: SiteRun, rows: list[Row]) -> Section:
         return Section(source, datetime.now(), None, problem)
     known = {
         column: each.wrapper.spec.fields[name]
-        for each in run.readings.values()
+        for each in run.mapped_wrappers.values()
         for name, column in each.columns.items()
     }
     fields = {name: known.get(name) or Field(xpath=".") for name in run.part.columns if not name.startswith("_")}

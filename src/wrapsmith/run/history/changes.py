@@ -8,7 +8,7 @@ from pathlib import Path
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.history.equality import differences, unread
 from wrapsmith.run.history.history import History
-from wrapsmith.run.history.metadata import Mark, SiteMetadata, timestamp
+from wrapsmith.run.history.metadata import Checkpoint, SiteMetadata, timestamp
 from wrapsmith.run.output import Output
 from wrapsmith.sinks.columns import Row
 from wrapsmith.sinks.format import format_for, format_name
@@ -80,7 +80,7 @@ def last_sound_rows(history: History, site: str) -> Iterator[Row]:
             yield store.row(number)
 
 
-def _after(history: History, mark: Mark) -> Iterator[tuple[int, Row]]:
+def _after(history: History, mark: Checkpoint) -> Iterator[tuple[int, Row]]:
     return history.store.rows("_id > ? OR _fetched > ?", mark.rows, mark.newest)
 
 
@@ -91,7 +91,7 @@ def old_values(history: History, number: int, row: Row) -> Row:
     return {name: old[name] for name in names if name not in unread(row)}
 
 
-def _changes(history: History, start: Mark | None, rows: Iterator[tuple[int, Row]]) -> Iterator[Row]:
+def _changes(history: History, start: Checkpoint | None, rows: Iterator[tuple[int, Row]]) -> Iterator[Row]:
     index = history.index
     for number, row in rows:
         change, replaced = row.get("_change"), index.replaced_by(number)
@@ -120,7 +120,7 @@ def _dropped_values(history: History, number: int, row: Row) -> Row:
     return {name: old[name] for name in differences(old, row, fields)}
 
 
-def _is_same_run(history: History, start: Mark | None, first: int, second: int) -> bool:
+def _is_same_run(history: History, start: Checkpoint | None, first: int, second: int) -> bool:
     one, other = history.store.row(first), history.store.row(second)
     if start and history.metadata.before_latest:
         return not start.covers(first, one)
@@ -130,11 +130,11 @@ def _is_same_run(history: History, start: Mark | None, first: int, second: int) 
     return bool(one["_fetched"] == other["_fetched"])
 
 
-def before_latest_run(history: History) -> Mark:
+def before_latest_run(history: History) -> Checkpoint:
     """If the history does not record it, a run is taken to begin after a pause, or where a page is read again."""
     if history.metadata.before_latest:
         return history.metadata.before_latest
-    mark, end = Mark(), Mark()
+    mark, end = Checkpoint(), Checkpoint()
     fetched_at: dict[str, datetime] = {}
     previous = None
     for number, row in history.store.rows("1", needed=["_source", "_fetched"]):
@@ -143,5 +143,5 @@ def before_latest_run(history: History) -> Mark:
             mark, fetched_at = end, {}
         if moment:
             fetched_at[source] = previous = moment
-        end = Mark(number, max(end.newest, timestamp(moment)))
+        end = Checkpoint(number, max(end.newest, timestamp(moment)))
     return mark

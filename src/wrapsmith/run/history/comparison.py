@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from wrapsmith.run.history.equality import NO_KEY, differences, digest, unread
 from wrapsmith.run.history.history import History
-from wrapsmith.run.history.index import Group
+from wrapsmith.run.history.index import KeyGroup
 from wrapsmith.run.results import counted
 from wrapsmith.sinks.columns import Row
 
@@ -23,7 +23,7 @@ class Comparison:
         self._history, self._site = history, site
         self._equality = history.equality(site)
         self._is_marked = "_change" in history.columns
-        self._ambiguous: dict[bytes, Group | None] = {NO_KEY: None}
+        self._ambiguous: dict[bytes, KeyGroup | None] = {NO_KEY: None}
         self._empty, self._repeated = _Sightings(), _Sightings()
         self._found: set[int] = set()
         self.counts = dict.fromkeys(_COUNTED_AS.values(), 0)
@@ -71,7 +71,7 @@ class Comparison:
                 return "unchanged", number
         return "changed", number
 
-    def _group(self, key: bytes) -> Group:
+    def _group(self, key: bytes) -> KeyGroup:
         if key not in self._ambiguous:
             return self._history.index.group(self._site, key)
         # Without `_change`, a history cannot say that two rows of one key are both current.

@@ -1,4 +1,4 @@
-"""When two rows say the same."""
+"""Whether two rows have equal values."""
 
 from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal
@@ -6,7 +6,7 @@ from hashlib import blake2b
 
 import msgspec
 
-from wrapsmith.run.history.metadata import Mark, SiteMetadata
+from wrapsmith.run.history.metadata import Checkpoint, SiteMetadata
 from wrapsmith.sinks.columns import Columns, Row
 from wrapsmith.sinks.schema import OWN, only, projected
 from wrapsmith.values.text import collapse
@@ -24,17 +24,17 @@ class Equality:
         self.fields = {name: column for name, column in own.items() if name not in OWN and name not in site.ignore}
         self.fields |= {name: columns[name] for name in site.key}
         self._added = site.fields
-        self._marks = {mark for mark in site.fields.values() if mark != Mark()}
+        self._marks = {mark for mark in site.fields.values() if mark != Checkpoint()}
         self.has_ages = bool(self._marks)
         """Whether some rows are older than a field."""
-        self._fields_without: dict[frozenset[Mark], Columns] = {frozenset(): self.fields}
+        self._fields_without: dict[frozenset[Checkpoint], Columns] = {frozenset(): self.fields}
 
     def key_of(self, row: Row) -> bytes:
         values = [row[name] for name in self.key]
         return NO_KEY if values.count(None) == len(values) else _digest(values)
 
     def fields_at(self, number: int, row: Row) -> Columns:
-        """The fields that the site had when this row was written. For one age, it is always the same object."""
+        """The fields that the site had when this row was written. Rows with equal fields share one object."""
         later = frozenset(mark for mark in self._marks if mark.covers(number, row))
         if later not in self._fields_without:
             present = {path for path, mark in self._added.items() if mark not in later}

@@ -12,12 +12,12 @@ import msgspec
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.history.equality import Equality
 from wrapsmith.run.history.index import Index
-from wrapsmith.run.history.metadata import Mark, Metadata, SiteMetadata, columns_from, decoded, described, sidecar
+from wrapsmith.run.history.metadata import Checkpoint, Metadata, SiteMetadata, columns_from, decoded, described, sidecar
 from wrapsmith.run.history.store import Store, UnreadableRow, entry, open_store, set_entry
 from wrapsmith.run.results import counted
 from wrapsmith.run.spool import Spool
 from wrapsmith.sinks.columns import Columns
-from wrapsmith.sinks.format import Format, OtherColumns
+from wrapsmith.sinks.format import OtherColumns, OutputFormat
 from wrapsmith.sinks.schema import OWN, paths, union
 from wrapsmith.sinks.sqlite import Sqlite, connected
 from wrapsmith.sinks.text import Json, JsonLines
@@ -35,23 +35,23 @@ class SiteSettings:
 
 
 class History:
-    def __init__(self, wanted: Format, sites: Mapping[str, SiteSettings], *, may_write: bool) -> None:
+    def __init__(self, wanted: OutputFormat, sites: Mapping[str, SiteSettings], *, may_write: bool) -> None:
         """`wanted` has the columns of the rows that `sites` would add. A reader gives neither."""
         self.path, self._may_write = wanted.path, may_write
         self.metadata = read_metadata(wanted)
         known = columns_from(self.metadata.columns) | wanted.columns
-        stored = _in_order(wanted.holding(known).stored_columns(), known) if wanted.exists() else {}
+        stored = _in_order(wanted.with_columns(known).stored_columns(), known) if wanted.exists() else {}
         if stored or not (may_write or isinstance(wanted, JsonLines | Json)):  # these have no header
             self._check(stored, wanted.columns)
-        self.format = wanted.holding(union(stored, wanted.columns))
+        self.format = wanted.with_columns(union(stored, wanted.columns))
         self.format.origin, self.columns = wanted.origin, self.format.columns
-        heir = self._heir(stored, sites)
-        self.store: Store = open_store(wanted.holding(stored) if stored else None, self.columns, heir)
+        default_site = self._default_site(stored, sites)
+        self.store: Store = open_store(wanted.with_columns(stored) if stored else None, self.columns, default_site)
         self._equalities: dict[str, Equality] = {}
         self._is_described = bool(self.metadata.sites) or any(site.is_compared for site in sites.values())
         self._is_described |= bool(stored) and stored != self.columns
-        if heir and "" in self.metadata.sites:
-            self.metadata.sites[heir] = self.metadata.sites.pop("")
+        if default_site and "" in self.metadata.sites:
+            self.metadata.sites[default_site] = self.metadata.sites.pop("")
         for name, site in sites.items():
             self._describe(name, site, stored)
 
@@ -65,7 +65,7 @@ class History:
         ):
             raise OtherColumns(self.path, stored, [name for name in wanted if name not in ("_site", "_change")])
 
-    def _heir(self, stored: Columns, sites: Mapping[str, SiteSettings]) -> str:
+    def _default_site(self, stored: Columns, sites: Mapping[str, SiteSettings]) -> str:
         """The site of a job that takes over the rows of a history that `extract` or `crawl` began."""
         if not stored or "_site" in stored or "_site" not in self.columns:
             return ""
@@ -73,14 +73,14 @@ class History:
 
     def _describe(self, name: str, site: SiteSettings, stored: Columns) -> None:
         earlier = self.metadata.sites.get(name)
-        had = earlier.fields if earlier and earlier.fields else dict.fromkeys(paths(stored), Mark())
+        had = earlier.fields if earlier and earlier.fields else dict.fromkeys(paths(stored), Checkpoint())
         fields = {path: had.get(path) or self.end for path in paths(site.columns) if path not in OWN}
         key, ignore = (earlier.key, earlier.ignore) if earlier and not site.is_compared else (site.key, site.ignore)
         self.metadata.sites[name] = SiteMetadata(key, ignore, fields)
 
     @cached_property
-    def end(self) -> Mark:
-        return self.store.end(self.metadata.before_latest or Mark())
+    def end(self) -> Checkpoint:
+        return self.store.end(self.metadata.before_latest or Checkpoint())
 
     @cached_property
     def index(self) -> Index:
@@ -115,7 +115,7 @@ class History:
         self.store.database.close()
 
 
-def read_metadata(format: Format) -> Metadata:
+def read_metadata(format: OutputFormat) -> Metadata:
     if not format.exists():
         return Metadata()
     if isinstance(format, Sqlite):

@@ -24,12 +24,12 @@ _KEYS_IN_A_QUERY = 900  # older builds of SQLite take 999 values
 
 
 class _State(Struct):
-    heir: str
+    default_site: str
     last: int = 0
     keys: dict[str, tuple[str, ...]] = {}
 
 
-class Group:
+class KeyGroup:
     """Rows that have one key. There are several only if the key is empty, or records share it."""
 
     def __init__(self, numbers: Iterable[int], store: Store, equality: Equality) -> None:
@@ -66,7 +66,7 @@ class Index:
         with self._database:
             self._database.execute("BEGIN IMMEDIATE" if self._is_kept else "BEGIN")
             if not state or not self._is_kept:
-                state = _State(self._store.heir)
+                state = _State(self._store.default_site)
                 self._create()
             rows = self._store.rows("_id > ?", state.last, needed=self._needed(state))
             while batch := list(islice(rows, _BATCH)):
@@ -82,7 +82,7 @@ class Index:
         except msgspec.DecodeError:
             return None
         has_same_keys = all(self._equality_of(site).key == key for site, key in state.keys.items())
-        return state if parts == 4 and has_same_keys and state.heir == self._store.heir else None
+        return state if parts == 4 and has_same_keys and state.default_site == self._store.default_site else None
 
     def _create(self) -> None:
         schema = "main" if self._is_kept else "temp"  # a temporary table hides another of its name
@@ -98,8 +98,8 @@ class Index:
             self._database.execute(f"CREATE TRIGGER IF NOT EXISTS {name} AFTER {event} ON records BEGIN {discard}; END")
 
     def _needed(self, state: _State) -> set[str]:
-        sites = [self._store.heir]
-        if "_site" in self._store.columns and not self._store.heir and not self._store.is_temporary:
+        sites = [self._store.default_site]
+        if "_site" in self._store.columns and not self._store.default_site and not self._store.is_temporary:
             query = "SELECT DISTINCT coalesce(_site, '') FROM records WHERE _id > ?"
             sites = [site for (site,) in self._database.execute(query, [state.last])]
         return {"_site", "_change", *(name for site in sites for name in self._equality_of(site).key)}
@@ -108,7 +108,7 @@ class Index:
         equalities = {site: self._equality_of(site) for site in {row.get("_site") or "" for _, row in batch}}
         places = [(site := row.get("_site") or "", equalities[site].key_of(row)) for _, row in batch]
         earlier = self._current_of(places)
-        groups = {place: Group(earlier.get(place, ()), self._store, equalities[place[0]]) for place in set(places)}
+        groups = {place: KeyGroup(earlier.get(place, ()), self._store, equalities[place[0]]) for place in set(places)}
         replacements = []
         for (number, row), place in zip(batch, places, strict=True):
             group, change = groups[place], row.get("_change")
@@ -134,19 +134,19 @@ class Index:
                     found.setdefault((site, key), []).append(number)
         return found
 
-    def _replaced_in(self, group: Group, key: bytes, number: int) -> int | None:
+    def _replaced_in(self, group: KeyGroup, key: bytes, number: int) -> int | None:
         if not group.numbers:
             return None
         if (key == NO_KEY or len(group.numbers) > 1) and (equal := group.equal_to(self._store.row(number))):
             return equal[-1]
         return None if key == NO_KEY else next(reversed(group.numbers))
 
-    def group(self, site: str, key: bytes, *, with_replaced: bool = False) -> Group:
+    def group(self, site: str, key: bytes, *, with_replaced: bool = False) -> KeyGroup:
         """The current rows of a key, and perhaps all those that they replaced."""
         numbers = self._current_of([(site, key)]).get((site, key), [])
         for number in numbers if with_replaced else ():  # it grows as it is read
             numbers += filter(None, [self.replaced_by(number)])
-        return Group(numbers, self._store, self._equality_of(site))
+        return KeyGroup(numbers, self._store, self._equality_of(site))
 
     def replaced_by(self, number: int) -> int | None:
         found = self._database.execute(f"SELECT replaced FROM {_REPLACED} WHERE id = ?", [number]).fetchone()

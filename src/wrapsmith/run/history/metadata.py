@@ -14,7 +14,7 @@ FORMAT = 1
 _TYPES = {kind.__name__: kind for kind in (str, int, Decimal, date, datetime, dict)}
 
 
-class Mark(Struct, frozen=True):
+class Checkpoint(Struct, frozen=True):
     """The end of a history at some moment.
 
     Two runs may fall in one second, and a row's number changes when older rows are deleted, so it takes both.
@@ -30,7 +30,7 @@ class Mark(Struct, frozen=True):
 class SiteMetadata(Struct, omit_defaults=True):
     key: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
-    fields: dict[str, Mark] = {}
+    fields: dict[str, Checkpoint] = {}
     """By each field's path, the rows that are older than the field."""
 
 
@@ -42,7 +42,7 @@ class StoredColumn(Struct, omit_defaults=True):
 
 class Metadata(Struct):
     format: int = FORMAT
-    before_latest: Mark | None = None
+    before_latest: Checkpoint | None = None
     sites: dict[str, SiteMetadata] = {}
     """The rows of `extract` and `crawl` have no site, and are those of ""."""
     columns: dict[str, StoredColumn] = {}

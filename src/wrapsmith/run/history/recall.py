@@ -12,7 +12,7 @@ _TURN = Lock()  # the sites of a job share the history's connection
 
 
 def recaller(history: History, site: str) -> Recall:
-    equality, format = history.equality(site), history.format.holding(history.columns)
+    equality, format = history.equality(site), history.format.with_columns(history.columns)
 
     def recall(row: Row) -> Row | None:
         listed = {name: column for name, column in equality.fields.items() if name in row}

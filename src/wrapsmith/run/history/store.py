@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from wrapsmith.files import replacing
-from wrapsmith.run.history.metadata import Mark, sidecar, timestamp
+from wrapsmith.run.history.metadata import Checkpoint, sidecar, timestamp
 from wrapsmith.run.spool import Spool
 from wrapsmith.sinks.columns import Columns, Row, row_converter
-from wrapsmith.sinks.format import Format
+from wrapsmith.sinks.format import OutputFormat
 from wrapsmith.sinks.schema import projected
 from wrapsmith.sinks.sqlite import BOOKKEEPING, Sqlite, connect
 from wrapsmith.values.text import quoted
@@ -27,13 +27,13 @@ class UnreadableRow(ValueError):
 class Store:
     """`database` has a table `records` with `_id` and `_fetched`.
 
-    Rows are read with the `stored` format's columns, and given with `columns`. One with no site is `heir`'s.
+    Rows are read with the `stored` format's columns, and given with `columns`. A row with no site is `default_site`'s.
     """
 
     is_temporary = True
 
-    def __init__(self, stored: Format | None, columns: Columns, heir: str) -> None:
-        self.columns, self.heir = columns, heir
+    def __init__(self, stored: OutputFormat | None, columns: Columns, default_site: str) -> None:
+        self.columns, self.default_site = columns, default_site
         self._stored = stored
         self.database = self._connect()
 
@@ -55,7 +55,7 @@ class Store:
         return database
 
     def _with_site(self, row: Row) -> Row:
-        return row | {"_site": self.heir} if self.heir else row
+        return row | {"_site": self.default_site} if self.default_site else row
 
     def rows(self, condition: str, *values: object, needed: Iterable[str] = ()) -> Iterator[tuple[int, Row]]:
         """In order, with their numbers. If only some columns are `needed`, the others may be left out."""
@@ -72,15 +72,15 @@ class Store:
     def count(self) -> int:
         return int(self.database.execute("SELECT count(*) FROM records").fetchone()[0])
 
-    def end(self, earlier: Mark) -> Mark:
+    def end(self, earlier: Checkpoint) -> Checkpoint:
         """`earlier` spares reading the rows that it covers."""
         query = "SELECT coalesce(max(_fetched), '') FROM records WHERE _id > ?"
         (newest,) = self.database.execute(query, [0 if self.is_temporary else earlier.rows]).fetchone()
-        return Mark(self.last, max(str(newest), earlier.newest))
+        return Checkpoint(self.last, max(str(newest), earlier.newest))
 
-    def append(self, format: Format, rows: Spool, metadata: bytes | None) -> None:
+    def append(self, format: OutputFormat, rows: Spool, metadata: bytes | None) -> None:
         """All the rows or none. `format` may have more columns than the file."""
-        # The metadata holds without the rows, whereas they would be misread without it.
+        # The metadata goes first: it does no harm if the rows never come, but they would be misread without it.
         if metadata or not self._stored:
             save_metadata(format, metadata)
         if self._stored and self._stored.columns != format.columns:
@@ -92,10 +92,10 @@ class Store:
 class SqliteStore(Store):
     is_temporary = False
 
-    def __init__(self, stored: Sqlite, columns: Columns, heir: str) -> None:
+    def __init__(self, stored: Sqlite, columns: Columns, default_site: str) -> None:
         self._sqlite = stored
         self._convert = row_converter(columns)
-        super().__init__(stored, columns, heir)
+        super().__init__(stored, columns, default_site)
 
     def _connect(self) -> sqlite3.Connection:
         return connect(self._sqlite.path)
@@ -103,7 +103,7 @@ class SqliteStore(Store):
     def rows(self, condition: str, *values: object, needed: Iterable[str] = ()) -> Iterator[tuple[int, Row]]:
         stored, columns, convert = self._sqlite, self.columns, self._convert
         if names := set(needed):
-            stored = stored.holding({name: each for name, each in stored.columns.items() if name in names})
+            stored = stored.with_columns({name: each for name, each in stored.columns.items() if name in names})
             columns = {name: each for name, each in columns.items() if name in names}
             convert = row_converter(columns)
         for number, row in stored.select(self.database, condition, *values):
@@ -112,23 +112,27 @@ class SqliteStore(Store):
             except ValueError as error:
                 raise ValueError(f"in the row whose _id is {quoted(number)}, {error}") from error
 
-    def append(self, format: Format, rows: Spool, metadata: bytes | None) -> None:
+    def append(self, format: OutputFormat, rows: Spool, metadata: bytes | None) -> None:
         assert isinstance(format, Sqlite)
         with self.database:
             self.database.execute("BEGIN IMMEDIATE")
             format.insert(self.database, rows)
-            if self.heir:
-                self.database.execute("UPDATE records SET _site = ? WHERE _site IS NULL", [self.heir])
+            if self.default_site:
+                self.database.execute("UPDATE records SET _site = ? WHERE _site IS NULL", [self.default_site])
             if metadata:
                 set_entry(self.database, "metadata", metadata)
-        self._sqlite, self.heir = format, ""
+        self._sqlite, self.default_site = format, ""
 
 
-def open_store(stored: Format | None, columns: Columns, heir: str) -> Store:
-    return SqliteStore(stored, columns, heir) if isinstance(stored, Sqlite) else Store(stored, columns, heir)
+def open_store(stored: OutputFormat | None, columns: Columns, default_site: str) -> Store:
+    return (
+        SqliteStore(stored, columns, default_site)
+        if isinstance(stored, Sqlite)
+        else Store(stored, columns, default_site)
+    )
 
 
-def save_metadata(format: Format, metadata: bytes | None) -> None:
+def save_metadata(format: OutputFormat, metadata: bytes | None) -> None:
     if metadata is None:
         sidecar(format.path).unlink(missing_ok=True)
     else:

@@ -18,7 +18,7 @@ _VALUE_LENGTH, _REASON_LENGTH = 80, 300
 
 
 def send_notices(job: JobFile, reports: Sequence[SiteReport]) -> list[str]:
-    """Each address hears once, of the sites that name it. It gives a message for each notice that failed."""
+    """Each address gets one notice, about the sites that name it. It gives a message for each notice that failed."""
     by_address: dict[str, list[SiteReport]] = {}
     for report in reports:
         for address in dict.fromkeys(report.run.site.notify):
@@ -27,7 +27,7 @@ def send_notices(job: JobFile, reports: Sequence[SiteReport]) -> list[str]:
     for number, (address, own) in enumerate(by_address.items(), 1):
         secrets = Secrets(job.path.parent)
         expanded, news = secrets.expanded(address), [report for report in own if report.is_news]
-        # An address holds its password, so it is named by its place.
+        # An address holds its password, so messages give only its number.
         if problem := secrets.problem or _send(expanded, job, news):
             failures.append(
                 f"Notice {number} of {len(by_address)} {'was not' if news else 'cannot be'} sent. {problem}"
@@ -52,7 +52,7 @@ def _send(address: str, job: JobFile, news: Sequence[SiteReport]) -> str | None:
         kind = apprise.NotifyType.WARNING if is_broken else apprise.NotifyType.INFO
         if sender.notify("\n".join(_lines(news)), _title(job, news), kind, body_format=apprise.NotifyFormat.TEXT):
             return None
-    except Exception as error:  # in one of Apprise's many plugins; the other addresses must still hear
+    except Exception as error:  # in one of Apprise's many plugins; the other addresses must still be tried
         return f"Apprise raised {type(error).__name__}."
     finally:
         logger.removeHandler(causes)

@@ -61,7 +61,7 @@ class Proposer:
 
             path = Path(site.options.follow[field]) if field else site.wrapper
             names = {name for page in pages for name in (page.name, page.url) if name}
-            columns = self._run.readings[field].columns
+            columns = self._run.mapped_wrappers[field].columns
             good_rows = [{name: row.get(column) for name, column in columns.items()} for row in known]
             places = ((row["_source"], row.get(field)) for row in known)
             rows = [row for row, place in zip(good_rows, places, strict=True) if names.intersection(place)] or good_rows

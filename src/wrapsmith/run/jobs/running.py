@@ -119,7 +119,7 @@ def _collector(run: SiteRun, resume: bool | None) -> Collector:
         )
     try:
         return Collector(run.part, path, resume=resume)
-    except CannotResume:  # nobody is there to give the command again
+    except CannotResume:  # a job runs unattended, so it starts over by itself
         collector = Collector(run.part, path, resume=False)
         collector.summary.notes.append("A run that had stopped could not be resumed, so the site was begun again.")
         return collector

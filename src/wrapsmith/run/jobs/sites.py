@@ -13,7 +13,7 @@ from msgspec import structs
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.crawl.api import origin_of, prepare
-from wrapsmith.run.crawl.plan import Level, Reading
+from wrapsmith.run.crawl.plan import Level, MappedWrapper
 from wrapsmith.run.crawl.retry import FailedRun
 from wrapsmith.run.health import SEVERITY
 from wrapsmith.run.jobs.file import Site
@@ -53,7 +53,7 @@ class SiteRun:
                 output = replace(output, ignore=tuple(ignore) if output.is_compared else ())
             output.check_fields(crawler.columns)
             origin = origin_of(crawler, job, options, output)
-            self.part = Part(self._results, crawler.columns, output, crawler.job, origin, site.name)
+            self.part = Part(self._results, crawler.columns, output, crawler.identity, origin, site.name)
 
     @contextmanager
     def catching(self) -> Iterator[None]:
@@ -87,14 +87,14 @@ class SiteRun:
             self._worst = result
 
     @property
-    def readings(self) -> dict[str, Reading]:
+    def mapped_wrappers(self) -> dict[str, MappedWrapper]:
         """The wrappers, by the column whose links each is for. That of the start URLs is under ""."""
-        readings = []
+        mapped_wrappers = []
         level: Level | None = self.crawler.plan.top
         while level:
-            readings += [level.reading, *level.details]
+            mapped_wrappers += [level.mapped, *level.details]
             level = level.inner
-        return {reading.link or "": reading for reading in readings}
+        return {mapped.link or "": mapped for mapped in mapped_wrappers}
 
     @property
     def reason(self) -> str:

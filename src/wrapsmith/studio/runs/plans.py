@@ -15,7 +15,7 @@ from wrapsmith import shell
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.crawl.api import prepare
 from wrapsmith.run.crawl.options import CrawlOptions
-from wrapsmith.run.extraction import Extraction, Settings
+from wrapsmith.run.extraction import Extraction, ExtractionSettings
 from wrapsmith.run.jobs.file import VERSION
 from wrapsmith.run.results import PageResult
 from wrapsmith.sinks.columns import Columns, columns_of
@@ -139,7 +139,7 @@ def folder_plan(tabs: Sequence[OpenPage], wrapper: Wrapper, path: Path) -> Plan:
     base_url = next((tab.page.url for tab in tabs if tab.page.url), None)
 
     def source() -> Source:
-        extraction = Extraction(wrapper, sources, Settings(base_url=base_url))
+        extraction = Extraction(wrapper, sources, ExtractionSettings(base_url=base_url))
 
         def results(on_page: Callable[[], None]) -> Generator[PageResult, None, None]:
             for result in extraction.results():

@@ -14,12 +14,12 @@ from wrapsmith.page.queries import parameter, query_of
 from wrapsmith.paging import next_page_xpath
 from wrapsmith.run.crawl.frontier import ROW_DIGEST, QueuedUrl, Trace
 from wrapsmith.run.crawl.hooks import Hooks
-from wrapsmith.run.crawl.plan import Reading
+from wrapsmith.run.crawl.plan import MappedWrapper
 from wrapsmith.run.results import PageResult, failure
 from wrapsmith.run.views import read_views
 from wrapsmith.sinks.columns import Row
 from wrapsmith.sources.http import CannotFetchAny, Fetched, Request, without_credentials
-from wrapsmith.sources.recording import Held, NotRecorded, Recording
+from wrapsmith.sources.recording import NotRecorded, PendingRecord, Recording
 from wrapsmith.sources.session import Fetcher
 from wrapsmith.sources.urls import as_linked_from, normal
 from wrapsmith.wrapper.model import Spec
@@ -42,11 +42,11 @@ class LinkBase:
 
 
 @dataclass
-class Visit:
+class CrawledPage:
     result: PageResult
     """With the wrapper's fields under their columns' names."""
     base: LinkBase = field(default_factory=LinkBase)
-    held: Held | None = None
+    pending_record: PendingRecord | None = None
     trace: Trace = field(default_factory=Trace)
     other_pager: tuple[str, str] | None = None
     """An XPath and an address, if the wrapper finds no next page and the page seems to have one."""
@@ -56,73 +56,77 @@ class Visit:
     """If the page is kept from an earlier run, the rows whose links are to be followed again."""
 
 
-class Visitor:
+class PageReader:
     def __init__(self, fetcher: Fetcher, recording: Recording | None, hooks: Hooks) -> None:
         self.fetcher, self._recording, self._hooks = fetcher, recording, hooks
 
-    async def detail(self, reading: Reading, url: str) -> Visit:
+    async def detail(self, mapped: MappedWrapper, url: str) -> CrawledPage:
         try:
-            visit, _, page = await self._read(reading, Request.of(reading.wrapper, url))
+            crawled, _, page = await self._read(mapped, Request.of(mapped.wrapper, url))
         except CannotFetchAny:
             raise
         except WrapsmithError as error:
-            return Visit(failure(without_credentials(url), str(error)))
-        self._hooks.on_page(reading.link or "", page, visit.result)
-        return visit
+            return CrawledPage(failure(without_credentials(url), str(error)))
+        self._hooks.on_page(mapped.link or "", page, crawled.result)
+        return crawled
 
-    async def listing(self, queued: QueuedUrl, max_loads: int | None) -> Visit:
-        reading, source = queued.series.level.reading, queued.source
+    async def listing(self, queued: QueuedUrl, max_loads: int | None) -> CrawledPage:
+        mapped, source = queued.paged_list.level.mapped, queued.source
         if queued.url is None:
-            return Visit(PageResult(queued.series.inherited["_source"], "missing", "A record has no link."))
-        spec, is_start = reading.wrapper.spec, reading.link is None and queued.number == 1
-        request = Request.of(reading.wrapper, queued.url, queued.form, max_loads=max_loads, is_start=is_start)
+            return CrawledPage(PageResult(queued.paged_list.inherited["_source"], "missing", "A record has no link."))
+        spec, is_start = mapped.wrapper.spec, mapped.link is None and queued.number == 1
+        request = Request.of(mapped.wrapper, queued.url, queued.form, max_loads=max_loads, is_start=is_start)
         past_the_end = PageResult(source, "missing", "It is past the end of the list.")
         try:
-            visit, fetched, page = await self._read(reading, request)
+            crawled, fetched, page = await self._read(mapped, request)
         except CannotFetchAny:
             raise
         except WrapsmithError as error:
             if queued.step and (isinstance(error, _Empty | NotRecorded) or getattr(error, "status", None) in _GONE):
-                return Visit(past_the_end)
+                return CrawledPage(past_the_end)
             pages_on = spec.records and (spec.next_page or spec.page_param)
-            return Visit(failure(source, f"{error} The rest of the list is missing." if pages_on else str(error)))
-        url, rows = fetched.served_at or fetched.url, visit.result.rows
+            return CrawledPage(failure(source, f"{error} The rest of the list is missing." if pages_on else str(error)))
+        url, rows = fetched.served_at or fetched.url, crawled.result.rows
         if _is_past_the_end(queued, url, rows):
-            return Visit(past_the_end, held=visit.held, trace=Trace(url), is_surplus=True)
+            return CrawledPage(past_the_end, pending_record=crawled.pending_record, trace=Trace(url), is_surplus=True)
         listed = _sitemaps_in(page, spec)
-        records = [{name: row[column] for name, column in reading.columns.items()} for row in rows]
+        records = [{name: row[column] for name, column in mapped.columns.items()} for row in rows]
         digests = [_digest(record, ROW_DIGEST // 2) for record in records] if spec.records else []
         goes_on = _counted_up(queued, spec.page_param, rows) if spec.page_param else onward(spec, page)
-        visit.trace = Trace(
+        crawled.trace = Trace(
             url,
             _digest(listed or records, 12),
-            visit.base.address(goes_on) if isinstance(goes_on, str) else None,
+            crawled.base.address(goes_on) if isinstance(goes_on, str) else None,
             listed=listed,
             step=goes_on if isinstance(goes_on, tuple) else None,
             rows="".join(digests) if len(set(digests)) == len(digests) else "",
             is_cut=bool(request.load_more and request.load_more.limit == fetched.loads),
         )
         if listed:
-            visit.result = PageResult(source, "missing", "It is an index of sitemaps.")
+            crawled.result = PageResult(source, "missing", "It is an index of sitemaps.")
         elif spec.next_page and not spec.page_param and not goes_on and rows and (xpath := next_page_xpath(page)):
             link = next_address(replace(spec, next_page=xpath, cursor_param=None), page)
-            visit.other_pager = (xpath, link) if link else None
-        is_doubted = visit.other_pager and not queued.series.knows(visit.other_pager[1])
+            crawled.other_pager = (xpath, link) if link else None
+        is_doubted = crawled.other_pager and not queued.paged_list.knows(crawled.other_pager[1])
         self._hooks.on_page(
-            reading.link or "", page, replace(visit.result, status="suspect") if is_doubted else visit.result
+            mapped.link or "", page, replace(crawled.result, status="suspect") if is_doubted else crawled.result
         )
-        return visit
+        return crawled
 
-    async def _read(self, reading: Reading, request: Request) -> tuple[Visit, Fetched, Page]:
-        source, wrapper = without_credentials(request.url), reading.wrapper
+    async def _read(self, mapped: MappedWrapper, request: Request) -> tuple[CrawledPage, Fetched, Page]:
+        source, wrapper = without_credentials(request.url), mapped.wrapper
         fetched = await self.fetcher.fetch(request)
         if not fetched.content or fetched.content.isspace():
             raise _Empty(f"Cannot read {source}: it is empty.")
         first = fetched.page(source, wrapper.spec.kind)
         result, page = read_views(wrapper, fetched.document(source), first)
         encoding = fetched.link_encoding or (page.document.encoding if page.kind == "html" else None)
-        held = self._recording.hold(request, fetched, page.kind) if self._recording else None
-        return Visit(_renamed(result, reading.columns), LinkBase(page.base, encoding), held), fetched, page
+        pending_record = self._recording.hold(request, fetched, page.kind) if self._recording else None
+        return (
+            CrawledPage(_renamed(result, mapped.columns), LinkBase(page.base, encoding), pending_record),
+            fetched,
+            page,
+        )
 
 
 class _Empty(WrapsmithError):

@@ -9,9 +9,9 @@ from functools import partial
 from typing import Any
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.run.crew import Crew
-from wrapsmith.run.job import Job
 from wrapsmith.run.results import PageResult, Stopped
+from wrapsmith.run.task import PageTask
+from wrapsmith.run.worker_pool import WorkerPool
 from wrapsmith.sources.document import Document, loaded
 
 # A batch is about a tenth of a second's work, since handing over a task costs up to 10 ms on a cluster.
@@ -19,24 +19,24 @@ _BATCH_PAGES, _BATCH_BYTES = 100, 4 << 20
 _BATCHES_A_WORKER = 3
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
 
-_resident = Crew()  # in a Dask worker, shared by its tasks
+_shared_pool = WorkerPool()  # in a Dask worker, shared by its tasks
 
 
 def in_processes(
-    job: Job, documents: Iterable[Document], *, jobs: int, timeout: float
+    task: PageTask, documents: Iterable[Document], *, jobs: int, timeout: float
 ) -> Generator[PageResult, None, None]:
-    crew, threads = Crew(), ThreadPoolExecutor(jobs)
+    pool, threads = WorkerPool(), ThreadPoolExecutor(jobs)
     try:
-        task = partial(crew.run, pickle.dumps(job), timeout=timeout)
-        yield from _in_order(lambda batch: threads.submit(task, batch), _batches(documents), lambda: jobs)
+        run_batch = partial(pool.run, pickle.dumps(task), timeout=timeout)
+        yield from _in_order(lambda batch: threads.submit(run_batch, batch), _batches(documents), lambda: jobs)
     finally:
-        crew.abort()
+        pool.abort()
         threads.shutdown(cancel_futures=True)
-        crew.dismiss_idle()
+        pool.stop_idle()
 
 
 def on_cluster(
-    job: Job, documents: Iterable[Document], *, scheduler: str, timeout: float
+    task: PageTask, documents: Iterable[Document], *, scheduler: str, timeout: float
 ) -> Generator[PageResult, None, None]:
     from distributed import Client
 
@@ -49,12 +49,14 @@ def on_cluster(
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError as error:
             raise WrapsmithError(f"The scheduler has no workers. Start one: dask worker {scheduler}") from error
-        task = partial(_on_worker, pickle.dumps(job), timeout)
+        run_batch = partial(_on_worker, pickle.dumps(task), timeout)
         # As bytes, so that Dask does not search through a batch for tasks of its own.
-        batches = map(pickle.dumps, _batches(loaded(document, job.max_bytes) for document in documents))
+        batches = map(pickle.dumps, _batches(loaded(document, task.max_bytes) for document in documents))
         try:
             yield from _in_order(
-                lambda batch: client.submit(task, batch, pure=False), batches, lambda: sum(client.nthreads().values())
+                lambda batch: client.submit(run_batch, batch, pure=False),
+                batches,
+                lambda: sum(client.nthreads().values()),
             )
         except WrapsmithError:
             raise
@@ -67,15 +69,15 @@ def on_cluster(
         finally:
             with suppress(Exception):
                 if client.status == "running":
-                    client.run(_dismiss, on_error="ignore")
+                    client.run(_stop_idle, on_error="ignore")
 
 
-def _on_worker(job: bytes, timeout: float, batch: bytes) -> list[PageResult]:
-    return _resident.run(job, pickle.loads(batch), timeout)
+def _on_worker(task: bytes, timeout: float, batch: bytes) -> list[PageResult]:
+    return _shared_pool.run(task, pickle.loads(batch), timeout)
 
 
-def _dismiss() -> None:
-    _resident.dismiss_idle()
+def _stop_idle() -> None:
+    _shared_pool.stop_idle()
 
 
 def _in_order(submit: Callable[[Any], Any], batches: Iterable[Any], workers: Callable[[], int]) -> Iterator[PageResult]:

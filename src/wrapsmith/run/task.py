@@ -10,7 +10,7 @@ from wrapsmith.wrapper.wrapper import Wrapper
 
 
 @dataclass(frozen=True)
-class Job:
+class PageTask:
     wrapper: Wrapper
     base_url: str | None
     max_bytes: int

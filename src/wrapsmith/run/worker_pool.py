@@ -1,7 +1,7 @@
 """Worker processes, which are replaced when they die or hang.
 
-The parser cannot be interrupted, so only killing its process enforces a time limit. A thread that calls `Crew.run`
-borrows one process and waits for it, which works alike in a local pool of threads and inside a Dask task.
+The parser cannot be interrupted, so only killing its process enforces a time limit. A thread that calls `run`
+takes one process and waits for it, which works alike in a local pool of threads and inside a Dask task.
 """
 
 import os
@@ -19,7 +19,7 @@ from wrapsmith.sources.document import Document
 _COMMAND = ("-P", "-c", "from wrapsmith.run.worker import serve; serve()")
 
 
-class _Lost(Exception):
+class _WorkerLost(Exception):
     """A worker gave no answer."""
 
 
@@ -34,30 +34,32 @@ class _Worker:
         )
         assert self._process.stdin and self._process.stdout
         self._requests, self._answers = self._process.stdin, self._process.stdout
-        self._is_late = False
+        self._timed_out = False
 
     def started(self) -> bool:
         return self._answers.read(1) == READY
 
-    def run(self, job: bytes, documents: list[Document], timeout: float) -> list[PageResult]:
-        alarm = threading.Timer(timeout, self._time_out)
-        alarm.daemon = True
-        alarm.start()
+    def run(self, task: bytes, documents: list[Document], timeout: float) -> list[PageResult]:
+        timer = threading.Timer(timeout, self._time_out)
+        timer.daemon = True
+        timer.start()
         try:
-            pickle.dump((job, documents, timeout), self._requests, pickle.HIGHEST_PROTOCOL)
+            pickle.dump((task, documents, timeout), self._requests, pickle.HIGHEST_PROTOCOL)
             self._requests.flush()
             results: list[PageResult] = pickle.load(self._answers)
         except (OSError, EOFError, pickle.UnpicklingError) as error:
             code = self.close()
             late = f"it took longer than the limit for a page, {timeout:g} s"
             how = f"signal {-code}" if code < 0 else f"exit code {code}"
-            raise _Lost(late if self._is_late else f"its worker died ({how}), perhaps for lack of memory") from error
+            raise _WorkerLost(
+                late if self._timed_out else f"its worker died ({how}), perhaps for lack of memory"
+            ) from error
         finally:
-            alarm.cancel()
+            timer.cancel()
         return results
 
     def _time_out(self) -> None:
-        self._is_late = True
+        self._timed_out = True
         self.kill()
 
     def kill(self) -> None:
@@ -71,31 +73,31 @@ class _Worker:
         return self._process.wait()
 
 
-class Crew:
+class WorkerPool:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
         self._is_aborted = False
 
-    def run(self, job: bytes, documents: list[Document], timeout: float) -> list[PageResult]:
+    def run(self, task: bytes, documents: list[Document], timeout: float) -> list[PageResult]:
         """A result for each document. If the batch is lost, each is tried alone, to find the one at fault."""
         try:
-            return self._attempt(job, documents, timeout)
-        except _Lost:
-            self.dismiss_idle()  # whatever killed one may have killed them too, and no page is to blame for that
-            return [self._alone(job, document, timeout) for document in documents]
+            return self._attempt(task, documents, timeout)
+        except _WorkerLost:
+            self.stop_idle()  # the idle workers may have been killed too, which must not count against a page
+            return [self._run_alone(task, document, timeout) for document in documents]
 
-    def _alone(self, job: bytes, document: Document, timeout: float) -> PageResult:
+    def _run_alone(self, task: bytes, document: Document, timeout: float) -> PageResult:
         try:
-            return self._attempt(job, [document], timeout)[0]
-        except _Lost as lost:
+            return self._attempt(task, [document], timeout)[0]
+        except _WorkerLost as lost:
             return failure(document.name, f"{document.name}: {lost}.")
 
-    def _attempt(self, job: bytes, documents: list[Document], timeout: float) -> list[PageResult]:
-        worker = self._borrow()
+    def _attempt(self, task: bytes, documents: list[Document], timeout: float) -> list[PageResult]:
+        worker = self._acquire()
         try:
-            results = worker.run(job, documents, timeout)
+            results = worker.run(task, documents, timeout)
         finally:
             with self._lock:
                 self._busy.remove(worker)
@@ -103,7 +105,7 @@ class Crew:
             self._idle.append(worker)
         return results
 
-    def _borrow(self) -> _Worker:
+    def _acquire(self) -> _Worker:
         for _ in range(3):
             with self._lock:
                 if self._is_aborted:
@@ -128,7 +130,7 @@ class Crew:
             for worker in self._busy:
                 worker.kill()
 
-    def dismiss_idle(self) -> None:
+    def stop_idle(self) -> None:
         with self._lock:
             while self._idle:
                 self._idle.pop().close()
