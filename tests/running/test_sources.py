@@ -262,6 +262,7 @@ def test_no_cut_inside_a_warc_record_goes_unseen(shop, packing):
     assert unseen == [end - lacking for end in accumulate(map(len, parts)) for lacking in blank_lines]
 
 
+@pytest.mark.posix
 def test_mhtml_as_chromium_saves_it(shop, extract, serve, chromium):
     shop.write("site/index.html", shop.page("Café =3D"))
     address = serve(shop.folder / "site")

@@ -17,7 +17,8 @@ _HTTP_ONLY = "#HttpOnly_"
 # Pasting turns tabs into spaces, and an editor drops the tab before an empty value.
 _LINE = re.compile(
     r"(?P<domain>\S+)\s+(?P<subdomains>true|false)\s+(?P<path>/[^\t]*?)\s+(?P<secure>true|false)"
-    r"(?:\s+(?P<expires>-?\d{1,20})(?:\.\d+)?\s|\t\t)\s*(?P<name>\S+)(?:\s+(?P<value>.*))?",
+    r"(?:\s+(?P<expires>-?\d{1,20})(?:\.\d+)?\s|\t\t)"
+    r"(?:(?P<tabbed_name>[^\t]*)\t(?P<tabbed_value>[^\t]*)|\s*(?P<name>\S+)(?:\s+(?P<value>.*))?)",
     re.IGNORECASE,
 )
 _CONTROL = re.compile(r"[\0-\x1f\x7f]")
@@ -93,8 +94,8 @@ def _from_lines(text: str, path: str) -> list[Cookie]:
         domain, expires = found["domain"].lower().lstrip("."), int(found["expires"] or 0)
         cookies.append(
             Cookie(
-                found["name"],
-                found["value"] or "",
+                (found["name"] or found["tabbed_name"]).strip(),
+                (found["value"] or found["tabbed_value"] or "").strip(),
                 f".{domain}" if found["subdomains"].lower() == "true" else domain,
                 found["path"],
                 expires if expires > 0 else None,

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import quote
 
 from wrapsmith.errors import WrapsmithError
@@ -67,7 +68,9 @@ def _filled(template: str, values: Mapping[str, str], name: str, *, is_form: boo
         if (column := wanted if wanted in values else next(alike, None)) is None:
             raise WrapsmithError(f"{name} has no column {wanted!r}. Its header names {', '.join(values)}.")
         # A template that starts with a column takes the address itself from there.
-        return values[column] if place.start() == 0 and not is_form else quote(values[column], safe="")
+        if place.start() == 0 and not is_form:
+            return values[column]
+        return quote(normalize("NFC", values[column]), safe="")  # as it is typed; macOS may save accents apart
 
     return _PLACE.sub(value, template)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from wrapsmith import toml_errors
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.inner import OPENERS
 from wrapsmith.page.kinds import PAGE_KINDS
@@ -36,7 +37,7 @@ def parse(text: str, name: str) -> Spec:
         spec = msgspec.convert(data := _without_css(data), Spec)
         validate(spec)
     except tomllib.TOMLDecodeError as error:
-        raise BadWrapper(name, f"{name} is not valid TOML: {error}.") from error
+        raise BadWrapper(name, f"{name} is not valid TOML: {toml_errors.explain(error, text)}") from error
     except msgspec.ValidationError as error:
         raise BadWrapper(name, f"{name}: {_explain(error, data)}. See docs/wrapper-file.md.") from error
     except RecursionError as error:
