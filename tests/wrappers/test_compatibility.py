@@ -29,8 +29,8 @@ FLAGS = {
     "--page-timeout --render --scheduler --timeout --wait-for -H",
     "repair": "--base-url --cookie --cookies --data --header --max-page-size --output --previous --render --timeout "
     "--wait-for -H -o",
-    "studio": "--base-url --cookie --cookies --data --header --load-more --max-page-size --no-browser --output "
-    "--plain --port --render --timeout --wait-for -H -o",
+    "studio": "--base-url --cookie --cookies --data --delay --header --load-more --max-page-size --no-browser "
+    "--no-suggestion --output --plain --port --render --timeout --wait-for -H -o",
     "login": "--output -o",
     "crawl": "--allow-host --append --connections --cookie --cookies --data --delay --download --follow "
     "--follow-changed --format --from-warc --header --ignore --ignore-robots --inputs --key --load-more "
