@@ -258,3 +258,25 @@ def test_a_long_paragraph_can_be_rejected():
 def test_a_value_that_only_a_saved_rival_finds_is_not_lost_in_silence():
     saved = wrapsmith.load(Path(__file__).parents[1] / "formats" / "wrapper-2-rivals.toml")
     assert saved.check("<i>£9</i>").suspects == [["price"]]
+
+
+def test_rejecting_the_second_copy_of_an_example_keeps_the_example():
+    records = priced(random.Random(3))
+    listing = cards(records, '<div class="box tile"><div class="box"><h2>{name}</h2><b>{price}</b></div></div>')
+    assert wrapsmith.learn(listing, [*records[:2], Not(records[0])]).extract(listing) == records
+
+
+def test_pages_of_two_templates_that_show_other_fields_of_their_sub_records():
+    offers = priced(random.Random(1), 4)
+    other = table(["Name", "Town"], [[each["name"], town] for each, town in zip(offers, "ABCD", strict=True)])
+    more = [(other, {"offers": [{"name": offers[0]["name"], "town": "A"}, {"name": offers[1]["name"], "town": "B"}]})]
+    wrapper = wrapsmith.learn(cards(offers), {"offers": offers[:2]}, more=more)
+    assert [each["town"] for each in wrapper.check(other).records[0]["offers"]] == list("ABCD")
+    assert [each["price"] for each in wrapper.check(cards(offers)).records[0]["offers"]] == [o["price"] for o in offers]
+
+
+def test_a_mark_that_lacks_a_value_spares_a_namesake_that_has_it():
+    records = priced(random.Random(3))
+    rows = [f"<li><h2>{each['name']}</h2><b>{each['price']}</b></li>" for each in records]
+    listing = page(f"<ul>{''.join(rows)}<li><h2>{records[5]['name']}</h2></li></ul>")
+    assert wrapsmith.learn(listing, [*records[:2], Not(records[5] | {"price": None})]).extract(listing) == records

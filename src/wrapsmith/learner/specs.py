@@ -74,18 +74,25 @@ def _new_spec(
 ) -> tuple[Spec, list[Findings]]:
     templates = learn_templates(context, schemas, pages, samples, is_list)
     main, *others = templates
-    # The main rules name every field, even one that only another template has.
-    fields = {name: next(each.fields[name] for each in templates if name in each.fields) for name in schemas}
     spec = Spec(
         format=FORMAT,
         document=document_key(pages[0].index.page.kind),
         next_page=next_page_xpath(pages[0].index.page) if is_list else None,
         records=main.records,
-        fields=fields,
+        fields=_every_field(schemas, [each.fields for each in templates]),
         templates=tuple(map(_as_template, others)),
         learned=replace(main.learned, templates=tuple(each.learned for each in others)) if context.is_robust else None,
     )
     return spec, [each.findings for each in templates]
+
+
+def _every_field(schemas: Mapping[str, FieldSchema], templates: Sequence[Mapping[str, Field]]) -> dict[str, Field]:
+    """The main rules name every field, even one that only another template has."""
+    fields = {}
+    for name, schema in schemas.items():
+        rules = [each[name] for each in templates if name in each]
+        fields[name] = replace(rules[0], fields=_every_field(schema.fields, [rule.fields for rule in rules]))
+    return fields
 
 
 def _as_template(taught: TaughtTemplate) -> Template:

@@ -1,12 +1,12 @@
 """Learn one set of rules from pages that share a template, or several sets if they do not."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wrapsmith.learner.choose.landmarks import content_landmarks, frame_landmarks
 from wrapsmith.learner.choose.learned import Findings, LearnedField, LearnedList
 from wrapsmith.learner.errors import NoRule
-from wrapsmith.learner.examples import Example, FieldSchema, all_values
+from wrapsmith.learner.examples import Example, FieldSchema, all_values, records_of
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.pipeline.context import LearnContext
@@ -105,6 +105,16 @@ def _telling(group: TaughtTemplate, others: Sequence[TaughtPage]) -> str | None:
     return None
 
 
+def _shown(schemas: Mapping[str, FieldSchema], examples: Sequence[Example]) -> dict[str, FieldSchema]:
+    """The fields of which `examples` give a value."""
+    shown = {}
+    for name, schema in schemas.items():
+        if any(any(all_values({name: example.get(name, [])})) for example in examples):
+            inner = [each for example in examples for each in records_of(example, name)]
+            shown[name] = replace(schema, fields=_shown(schema.fields, inner))
+    return shown
+
+
 def _template(
     context: LearnContext,
     schemas: Mapping[str, FieldSchema],
@@ -112,14 +122,7 @@ def _template(
     samples: Sequence[PageIndex],
     is_list: bool,
 ) -> TaughtTemplate:
-    shown = {
-        name
-        for page in pages
-        for example in page.examples
-        for name in example
-        if any(all_values({name: example[name]}))
-    }
-    schemas = {name: schema for name, schema in schemas.items() if name in shown}
+    schemas = _shown(schemas, [example for page in pages for example in page.examples])
     records = [IndexedRecord.of_page(page.index, {} if is_list else page.examples[0]) for page in pages]
     records += [IndexedRecord.of_page(sample, {}) for sample in samples]
     listed: LearnedList | None = None

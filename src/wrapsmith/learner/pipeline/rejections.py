@@ -25,10 +25,11 @@ def rejected_nodes(
         places = (place for match in matches for place in match.node.with_holders())
         held.update({above for place in places for above in place.ancestors_or_self()})
 
-    def merit(node: IndexedNode) -> tuple[int, int]:
+    def merit(node: IndexedNode) -> tuple[int, int, int]:
         contents = read(node)
         texts = [text for text in contents.values if isinstance(text, str)] if contents else []
-        return sum(any(map(value.matches, texts)) for value in values), held[node]
+        lacked = min(contents.values.count(None) if contents else 0, list(rejected.values()).count([]))
+        return sum(any(map(value.matches, texts)) for value in values), lacked, held[node]
 
     merits = {
         node: merit(node)
@@ -36,7 +37,11 @@ def rejected_nodes(
         if held[node] and not any(node is not e and node.contains(e) for e in examples)
     }
     most = max(merits.values(), default=None)
-    best = [node for node in merits if merits[node] == most and not any(example.contains(node) for example in examples)]
+    giving = [node for node in merits if merits[node] == most and node not in examples]
+    # A rule may select a box inside a record too, and so give that record twice.
+    best = [node for node in giving if not any(example.contains(node) for example in examples)] or [
+        node for node in giving if node.tag == examples[0].tag
+    ]
     if merits and not best and most and most[0] == len(values):
         raise NoRule(f"The examples contradict each other: {describe(rejected)} is given as a record, and as none.")
     innermost = [node for node in best if not any(other is not node and node.contains(other) for other in best[:200])]
