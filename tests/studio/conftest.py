@@ -171,9 +171,7 @@ def address(start):
 @pytest.fixture(scope="session")
 def tab(chromium):
     """One for all tests, since a new one takes a second. Each studio has its own port, and so its own storage."""
-    context = chromium.new_context(viewport={"width": 1360, "height": 860})
-    yield context.new_page()
-    context.close()
+    return chromium.new_context(viewport={"width": 1360, "height": 860}).new_page()  # it closes with the browser
 
 
 @pytest.fixture
