@@ -40,8 +40,9 @@ def test_nothing_is_learned_from_a_wall(run, taught, here):
 
 
 def test_a_guess_from_a_fields_name_is_marked(run, here):
-    """Nothing but the word `author` links the old element with the new, and the person is another."""
-    wrapsmith.learn(Path("shop/books/dune.html"), {"title": "Dune", "author": "Frank Herbert"}).save("w.toml")
+    """Nothing but the field's name links the old element with the new, and the person is another."""
+    dune = Path("shop/books/dune.html").read_text("utf-8").replace('class="author"', 'class="by"')
+    wrapsmith.learn(dune, {"title": "Dune", "author": "Frank Herbert"}).save("w.toml")
     result = run("repair", "w.toml", "shop-redesigned/books/emma.html", "-o", "w.toml")
     assert "author  (a guess)" in result.stdout and "Jane Austen" in result.stdout
     assert "check the samples of what was guessed" in result.stderr

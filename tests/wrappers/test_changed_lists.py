@@ -116,3 +116,29 @@ def test_a_product_with_other_rows_of_facts_is_not_a_changed_page():
     wrapper = wrapsmith.learn(product(kettle), {"power": "900 W"})
     report = wrapper.check(product({"Brand": "Lynx", "Ports": "4 LAN", "Standard": "WiFi 6", "Weight": "2 kg"}))
     assert (report.records, report.status) == ([{"power": None}], "missing")
+
+
+def test_no_row_is_lost_to_a_header_that_has_moved_out_of_the_rows():
+    row = "<tr><td>{title}</td><td>{year}</td></tr>"
+    head = "<tr><td>Title</td><td>Year</td></tr>"
+    wrapper = wrapsmith.learn(listing(row, SEEN, f'<table id="a">{head}@</table>'), values("title year", SEEN[:2]))
+    report = wrapper.check(listing(row, UNSEEN, f'<div><table id="b"><thead>{head}</thead>@</table></div>'))
+    assert report.records == values("title year", UNSEEN) or report.status == "suspect"
+
+
+def test_a_column_of_numbers_that_gains_a_label_is_flagged(of_table):
+    report = of_table.check(table(COLUMNS, [book | {"year": f"Printed {book['year']}"} for book in UNSEEN]))
+    assert report.suspects == [["year"]] * len(UNSEEN)
+
+
+def test_a_record_that_lacks_most_of_its_fields_is_flagged(of_table):
+    report = of_table.check(table(COLUMNS, [*UNSEEN, BOOKS[0] | {"author": "", "year": "", "price": ""}]))
+    assert report.suspects == [[]] * len(UNSEEN) + [["author", "year", "price"]]
+
+
+def test_a_profile_holds_no_value():
+    learned = of_cards().to_toml().partition("[learned]")[2].lower()
+    assert "profile" in learned
+    assert [
+        value for record in values(CARD_FIELDS, SEEN) for value in record.values() if value and value.lower() in learned
+    ] == []

@@ -8,6 +8,7 @@ import pytest
 import tomlkit
 from bookshop import SEEN, UNSEEN, assert_gives, detail, fill, listing, values
 from changing_shop import CARD, CARD_FIELDS, CARDS, FACT_FIELDS, FACTS, of_cards, of_facts, renamed, table
+from msgspec.structs import replace
 
 import wrapsmith
 from wrapsmith.wrapper.model import Backup, Field, Knowledge, Learned, Spec
@@ -119,3 +120,18 @@ def test_no_backup_overrules_the_chosen_option(chosen, team):
     knowledge = Knowledge(xpath=rule.xpath, checksum=rule.checksum, evidence="class", weight=0.7, backups=backups)
     spec = Spec(format=1, fields={"team": rule}, learned=Learned(fields={"team": knowledge}))
     assert wrapsmith.Wrapper(spec).check(form(chosen)).records == [{"team": team}]
+
+
+def test_a_logo_does_not_stand_in_for_an_absent_picture():
+    rule = Field(xpath="//img[@class='cover']/@src")
+    preview = Backup(xpath="//meta[@property='og:image']/@content", evidence="meta", weight=0.9)
+    knowledge = Knowledge(xpath=rule.xpath, checksum=rule.checksum, evidence="class", weight=0.7, backups=(preview,))
+    wrapper = wrapsmith.Wrapper(
+        Spec(
+            format=1,
+            fields={"image": rule, **of_facts().spec.fields},
+            learned=replace(of_facts().spec.learned, fields={"image": knowledge, **of_facts().spec.learned.fields}),
+        )
+    )
+    page = detail(FACTS, UNSEEN[1], '<meta property="og:image" content="/logo.jpg">')
+    assert_gives(wrapper, page, [{"image": None, **values(FACT_FIELDS, UNSEEN)[1]}])

@@ -1,5 +1,7 @@
 """Samples for `records` and `vote`: each vote that a wrapper holds on a site's other pages, and its right answer."""
 
+import dataclasses
+import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +9,10 @@ from math import log
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
 from msgspec.structs import replace
+from scipy.optimize import minimize
+from scipy.special import expit, logit
 
 from training.answers import Answer
 from training.drift.trials import Site, Trial, accuracy, paired, text_of, using
@@ -15,15 +20,18 @@ from training.fit import Tables
 from training.samples import Samples, Table, packed
 from wrapsmith.learner.locate.records import evenly
 from wrapsmith.linear import Features, Model, softmax
+from wrapsmith.page import Page
 from wrapsmith.wrapper import listing, weights
+from wrapsmith.wrapper.ballots import is_last_resort, is_named
 from wrapsmith.wrapper.inspection import Inspector
-from wrapsmith.wrapper.model import Spec
+from wrapsmith.wrapper.model import Backup, Spec
 from wrapsmith.wrapper.voting import ABSENT, ELSEWHERE, Election
 
 _JUDGED = 6  # votes on one field of one page
 _SYNTHETIC = 0.4  # the weight of a change that we made up
+_OTHER_RULES = 2
 _NEARLY = 0.98
-_SILENT = 2.5  # how many needless flags are as bad as one wrong answer with no flag
+_SILENT = 2  # how many needless flags are as bad as one wrong answer with no flag
 _MISLEADING = 0.25  # how bad a wrong value with a flag is, beside a right one that is withheld
 
 
@@ -35,8 +43,8 @@ class Vote:
     values: int
     """How many of the options are values. They come first."""
     weight: float
-    threshold: str
-    """The one that decides whether its winner is flagged."""
+    threshold: str | None
+    """The one that decides whether its winner is flagged. `None` if it is to have no say in that."""
     column: object = field(default_factory=object)
     """Equal for the votes on one field of one page. One flag among them makes a person look."""
 
@@ -65,8 +73,38 @@ def collect_records(tables: Tables, site: Site) -> list[Vote]:
 
 def collect_values(tables: Tables, site: Site) -> list[Vote]:
     with using(tables):
-        pairs = ((lesson.spec, trial) for lesson in site.lessons for trial in lesson.trials)
-        return [vote for spec, trial in pairs for vote in _votes(_inspector(spec, trial), trial)]
+        votes, chance = [], random.Random(site.path.name)
+        for lesson in site.lessons:
+            others = [Inspector(_with_other_rules(lesson.spec, chance)) for _ in range(_OTHER_RULES * site.has_changed)]
+            for trial in lesson.trials:
+                page = trial.page()
+                votes += _votes(_inspector(lesson.spec, trial), trial, page, _weight(trial))
+                made_up = (vote for each in others for vote in _votes(each, trial, page, 1 / _OTHER_RULES))
+                votes += [dataclasses.replace(vote, threshold=None) for vote in made_up]
+        return votes
+
+
+def _with_other_rules(spec: Spec, chance: random.Random) -> Spec:
+    """Each field's rule changes places with a backup. The learner has seen these sites, and errs more on others."""
+    fields, known = dict(spec.fields), dict(spec.learned.fields)
+    for name, old in spec.learned.fields.items():
+        named = [each for each in old.backups if is_named(each) and not is_last_resort(each)]
+        if named and not old.fields:
+            backup, rule = chance.choice(named), fields[name]
+            fields[name] = replace(rule, **backup.keys(), alternatives=())
+            known[name] = replace(
+                old,
+                xpath=backup.xpath,
+                checksum=fields[name].checksum,
+                evidence=backup.evidence,
+                weight=backup.weight,
+                label=old.label if backup.evidence.startswith("label") else None,
+                backups=(
+                    Backup(**rule.keys(), evidence=old.evidence, weight=old.weight),
+                    *(each for each in old.backups if each is not backup),
+                ),
+            )
+    return replace(spec, fields=fields, learned=replace(spec.learned, fields=known))
 
 
 def _inspector(spec: Spec, trial: Trial) -> Inspector:
@@ -78,7 +116,7 @@ def _inspector(spec: Spec, trial: Trial) -> Inspector:
     return Inspector(replace(spec, learned=replace(learned, records=replace(learned.records, count=0), fields=fields)))
 
 
-def _votes(inspector: Inspector, trial: Trial) -> Iterator[Vote]:
+def _votes(inspector: Inspector, trial: Trial, opened: Page, weight: float) -> Iterator[Vote]:
     held: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
     chances = Election.chances
 
@@ -87,7 +125,7 @@ def _votes(inspector: Inspector, trial: Trial) -> Iterator[Vote]:
         return chances(election, *arguments)
 
     with patch.object(Election, "chances", noting):
-        rows = inspector.inspect(trial.page()).rows
+        rows = inspector.inspect(opened).rows
     layout, page = inspector.layouts[0], trial.answers
     found = paired(page, [text_of(row.scope) for row in rows]) if layout.records else {0: page.records[0]}
     answers = {rows[number].scope: Answer(page, record) for number, record in found.items()}
@@ -104,7 +142,7 @@ def _votes(inspector: Inspector, trial: Trial) -> Iterator[Vote]:
                 election.features(candidates, others, scope),
                 [*right, *(rest[each] for each in others)],
                 len(right),
-                _weight(trial) * (1 + log(len(chosen))) / len(chosen),
+                weight * (1 + log(len(chosen))) / len(chosen),
                 weights.SURE_OF_A_PAGE if scope.is_page else weights.SURE_OF_A_RECORD,
                 column,
             )
@@ -129,7 +167,7 @@ def winners(votes: Sequence[Vote], tables: Tables) -> Iterator[tuple[str, float,
     }
     share = 1 / max(sum(vote.weight for vote in votes) / 4, 1) ** 0.5
     columns: dict[object, list[tuple[Vote, float, bool]]] = defaultdict(list)
-    for vote in votes:
+    for vote in (each for each in votes if each.threshold):
         chances = softmax(list(map(models[vote.table].score, vote.options)))
         best = max(range(vote.values), key=chances.__getitem__)
         is_absent = len(chances) == vote.values + 2 and chances[-2] == max(chances)
@@ -143,14 +181,16 @@ def thresholds(won: Sequence[tuple[str, float, bool, float]]) -> Mapping[str, fl
     """Those that cost least. `won` must come from weights that were fitted on other sites."""
 
     def cheapest(own: Sequence[tuple[str, float, bool, float]], of_wrong: float) -> float:
-        def cost(least: float) -> float:
-            return sum(
-                weight * (right * (p < least) + of_wrong * (not right and p >= least)) for _, p, right, weight in own
-            )
+        """Where the odds of being right pay for being wrong. Few votes lie near any one point, so a curve is fitted."""
+        chances, right, weight = (np.array(each, float) for each in list(zip(*own, strict=True))[1:])
+        odds = logit(chances.clip(0.01, 0.99))
 
-        # Summed over a window, since few votes lie near any one point.
-        costs = [cost(step / 20) for step in range(21)]
-        return min(range(1, 20), key=lambda step: sum(costs[step - 1 : step + 2])) / 20
+        def loss(line: np.ndarray) -> float:
+            scores = line[0] * odds + line[1]
+            return weight @ (np.logaddexp(0, scores) - right * scores) + (line[0] - 1) ** 2 + line[1] ** 2
+
+        slope, offset = minimize(loss, np.array([1.0, 0.0])).x
+        return round(float(expit((log(of_wrong) - offset) / slope)), 2)
 
     names = sorted({name for name, *_ in won})
     sure = {name: cheapest([each for each in won if each[0] == name], _SILENT) for name in names}

@@ -12,6 +12,7 @@ from wrapsmith.wrapper.witnessing import by_rule
 
 USUALLY = 0.8  # a field filled this often is expected
 
+_BY_A_BACKUP = 0.8
 _TRIED = 12  # records that are read to tell whether a list is the right one
 
 
@@ -39,6 +40,10 @@ class Completeness:
     def mean(self, records: Sequence[Scope]) -> float:
         return fmean(self.of_some(records))
 
+    def has_half(self, records: Sequence[Scope]) -> bool:
+        """Whether they have half of the fields, if only by backups."""
+        return self.mean(records) >= _BY_A_BACKUP / 2
+
     @property
     def tells_headers(self) -> bool:
         """Whether a row of headers would be incomplete, since some field is never a word."""
@@ -56,4 +61,4 @@ def _has(field: Field, knowledge: Knowledge | None, scope: Scope) -> float:
 
     if fits(by_rule(field, scope).value):
         return 1.0
-    return 0.8 * any(fits(read(backup, scope, field.many)) for backup in backups)
+    return _BY_A_BACKUP * any(fits(read(backup, scope, field.many)) for backup in backups)

@@ -127,7 +127,8 @@ def _current(fields: dict[str, Field], known: dict[str, Knowledge]) -> dict[str,
         name: replace(
             knowledge,
             shapes=() if field.type == "pairs" else _shapes(field, knowledge),
-            backups=_voters(field, knowledge),
+            weight=1.0,
+            backups=_relative(_voters(field, knowledge)),
             fields=_current(field.fields, knowledge.fields),
         )
         for name, field in fields.items()
@@ -144,6 +145,12 @@ def _shapes(field: Field, knowledge: Knowledge) -> tuple[str, ...]:
 def _voters(field: Field, knowledge: Knowledge) -> tuple[Backup, ...]:
     """A backup that names the option which was taught would put it back over the one that is chosen now."""
     return tuple(filter(follows_state, knowledge.backups)) if follows_state(field) else knowledge.backups
+
+
+def _relative(backups: Sequence[Backup]) -> tuple[Backup, ...]:
+    """Releases and sites differ in the scale of their weights, so each counts beside the field's strongest."""
+    most = max((each.weight for each in backups), default=1) or 1
+    return tuple(replace(each, weight=each.weight / most) for each in backups)
 
 
 def rows_of(

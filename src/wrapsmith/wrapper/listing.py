@@ -79,7 +79,7 @@ def _listings(first: Verdict, knowledge: Knowledge, scope: Scope, completeness: 
         same = found.get(_anchors(scopes)) or next(
             (e for e in found.values() if _is_same(e, scopes, completeness)), None
         )
-        if same or completeness.mean(scopes) >= 0.5:
+        if same or completeness.has_half(scopes):
             (same or found.setdefault(_anchors(scopes), Listing(scopes, backup))).voters.append(backup)
     for anchors, listing in [item for item in found.items() if item[1].voters[0] is not knowledge]:
         if wider := _with_siblings(listing.scopes, completeness):

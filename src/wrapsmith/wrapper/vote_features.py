@@ -38,6 +38,8 @@ def of_votes(candidate: Candidate, others: Sequence[Candidate], rule: Field, kno
         "support": log1p(support),
         "share of the support": support / (support + sum(rivals) or 1),
         "has no rival": not rivals,
+        "has the most support": bool(rivals) and support > max(rivals),
+        "kinds of evidence": log1p(len(named) + bool(counted)),
         "best name": max(named.values(), default=0),
         "best word of the site": max(specific.values(), default=0),
         "best position": max(counted.values(), default=0),
@@ -52,10 +54,19 @@ def of_votes(candidate: Candidate, others: Sequence[Candidate], rule: Field, kno
         "is the rule's, by position": is_own and not is_named(knowledge),
         "has the rule's name": has_the_rules_name(candidate, rule, knowledge),
         "has lost its label": knowledge.label is not None and not has_a_label(candidate),
-        "is only in copies": all(evidence[-1].isdigit() for evidence in (*named, *counted)),
+        "is only in a copy": is_only_in_a_copy(candidate, rule),
         "is cut unlike the rule's": candidate.locator.cuts != rule.cuts,
     }
     return features | {f"by {evidence.rstrip(' 0123456789')}": 1 for evidence in (*named, *counted)}
+
+
+def is_only_in_a_copy(candidate: Candidate, rule: Field) -> bool:
+    """It is named only where the taught page happened to repeat the value, as a preview image repeats a photo."""
+    return all(
+        voter.evidence[-1].isdigit() or is_for_machines(locator) > is_for_machines(rule)
+        for locator, voter in candidate.voters
+        if is_named(voter) or not candidate.named
+    )
 
 
 def has_a_label(candidate: Candidate) -> bool:
@@ -114,7 +125,11 @@ def beside_others(candidate: Candidate, others: Sequence[Candidate]) -> Features
     own, features = fold("".join(candidate.value)), dict[str, float]()
     for other in (each for each in others if each is not candidate):
         theirs = fold("".join(other.value))
-        if own in theirs or theirs in own:
+        if not isinstance(candidate.value, str) and {*candidate.value} < {*other.value}:
+            features["lacks some of another's values"] = 1
+        elif not isinstance(candidate.value, str) and {*candidate.value} > {*other.value}:
+            features["has another's values and more"] = 1
+        elif own in theirs or theirs in own:
             whose = "one for machines" if is_for_machines(other.locator) else "another"
             features[f"is part of {whose}" if own in theirs else f"holds {whose}"] = 1
         elif not isinstance(candidate.value, str):

@@ -18,6 +18,7 @@ from wrapsmith.wrapper.ballots import (
     Ballot,
     Candidate,
     Found,
+    appears,
     is_doubled,
     is_specific,
     looks_odd,
@@ -28,7 +29,7 @@ from wrapsmith.wrapper.model import Field, Knowledge, Locator
 from wrapsmith.wrapper.recognition import Familiarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
-from wrapsmith.wrapper.vote_features import BOTH_ENDS, has_a_label, has_the_rules_name
+from wrapsmith.wrapper.vote_features import BOTH_ENDS, has_a_label, has_the_rules_name, is_only_in_a_copy
 from wrapsmith.wrapper.weights import (
     GIVEN,
     SURE_OF_A_PAGE,
@@ -103,7 +104,10 @@ class Election:
         rival = max(others, key=chances.__getitem__, default=None)
         if rival and chances[rival] > chances[own] and not self._is_of_another_kind(rival):
             reason = f"The XPath gives {quoted(own.value)}, but its backups give {quoted(rival.value)}."
-            is_sure = chances[rival] >= self._sure(scope) and self._may_be_trusted(rival)
+            is_in_place = (
+                self.page.is_as_learned and is_specific(self.knowledge) and not looks_odd(own.value, self.knowledge)
+            )
+            is_sure = chances[rival] >= self._sure(scope) and self._may_be_trusted(rival) and not is_in_place
             return Verdict(rival.value, "recovered" if is_sure else "suspect", reason, rival.locator)
         if self._is_of_another_kind(own):
             reason = self._oddness(own.value)
@@ -123,7 +127,7 @@ class Election:
         found = tally(ballots)
         # Where a page's label is gone, a count leads to the value of another label.
         may_count = self.counting_may_fill and not (scope.is_page and self.knowledge.label)
-        candidates = [each for each in found if each.named or may_count]
+        candidates = [each for each in found if (each.named or may_count) and not self._is_a_stand_in(each)]
         verdict = self._moved(candidates, scope) if candidates else None
         if verdict is None and self._is_under_a_new_label(found, scope):
             label, (value, locator) = quoted(self.knowledge.label or ""), ballots[0][:2]
@@ -197,9 +201,23 @@ class Election:
         is_unheard = not self.page.is_redesigned and not any(map(is_specific, self.knowledge.backups))
         return (is_agreed or is_unheard) and not self._is_of_another_kind(own)
 
+    def _is_a_stand_in(self, candidate: Candidate) -> bool:
+        """Where a value is absent, a site puts its logo or its motto in the places that would repeat it."""
+        is_alone = self.page.is_as_learned and len(candidate.named) == 1 and is_only_in_a_copy(candidate, self.rule)
+        return is_alone and not appears(candidate.value, self.page.text)
+
     def _may_be_trusted(self, candidate: Candidate) -> bool:
         """A value that had a label, and is now known only by where it stands, may be another label's."""
-        return self.knowledge.label is None or has_a_label(candidate) or candidate.is_confirmed
+        if not self.page.is_as_learned:
+            return self.knowledge.label is None or has_a_label(candidate) or candidate.is_confirmed
+        names = {voter.evidence for _, voter in candidate.voters if is_specific(voter)}
+        keeps_a_name = bool(names - {self.knowledge.evidence}) or has_the_rules_name(
+            candidate, self.rule, self.knowledge
+        )
+        has_moved = has_a_label(candidate) and not candidate.counted.keys() >= _EVERY_COUNT
+        return (self.knowledge.label is None or keeps_a_name or has_moved) and not is_only_in_a_copy(
+            candidate, self.rule
+        )
 
     def _is_under_a_new_label(self, found: Sequence[Candidate], scope: Scope) -> bool:
         """A value stands where it did, from both ends and from another label, while no count gives another."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from wrapsmith.learner.features import BIAS
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
+from wrapsmith.learner.propose.node_tests import By
 from wrapsmith.learner.rank.model import Kind, drift_model
 from wrapsmith.learner.rank.priors import Prior
 from wrapsmith.learner.rank.ranking import Output
@@ -81,9 +82,10 @@ def _varied(best: Voter, voters: Sequence[Voter]) -> list[Voter]:
 
 
 def _kind(voter: Voter) -> tuple[object, ...]:
-    """Locators into an inner document fail together if they find its holder in the same way."""
-    locator = voter.candidate.locator
-    return voter.saved_evidence, voter.candidate.path.is_loose, locator.xpath if locator.inner else None
+    """Locators fail together if they find an inner document in the same way, or if each needs some name."""
+    locator, path = voter.candidate.locator, voter.candidate.path
+    is_nameless = all(test.by is By.TAG for test in path.tests) and path.label is None
+    return voter.saved_evidence, path.is_loose, is_nameless, locator.xpath if locator.inner else None
 
 
 def _takes_any_kind(candidate: Candidate, best: Candidate) -> bool:

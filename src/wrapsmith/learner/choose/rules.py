@@ -8,7 +8,9 @@ from wrapsmith.learner.choose.backups import Voter, backups_of, voter_of
 from wrapsmith.learner.choose.learned import RECORDS, Findings, LearnedField, LearnedList
 from wrapsmith.learner.choose.questions import doubts_about_field, doubts_about_records, rivals_of
 from wrapsmith.learner.choose.statistics import statistics_of
+from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.locate.records import IndexedRecord, evenly
+from wrapsmith.learner.propose.backups import nameless_records
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.guards import BY_ITS_TEXT
@@ -19,7 +21,7 @@ from wrapsmith.learner.rank import laws
 from wrapsmith.learner.rank.confidence import field_confidence, records_confidence
 from wrapsmith.learner.rank.model import Kind, Models
 from wrapsmith.learner.rank.priors import Prior
-from wrapsmith.learner.rank.ranking import Ranking
+from wrapsmith.learner.rank.ranking import Output, Ranking
 from wrapsmith.learner.rank.records import Membership
 from wrapsmith.learner.rank.values import Targets
 from wrapsmith.wrapper.model import Field, Knowledge, Rule
@@ -79,7 +81,8 @@ def list_from(
     models: Models,
 ) -> LearnedList:
     anchors = [record.anchor for record in records]
-    safe = {each: with_several_cells(each, anchors) for each in dict.fromkeys([*ranking.candidates, *ranking.outputs])}
+    outputs = {**ranking.outputs, **_nameless(ranking, anchors)}
+    safe = {each: with_several_cells(each, anchors) for each in dict.fromkeys([*ranking.candidates, *outputs])}
     voter, *others = (voter_of(each, prior, Kind.RECORDS)._replace(candidate=own) for each, own in safe.items())
     keys = _keys(voter.candidate)
     knowledge = Knowledge(
@@ -87,13 +90,22 @@ def list_from(
         fill=round(fmean(map(bool, ranking.outputs[ranking.best])), 2),
         seen=len(ranking.records),
         count=round(len(records) / max(sum(map(bool, ranking.outputs[ranking.best])), 1)),
-        backups=backups_of(voter, others, {own: ranking.outputs[each] for each, own in safe.items()}),
+        backups=backups_of(voter, others, {own: outputs[each] for each, own in safe.items()}),
     )
     confidence = round(models.confidence[Kind.RECORDS].probability(records_confidence(ranking, membership)), 2)
     path = prior.field.schema.path
     doubts = [] if path else list(doubts_about_records(ranking, membership, confidence))
     findings = Findings(doubts, {path or RECORDS: confidence}, notes_on(ranking.best.path.guards, "a record"))
     return LearnedList(keys, knowledge, fields, records, findings)
+
+
+def _nameless(ranking: Ranking, anchors: Sequence[IndexedNode]) -> dict[Candidate, Output]:
+    """The plainest of those that finds just the records of the first page."""
+    for each in nameless_records(ranking.best, anchors) if anchors else ():
+        output = tuple(page.index.find_all(each.select(page)) or None for page in ranking.records)
+        if output[0] == ranking.outputs[ranking.best][0]:
+            return {each: output}
+    return {}
 
 
 def notes_on(guards: Sequence[Guard], what: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Locators too loose to be a field's rule, which may yet outlive a change. They only ever serve as backups."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -10,7 +10,7 @@ from wrapsmith.learner.index.labels import Label, is_heading
 from wrapsmith.learner.index.lexicon import words
 from wrapsmith.learner.index.names import NameKind, class_names, name_kind
 from wrapsmith.learner.index.nodes import HEADINGS, IndexedNode
-from wrapsmith.learner.locate.records import IndexedRecord
+from wrapsmith.learner.locate.records import IndexedRecord, evenly
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.holders import Holder
@@ -19,16 +19,21 @@ from wrapsmith.learner.propose.location_path import LocationPath
 from wrapsmith.learner.propose.node_tests import By, NodeTest
 from wrapsmith.learner.propose.paths import PathGenerator
 from wrapsmith.learner.propose.readers import ValueReader
-from wrapsmith.learner.propose.steps import NOT_BLANK, bare, contains_words, quick_test
+from wrapsmith.learner.propose.steps import NOT_BLANK, bare, contains_words, counted, quick_test
 from wrapsmith.xpath.steps import ANYWHERE, PARENT, Route, Step, is_plain_name, literal
 
 _LINKED_DATA = Holder(((Route((ANYWHERE, Step("script", ("@type='application/ld+json'",))), True), "json"),))
 _ANY_HEADING = "self::h2 or self::h3 or self::h4 or self::h5"
+_PARTS = 3
 _PADDED = "concat(' ', normalize-space())"
 
 
 def loose_backups(generator: PathGenerator, best: Candidate, record: IndexedRecord) -> Iterator[Candidate]:
     node, text, attribute = best.on(record).hits[0]
+    read = best.reader.node
+    if not record.is_page and not best.holder and not best.many and record.anchor.contains(read):
+        route = Route(tuple(map(counted, read.path_from(record.anchor))))
+        yield Candidate(LocationPath(route, Evidence.POSITION, ("place",)), best.reader, best.match)
     if node is None or node.index is not record.index or node.index.is_data or attribute not in (None, "content"):
         return
     keys = {key: value for key, value in best.reader.options.items() if key in ("after", "before", "shape", "split")}
@@ -42,6 +47,24 @@ def loose_backups(generator: PathGenerator, best: Candidate, record: IndexedReco
         )
     for path in _in_linked_data(node, best.many) if record.is_page and not best.locator.cuts else ():
         yield Candidate(path, ValueReader(node, "element"), best.match, _LINKED_DATA, best.many)
+
+
+def nameless_records(best: Candidate, anchors: Sequence[IndexedNode]) -> Iterator[Candidate]:
+    """By where the list stands and how its records are built, which outlive every class and id."""
+    own = [node for node in anchors if node.index is anchors[0].index]
+    first, top = own[0], own[0].common_ancestor(own[-1])
+    if best.holder or top is first or not best.path.route.absolute:
+        return
+    above, below = top.path_from(first.index.root), list(map(bare, first.path_from(top)))
+    start = list(map(counted, above))
+    builds = [
+        dict.fromkeys(str(Route(tuple(map(bare, each.path_from(node))))) for each in node.descendants(30))
+        for node in evenly(own, 12)
+    ]
+    parts = sorted((part for part in builds[0] if all(part in build for build in builds)), key=len, reverse=True)
+    for count in range(min(len(parts), _PARTS) + 1):
+        route = Route((*start, *below[:-1], below[-1].where(*parts[:count])), True)
+        yield Candidate(LocationPath(route, Evidence.STRUCTURE, ("place and build",)), best.reader)
 
 
 def _by_word(node: IndexedNode, field: str, many: bool) -> Iterator[LocationPath]:

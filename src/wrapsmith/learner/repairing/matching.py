@@ -1,5 +1,6 @@
 """Match a changed page's lists to a wrapper: which list is the old one, and which column is each field."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -153,8 +154,29 @@ def lists_on(
     if found:
         yield ListMatch(found, layout, inspection, sum(prior for _, prior in same), is_found=True)
     for each, prior in ranked[:_LISTS]:
-        if (each, prior) not in same:
-            yield ListMatch(each.records, layout, inspection, prior)
+        if (each, prior) not in same and _may_replace(
+            other := ListMatch(each.records, layout, inspection, prior), found
+        ):
+            yield other
+
+
+def _may_replace(other: ListMatch, found: Sequence[IndexedRecord]) -> bool:
+    """It must not lose what a rule that still works finds, nor be the same records with a field out of reach."""
+    starts, rows = [record.anchor.start for record in other.records], other.inspection.rows
+    holders = {bisect_right(starts, record.anchor.start) - 1: record for record in found}
+    holds_all = len(holders) == len(found) and all(
+        number >= 0 and record.anchor.start < other.records[number].end for number, record in holders.items()
+    )
+    if is_intact(other.layout, other.inspection):
+        return holds_all and len(starts) > len(found)
+    filled = [name for name in matched_fields(other.layout) if rows and all(row.cells[name].value for row in rows)]
+    return not holds_all or all(other.assignment[name].offer for name in filled)
+
+
+def is_intact(layout: Layout, inspection: Inspection) -> bool:
+    """Whether the rule finds records, on a page that is as learned."""
+    is_by_rule = layout.records is not None and inspection.listing.locator in layout.records.locators
+    return is_by_rule and bool(inspection.rows) and inspection.familiarity.is_as_learned
 
 
 def best_list(lists: Sequence[ListMatch]) -> tuple[ListMatch | None, float]:

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any
 
 from msgspec.structs import replace
@@ -25,7 +25,7 @@ from wrapsmith.learner.rank.model import trained_models
 from wrapsmith.learner.repairing.earlier_rows import EarlierRow, EarlierRows
 from wrapsmith.learner.repairing.findings import Finding, column_values, find, from_column
 from wrapsmith.learner.repairing.guessing import is_rare
-from wrapsmith.learner.repairing.matching import ListMatch, best_list, lists_on, matched_fields
+from wrapsmith.learner.repairing.matching import ListMatch, best_list, is_intact, lists_on, matched_fields
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import POSITIONAL, several
 from wrapsmith.wrapper.file import other_keys
@@ -34,7 +34,7 @@ from wrapsmith.wrapper.model import Backup, Field, Knowledge, Rule
 from wrapsmith.wrapper.reading import read
 from wrapsmith.wrapper.recognition import Familiarity
 from wrapsmith.wrapper.scope import Scope
-from wrapsmith.wrapper.verdict import Row
+from wrapsmith.wrapper.verdict import Row, Verdict
 from wrapsmith.wrapper.witnessing import by_rule
 
 _EXAMPLES = 20
@@ -126,7 +126,8 @@ class Mending:
         match, probability = best_list(list(lists_on(index, self.layout, inspection, list(rows))))
         if match is None:
             return None
-        self._matches[index], fragments = (match, probability), match.fragments
+        self._matches[index] = match, probability
+        fragments = [] if is_intact(self.layout, inspection) else match.fragments
         if fragments or not match.is_found:
             self._moved[index] = "guessed from the list whose columns are most like the fields", probability
         records = [record for record in match.records if record not in fragments]
@@ -264,9 +265,14 @@ class Mending:
 
 def is_doubted(inspection: Inspection) -> bool:
     """Whether the page as a whole is suspect, so that `repair` is free to change any of its values."""
-    flagged = sum(any(cell.status == "suspect" for cell in row.cells.values()) for row in inspection.rows)
-    is_astray = inspection.familiarity.is_redesigned and 3 * flagged > len(inspection.rows) > 1
-    return is_astray or inspection.doubt is not None or inspection.listing.status == "suspect"
+    rows, listing = inspection.rows, inspection.listing
+    flagged = sum(any(cell.status == "suspect" for cell in row.cells.values()) for row in rows)
+    is_astray = flagged > (len(rows) / 3 if listing.status == "ok" else 0) and len(rows) > 1
+    return (
+        (is_astray and not inspection.familiarity.is_as_learned)
+        or bool(inspection.doubt)
+        or listing.status == "suspect"
+    )
 
 
 def _page_of(record: IndexedRecord) -> PageIndex:
@@ -296,9 +302,20 @@ def _lessons(finding: Finding) -> Iterator[tuple[dict[IndexedRecord, Any], bool]
 
 
 def _keeps_values(name: str, rule: Field, rows: Mapping[IndexedRecord, Row]) -> bool:
-    """Whether the new rule gives every value that the wrapper was sure of."""
-    sure = ((record, row.cells[name]) for record, row in rows.items() if row.cells[name].status in ("ok", "recovered"))
-    return bool(rule.fields) or all(by_rule(rule, record.scope).value == cell.value for record, cell in sure)
+    """Whether the new rule gives every value that the wrapper was sure of.
+
+    Where the old rule still finds most of them, it must also fill the same records.
+    """
+    cells = {record: row.cells[name] for record, row in rows.items()}
+    is_working = 2 * sum(cell.status == "ok" for cell in cells.values()) > len(cells)
+
+    def is_kept(record: IndexedRecord, cell: Verdict) -> bool:
+        value = by_rule(rule, record.scope).value
+        if cell.status in ("ok", "recovered") or (is_working and cell.value is None):
+            return bool(value == cell.value)
+        return value is not None or not is_working
+
+    return bool(rule.fields) or all(starmap(is_kept, cells.items()))
 
 
 def _gives_most(name: str, rule: Field, finding: Finding, types: Mapping[str, str]) -> bool:
