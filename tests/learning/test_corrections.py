@@ -47,7 +47,7 @@ def test_rejecting_a_record_removes_those_that_differ_in_the_same_way(seed):
     wrapper = wrapsmith.learn(cards(seen), [*seen[:2], Not(plain([wrong])[0])])
     for records in (seen, unseen):
         assert wrapper.extract(cards(records)) == [record for record in records if "extra" not in record]
-    assert wrapper.notes == []
+    assert ["1 more, such as" in note for note in wrapper.notes] == [True]
 
 
 def test_a_mark_alone_updates_a_wrapper():
@@ -280,3 +280,49 @@ def test_a_mark_that_lacks_a_value_spares_a_namesake_that_has_it():
     rows = [f"<li><h2>{each['name']}</h2><b>{each['price']}</b></li>" for each in records]
     listing = page(f"<ul>{''.join(rows)}<li><h2>{records[5]['name']}</h2></li></ul>")
     assert wrapsmith.learn(listing, [*records[:2], Not(records[5] | {"price": None})]).extract(listing) == records
+
+
+@pytest.mark.parametrize("count", [8, 9])
+def test_rejecting_a_row_of_a_striped_table_spares_its_stripe(count):
+    records = priced(random.Random(4), count)
+    listing = cards([record | {"extra": " shaded" * (number % 2)} for number, record in enumerate(records)])
+    wrapper = wrapsmith.learn(listing, [records[2], records[6], Not(records[7])])
+    assert wrapper.extract(listing) == records[:7] + records[8:]
+
+
+def test_a_rejected_value_is_not_left_out_by_its_place():
+    def book(*links):
+        return page(f'<div class="by">{"".join(f"<a>{each}</a>" for each in links)}</div>')
+
+    taught, other = book("Ann", "Bob", "Write a review", "Share"), book("Cy", "Write a review", "Share")
+    wrapper = wrapsmith.learn(taught, {"by": ["Ann", "Bob"]}, samples=[other])
+    wrapper = wrapsmith.learn(taught, {"by": [Not("Share")]}, update=wrapper)
+    assert wrapper.extract(book("Di", "Ed")) == [{"by": ["Di", "Ed"]}]
+    wrapper = wrapsmith.learn(other, {"by": [Not("Write a review")]}, update=wrapper)
+    assert wrapper.extract(taught) == [{"by": ["Ann", "Bob"]}]
+
+
+def test_taking_back_one_mark_keeps_those_of_other_pages():
+    one, other = (priced(random.Random(seed)) for seed in (1, 2))
+    wrapper = wrapsmith.learn(cards(one), [*one[:2], Not(one[4])])
+    wrapper = wrapsmith.learn(cards(other), [Not(other[3])], update=wrapper)
+    wrapper = wrapsmith.learn(cards(one), [one[4]], update=wrapper)
+    assert wrapper.extract(cards(one)) == [each for each in one if each["name"] != other[3]["name"]]
+    assert wrapper.extract(cards(other)) == other[:3] + other[4:]
+
+
+@pytest.mark.parametrize("mark", [{"name": "Gift"}, {"price": "Gift card"}])
+def test_a_mark_that_no_record_gives_is_refused_in_an_update(mark):
+    records = [*priced(random.Random(1)), {"name": "Gift card", "price": "£5"}]
+    with pytest.raises(wrapsmith.WrapsmithError, match=r"No record is .* nearest is 'Gift card"):
+        wrapsmith.learn(cards(records), [Not(mark)], update=wrapsmith.learn(cards(records), records[:2]))
+
+
+@pytest.mark.parametrize("kinds", [("Agenda", "Minutes"), ("Paper", "Paper")])
+def test_a_row_whose_texts_all_recur_is_rejected_by_its_link_and_taken_back(kinds):
+    rows = [(month, kind, f"/{month}-{n}.pdf") for month in ("Jan", "Feb", "Mar") for n, kind in enumerate(kinds)]
+    listing = table(["Month", "Kind", "File"], [[*texts, f'<a href="{link}">PDF</a>'] for *texts, link in rows])
+    records = [dict(zip(("month", "kind", "url"), row, strict=True)) for row in rows]
+    wrapper = wrapsmith.learn(listing, [Not({"url": "/Feb-1.pdf"})], update=wrapsmith.learn(listing, records[:2]))
+    assert wrapper.extract(listing) == records[:3] + records[4:]
+    assert wrapsmith.learn(listing, [records[3], records[0]], update=wrapper).extract(listing) == records

@@ -1,23 +1,28 @@
 """Take rejected records out of a wrapper's list. Its rule only gains a predicate, so earlier corrections stand."""
 
+import re
 from collections.abc import Sequence
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from wrapsmith.learner.choose.learned import Findings, LearnedField, LearnedList
-from wrapsmith.learner.choose.rules import notes_on
+from wrapsmith.learner.choose.rules import notes_on, notes_on_unmarked
 from wrapsmith.learner.errors import NoRule, not_left_out
-from wrapsmith.learner.examples import rejected_records_in
+from wrapsmith.learner.examples import Example, all_values, describe, rejected_records_in
+from wrapsmith.learner.index.labels import shown_text
 from wrapsmith.learner.index.nodes import IndexedNode
+from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.pipeline.context import LearnContext
 from wrapsmith.learner.propose.guards import guards
 from wrapsmith.learner.rank.laws import like_the_rejected
 from wrapsmith.learner.templates import TaughtPage
 from wrapsmith.learner.verification import find_rows, find_rows_in, sub_records
 from wrapsmith.page.dom import first_matches
+from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.inspection import Inspection, Layout
-from wrapsmith.wrapper.model import Knowledge, Locator, Rule
+from wrapsmith.wrapper.model import Knowledge, Locator, Records, Rule
+from wrapsmith.wrapper.verdict import Row
 from wrapsmith.xpath.syntax import parse_route
 
 L = TypeVar("L", bound=Locator)
@@ -31,6 +36,9 @@ def without_rejected(
 ) -> LearnedList | None:
     """`None` if the wrapper gives none of the rejected records."""
     rows = {node: (page, row) for page, seen in pages for row in seen.rows if (node := page.index.find(row.scope.node))}
+    for page, seen in pages:
+        for mark in page.rejected:
+            _require_given(context, mark, seen.rows, list(rows))
     rejected = [
         n for n, (page, row) in rows.items() if any(each is not None for each in find_rows([row], page.rejected))
     ]
@@ -75,12 +83,58 @@ def _without(
     found = guards(good, [node for node in nodes if node in bad], context.tests, by_text=rejected, by_order=False)
     predicates = "".join(f"[{guard.predicate}]" for guard in found)
     _require_dropped(rejected, predicates)
+    rule, knowledge = _narrowed(rule, known, predicates)
+    notes = [*notes_on(found, "a record"), *notes_on_unmarked([node for node in kept if node in bad])]
+    return rule, knowledge, Findings([], {}, notes)
+
+
+def exclusions_of(rule: Locator | None) -> list[str]:
+    """The predicates by which a rule leaves something out."""
+    own = re.sub(r"^\(.*\|.*?\)(?=\[not\()", "*", rule.last_xpath) if rule else ""  # a union is guarded as a whole
+    steps = route.steps if own and (route := parse_route(own)) else ()
+    return [
+        each for step in steps[-1:] for each in step.predicates if isinstance(each, str) and each.startswith("not(")
+    ]
+
+
+def with_exclusions(listed: LearnedList, earlier: Locator | None) -> LearnedList:
+    """Records that are learned again keep out what was marked on other pages, which are no longer at hand."""
+    rule, nodes = Records(**listed.keys), [record.anchor.dom for record in listed.records]
+    kept = [
+        each
+        for each in exclusions_of(earlier)
+        if each not in exclusions_of(rule) and None not in first_matches(f"self::*[{each}]", nodes)
+    ]
+    if kept:
+        rule, listed.knowledge = _narrowed(rule, listed.knowledge, "".join(f"[{each}]" for each in kept))
+        listed.keys = rule.keys() | {"alternatives": rule.alternatives}
+    return listed
+
+
+def _narrowed(rule: R, known: Knowledge | None, predicates: str) -> tuple[R, Knowledge]:
     rule = _guarded(rule, predicates)
     rule = replace(rule, alternatives=tuple(_guarded(each, predicates) for each in rule.alternatives))
     known = known or Knowledge(xpath="", checksum="", evidence="hand", weight=1.0)
     backups = tuple(_guarded(each, predicates) for each in known.backups)
-    knowledge = replace(known, xpath=rule.xpath, checksum=rule.checksum, backups=backups)
-    return rule, knowledge, Findings([], {}, notes_on(found, "a record"))
+    return rule, replace(known, xpath=rule.xpath, checksum=rule.checksum, backups=backups)
+
+
+def _require_given(context: LearnContext, mark: Example, rows: Sequence[Row], nodes: Sequence[IndexedNode]) -> None:
+    """A mark that no row gives would be obeyed by doing nothing. That is right only if its record is out already."""
+    if next(find_rows(rows, [mark])) is not None:
+        return
+    anchors, holders = set(nodes), list[IndexedNode]()
+    for value in all_values(mark):
+        for match in context.finder(value).inside(IndexedRecord.of_page(value.index, {})):
+            holder = next((each for each in match.node.ancestors_or_self() if each in anchors), None)
+            if holder is None:
+                return
+            holders.append(holder)
+    for holder in holders[:1]:
+        raise NoRule(
+            f"No record is {describe(mark)}. The nearest is {quoted(shown_text(holder), 60)}. "
+            "Give the whole value, under its own field's name."
+        )
 
 
 def _require_dropped(rejected: Sequence[IndexedNode], predicates: str) -> None:

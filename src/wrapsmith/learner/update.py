@@ -17,8 +17,8 @@ from wrapsmith.learner.examples import (
     require_values,
     values_of,
 )
-from wrapsmith.learner.exclusion import without_rejected, without_rejected_sub_records
-from wrapsmith.learner.index.nodes import siblings_of
+from wrapsmith.learner.exclusion import exclusions_of, with_exclusions, without_rejected, without_rejected_sub_records
+from wrapsmith.learner.index.nodes import IndexedNode, siblings_of
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.pipeline.context import LearnContext
@@ -105,13 +105,14 @@ def _reteach(
             "Give a page of its list. If the site has changed, repair the wrapper first."
         )
     if strays:
-        return _with_new_records(
+        fields, listed = _with_new_records(
             _still_excluded(context, pages, layout.records, records),
             schemas,
             [page for page, _ in pages],
             changed,
             records,
         )
+        return fields, with_exclusions(listed, layout.records)
     _confirm_others(changed, pages, records, rules)
     if changed:
         require_values(changed)
@@ -125,7 +126,7 @@ def _still_excluded(
     records: Sequence[IndexedRecord],
 ) -> LearnContext:
     """What a rule leaves out on purpose stays out when the records are learned again, unless it is an example now."""
-    if rule is None or "[not(" not in rule.xpath:
+    if not exclusions_of(rule):
         return context
     anchors = {record.anchor: None for record in records}
     given = {value.folded for page, _ in pages for example in page.examples for value in all_values(example)}
@@ -183,16 +184,19 @@ def _row_of(
         if not found:
             raise ValueNotFound(value)
 
+    def held(record: IndexedRecord | IndexedNode) -> float:
+        own = ((1 / (1 + each.oddities) for each in found if record.contains(each.node)) for found in places)
+        return sum(max(each, default=0) for each in own)
+
     def merit(number: int) -> float:
-        given = sum(agrees(rows[number], example, name) for name in example if example[name])
-        held = (
-            max((1 / (1 + each.oddities) for each in found if records[number].contains(each.node)), default=0)
-            for found in places
-        )
-        return given + sum(held)
+        return held(records[number]) + sum(agrees(rows[number], example, name) for name in example if example[name])
 
     best = max(free, key=merit, default=None)
-    return best if best is not None and merit(best) > 0.3 * len(places) else None
+    if best is None or merit(best) <= 0.3 * len(places):
+        return None
+    anchors = {record.anchor: None for record in records}
+    left_out = (node for node in siblings_of(anchors) if node not in anchors and not records[best].contains(node))
+    return None if any(held(node) > held(records[best]) for node in left_out) else best
 
 
 def _with_new_records(

@@ -8,6 +8,7 @@ from wrapsmith.learner.choose.backups import Voter, backups_of, voter_of
 from wrapsmith.learner.choose.learned import RECORDS, Findings, LearnedField, LearnedList
 from wrapsmith.learner.choose.questions import doubts_about_field, doubts_about_records, rivals_of
 from wrapsmith.learner.choose.statistics import statistics_of
+from wrapsmith.learner.index.labels import shown_text
 from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.locate.records import IndexedRecord, evenly
 from wrapsmith.learner.propose.backups import nameless_records
@@ -24,6 +25,7 @@ from wrapsmith.learner.rank.priors import Prior
 from wrapsmith.learner.rank.ranking import Output, Ranking
 from wrapsmith.learner.rank.records import Membership
 from wrapsmith.learner.rank.values import Targets
+from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.model import Field, Knowledge, Rule
 
 _COUNTED_ON = 400  # records, for a field's statistics
@@ -42,6 +44,9 @@ def field_from(
     outputs = {**ranking.outputs, **{each: tuple(each.on(r).value for r in ranking.records) for each in spares}}
     candidates = list(dict.fromkeys([*ranking.candidates, *outputs]))
     candidates[1:] = [each for each in candidates[1:] if not laws.finds_a_namesake(each, ranking.records)]
+    if best.many and all(len(best.on(record).hits) < 2 for record in ranking.records):
+        # With one value to go by, a rule for the nth element fits too, and would outvote the rule where there are more.
+        candidates[1:] = [each for each in candidates[1:] if best.locator.split or not _takes_one(each)]
     voter, *others = _voters(candidates, targets, prior, kind)
     confidence = round(models.confidence[kind].probability(field_confidence(ranking, targets)), 2)
     plain, absent = or_plain_text(best), [record for record in records if record.example.get(schema.name) == []]
@@ -58,6 +63,11 @@ def field_from(
     doubts = list(doubts_about_field(ranking, targets, confidence))
     findings = Findings(doubts, {schema.path: confidence}, notes_on(best.path.guards, f"a value of {schema.path}"))
     return LearnedField(rule, knowledge, [targets.of(best)[0].node], findings)
+
+
+def _takes_one(candidate: Candidate) -> bool:
+    predicates = (each for step in candidate.path.route.steps[-1:] for each in step.predicates)
+    return any(isinstance(each, int) or each.startswith("last()") for each in predicates)
 
 
 def _voters(candidates: Sequence[Candidate], targets: Targets, prior: Prior, kind: Kind) -> Iterator[Voter]:
@@ -95,7 +105,9 @@ def list_from(
     confidence = round(models.confidence[Kind.RECORDS].probability(records_confidence(ranking, membership)), 2)
     path = prior.field.schema.path
     doubts = [] if path else list(doubts_about_records(ranking, membership, confidence))
-    findings = Findings(doubts, {path or RECORDS: confidence}, notes_on(ranking.best.path.guards, "a record"))
+    unmarked = [node for node in membership.unmarked if node.tag == anchors[0].tag]
+    notes = [*notes_on(ranking.best.path.guards, "a record"), *notes_on_unmarked(unmarked)]
+    findings = Findings(doubts, {path or RECORDS: confidence}, notes)
     return LearnedList(keys, knowledge, fields, records, findings)
 
 
@@ -112,6 +124,14 @@ def notes_on(guards: Sequence[Guard], what: str) -> list[str]:
     tests = [guard.predicate for guard in guards if guard.kind == BY_ITS_TEXT]
     return [
         f"Only its text tells what is not {what} from what is, so it is left out by that text: {test}" for test in tests
+    ]
+
+
+def notes_on_unmarked(nodes: Sequence[IndexedNode]) -> list[str]:
+    return [
+        f"What differs from the examples as the marked record does is left out too: {len(nodes)} more, such as "
+        f"{quoted(shown_text(node), 60)}. To keep them, add one as an example."
+        for node in nodes[:1]
     ]
 
 

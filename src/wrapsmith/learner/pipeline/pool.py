@@ -157,7 +157,12 @@ class Pool:
                 each
                 for own in scopes
                 for each in variants.guarded(
-                    base, own, constraints.forbids, tests, by_text=constraints.names_a_wrong_value
+                    base,
+                    own,
+                    constraints.forbids,
+                    tests,
+                    by_text=constraints.names_a_wrong_value,
+                    by_order=not constraints.has_rejections,
                 )
             ]
             if not constraints.has_rejections:  # a rule does not pile up the texts of records that lack the value

@@ -131,6 +131,10 @@ def _by_text(
     spans = [span for node in bad for span in node.spans[:3] if not tests.is_taught(span.raw)]
     spans.sort(key=lambda span: not is_label_like(span))
     yield BY_ITS_TEXT, (f"not(.//text()[{_is_text(span.raw)}])" for span in spans)
+    wholes = (node.dom.text for node in bad if len(node.spans) > 1 and node.size < _LONGEST)
+    yield BY_ITS_TEXT, (f"not({_is_text(text)})" for text in wholes)
+    links = (inner.attributes.get("href") for node in bad for inner in (node, *node.descendants(40)))
+    yield BY_ITS_TEXT, (f"not(.//@href[. = {literal(link)}])" for link in links if link)
 
 
 def _is_text(text: str) -> str:

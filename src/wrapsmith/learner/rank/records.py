@@ -43,12 +43,15 @@ class Membership:
             n for n in nodes if n in hypothesis.parts or any(n.contains(no) or no.contains(n) for no in rejected)
         }
         self.barred -= set(self._examples)
-        self.barred |= like_the_rejected(
+        like_rejected = like_the_rejected(
             [node for node in nodes if node in self.barred and node not in hypothesis.parts],
             nodes,
             self._examples,
             hypothesis.is_elsewhere,
         )
+        self.unmarked = [node for node in nodes if node in like_rejected and node not in self.barred and rejected]
+        """Those that are left out only because they are like one that was rejected."""
+        self.barred |= like_rejected
         groups: dict[object, list[IndexedNode]] = {}
         for node in nodes:
             if node not in self.barred and self._may_be_a_record(node):

@@ -90,7 +90,10 @@ def like_the_rejected(
     examples: Sequence[IndexedNode],
     is_elsewhere: Callable[[IndexedNode], bool],
 ) -> set[IndexedNode]:
-    """Rejecting a record rejects those that differ from the examples in the same way, unless most of the list does."""
+    """Rejecting a record rejects those that differ from the examples in the same way.
+
+    What much of the list has, as the stripes of a table, may be there by chance. That takes a second mark.
+    """
 
     def differences(node: IndexedNode) -> frozenset[object]:
         marks = (
@@ -104,7 +107,8 @@ def like_the_rejected(
         if own := differences(model):
             others = [node for node in nodes if tag_path(node) == tag_path(model)]
             alike = {node for node in others if differences(node) == own}
-            found |= alike if all(map(is_elsewhere, alike)) or 2 * len(alike) <= len(others) else set()
+            is_rare = (2 if len(alike.intersection(rejected)) > 1 else 3) * len(alike) <= len(others)
+            found |= alike if is_rare or all(map(is_elsewhere, alike)) else set()
     return found - set(examples)
 
 
