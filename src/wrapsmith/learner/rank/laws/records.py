@@ -92,7 +92,7 @@ def like_the_rejected(
 ) -> set[IndexedNode]:
     """Rejecting a record rejects those that differ from the examples in the same way.
 
-    What much of the list has, as the stripes of a table, may be there by chance. That takes a second mark.
+    What most of the list has, or every second row, is there by chance.
     """
 
     def differences(node: IndexedNode) -> frozenset[object]:
@@ -107,9 +107,15 @@ def like_the_rejected(
         if own := differences(model):
             others = [node for node in nodes if tag_path(node) == tag_path(model)]
             alike = {node for node in others if differences(node) == own}
-            is_rare = (2 if len(alike.intersection(rejected)) > 1 else 3) * len(alike) <= len(others)
+            is_rare = 2 * len(alike) <= len(others) and not _is_a_stripe(model, alike)
             found |= alike if is_rare or all(map(is_elsewhere, alike)) else set()
     return found - set(examples)
+
+
+def _is_a_stripe(node: IndexedNode, alike: Collection[IndexedNode]) -> bool:
+    rows = [each for each in node.same_tag if each.size and build_of(each) == build_of(node)]
+    own = [each for each in rows if each in alike]
+    return len(own) > 2 and own in (rows[::2], rows[1::2])
 
 
 def not_by_their_parts(ranking: Ranking) -> Ranking:
