@@ -150,7 +150,9 @@ def chromium():
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=installed_browser())
+        loop = asyncio._get_running_loop()
         yield browser
+        asyncio._set_running_loop(loop)  # the hook below has unset it, if the last test used no browser
         browser.close()
 
 

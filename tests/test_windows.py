@@ -39,7 +39,7 @@ def test_arguments_arrive_as_typed(run):
 @only_on_windows
 def test_the_console_shows_any_character(environment):
     command = [sys.executable, "-c", READ_THE_CONSOLE, "wrapsmith", "extract", "w.toml", "pages"]
-    result = subprocess.run(command, env=environment, capture_output=True, creationflags=subprocess.CREATE_NEW_CONSOLE)
+    result = subprocess.run(command, env=environment, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
     assert rb"\xa36.40" in result.stdout, result
 
 

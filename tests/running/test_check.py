@@ -42,10 +42,10 @@ def test_the_worst_pages_come_first(shop, cli):
     shop.write("pages/odd.html", shop.page("Emma", price="Sold out"))
     shop.write("pages/void.html", b"")
     report = json.loads(cli("check", "shop.toml", "pages", "--json").stdout)
-    assert [page["source"] for page in report["worst_pages"]] == ["pages/void.html", "pages/odd.html"]
+    assert [Path(page["source"]) for page in report["worst_pages"]] == [Path("pages/void.html"), Path("pages/odd.html")]
     assert report["pages"] == {"ok": 2, "recovered": 0, "suspect": 1, "missing": 0, "failed": 1}
     assert report["fields"]["price"]["fill"] == 0.8
-    assert "suspect: pages/odd.html: price:" in cli("check", "shop.toml", "pages").stdout
+    assert f"suspect: {Path('pages/odd.html')}: price:" in cli("check", "shop.toml", "pages").stdout
 
 
 def test_a_field_that_has_quietly_gone(shop, cli):
@@ -80,7 +80,9 @@ def test_known_answers_give_the_robustness(shop, cli):
     result = cli("check", "shop.toml", "pages", "--expected", "answers.csv", "--json")
     report = json.loads(result.stdout)
     assert (result.returncode, report["robustness"]) == (1, {"overall": 0.75, "fields": {"title": 1, "price": 0.5}})
-    assert report["misses"] == [{"source": "pages/0001.html", "field": "price", "expected": "9.99", "found": 4.5}]
+    assert report["misses"] == [
+        {"source": str(Path("pages/0001.html")), "field": "price", "expected": "9.99", "found": 4.5}
+    ]
     assert "Robustness: 75%" in cli("check", "shop.toml", "pages", "--expected", "answers.csv").stdout
 
 

@@ -143,7 +143,7 @@ def test_a_missing_extra_is_named_before_any_work(dune, shop, extract, monkeypat
     ("arguments", "message"),
     [
         (["-o", "out.txt"], "does not say which format"),
-        (["-o", "gone/out.csv"], "Cannot write gone/out.csv: No such file"),
+        pytest.param(["-o", "gone/out.csv"], "Cannot write gone/out.csv: No such file", marks=pytest.mark.posix),
         (["-o", "."], "it is a folder"),
         (["--format", "sqlite"], "needs a file"),
         (["--resume"], "need a file"),

@@ -50,6 +50,7 @@ def record_of(url, block, kind="response", extra=""):
     return head.encode() + block + b"\r\n\r\n"
 
 
+@pytest.mark.posix
 def test_a_folder_is_read_in_sorted_order_and_other_files_are_counted(shop, extract):
     shop.write("site/b.HTML", shop.page("b"))
     shop.write("site/a/z.html.gz", gzip.compress(shop.page("z")))
@@ -328,6 +329,7 @@ def test_a_source_without_a_page_is_refused_before_any_work(shop, extract, sourc
     assert not list(shop.folder.glob("*out.csv*"))
 
 
+@pytest.mark.posix
 def test_each_unreadable_page_is_named_with_its_cause(shop, extract):
     shop.write("site/deep.html", b"<div>" * 600)
     shop.write("site/empty.html", b"")
@@ -354,6 +356,7 @@ def test_three_gigabytes_of_gzip_are_refused_in_little_memory(shop, environment)
     assert "a.html.gz: it is larger than the limit" in result.stderr
 
 
+@pytest.mark.posix
 def test_a_file_name_that_is_not_utf_8(shop, extract):
     shop.write(os.fsdecode(b"site/caf\xe9.html"), shop.page("a"))
     assert extract("site").rows[0]["_source"] == r"site/caf\xe9.html"

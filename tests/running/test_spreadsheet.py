@@ -77,7 +77,7 @@ def test_a_wrapper_reads_only_its_own_kind_of_file(shop, extract):
         return json.dumps({"items": [{"name": name}]}).encode()
 
     shop.write("all/a.json", answer("a"))
-    shop.write("all/api?page=2", answer("b"))
+    shop.write("all/api@page=2", answer("b"))
     shop.write("all/c.json.gz", gzip.compress(answer("c")))
     shop.write("all/page.html", shop.page("html"))
     shop.write("all/feed.xml", b"<rss><li class='book'><h2>xml</h2></li></rss>")

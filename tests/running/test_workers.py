@@ -115,6 +115,7 @@ def test_a_cluster_whose_workers_cannot_see_the_files(titles_around_a_slow_page,
     assert "0004x.html: it took longer" in result.stderr
 
 
+@pytest.mark.posix
 def test_a_scheduler_that_is_not_there(shop, extract, monkeypatch):
     shop.fill(1)
     monkeypatch.setattr(parallel, "_CONNECT_SECONDS", 0.2)

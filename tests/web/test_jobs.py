@@ -5,6 +5,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import threading
 import time
 from contextlib import closing
@@ -18,6 +19,7 @@ from wrapsmith.run.jobs.file import read_job
 from wrapsmith.run.journal import Journal
 
 DEFAULTS = 'output = "out.sqlite"\nkey = "link"\ndelay = 0\nwrapper = "list.toml"\n'
+MOVE = "move /y" if sys.platform == "win32" else "mv"
 FORMATS = Path(__file__).parents[1] / "formats"
 pytestmark = pytest.mark.usefixtures("quick_retries")
 
@@ -212,7 +214,7 @@ def test_a_repair_is_proposed_and_never_adopted(job, cli, serve, examples, tmp_p
     assert job.run().sites[0]["proposals"] == []
     shutil.copytree(examples / "shop-redesigned", "site", dirs_exist_ok=True)
     before, result = Path("books.toml").read_bytes(), job.run()
-    assert "mv books.proposed.toml books.toml" in result.stderr and Path("books.toml").read_bytes() == before
+    assert f"{MOVE} books.proposed.toml books.toml" in result.stderr and Path("books.toml").read_bytes() == before
     Path(result.sites[0]["proposals"][0]).replace("books.toml")
     (site,) = job.run().sites
     assert (site["status"], site["rows"], site["added"], site["removed"]) == ("ok", 18, 0, 0)
@@ -272,6 +274,9 @@ def test_a_mistake_in_the_file_is_named_before_any_work(job, cli, text, message)
 def test_a_job_of_version_1_opens_with_paths_from_its_own_folder(monkeypatch):
     monkeypatch.setenv("TOKEN", "secret")
     first, second = read_job(FORMATS / "job-1.toml").sites
-    assert (first.output.path, first.options.follow) == (FORMATS / "prices.sqlite", {"link": f"{FORMATS}/product.toml"})
+    assert (first.output.path, first.options.follow) == (
+        FORMATS / "prices.sqlite",
+        {"link": str(FORMATS / "product.toml")},
+    )
     assert (first.output.removals, first.options.delay, second.options.delay) == (True, 1, 2)
     assert (second.output.removals, second.options.header) == (False, ("Authorization: Bearer secret",))

@@ -31,7 +31,8 @@ def expand_globs(context: click.Context, argument: click.Parameter, locations: t
         if is_url(location) or not is_glob(location):
             pages.append(location)
         elif matches := next(filter(None, (_matches(location, kind) for kind in PAGE_KINDS)), None):
-            pages += [path for path in matches if path not in pages]
+            named = set(map(Path, pages))  # on Windows, a glob gives backslashes
+            pages += [path for path in matches if Path(path) not in named]
         else:
             raise WrapsmithError(f"No page matches {location}.")
     return tuple(pages)
