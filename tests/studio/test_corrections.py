@@ -183,6 +183,18 @@ def test_a_refused_repair_leaves_only_its_own_field_in_doubt(redesigned):
     assert offers(redesigned) == ["score"]
 
 
+def test_a_rare_field_that_a_redesign_emptied_is_in_doubt_after_the_repairs(driver, examples):
+    driver(examples / "shop/page-1.html", suggests=True).workspace.save("books.toml", None, replace=False)
+    driver = driver(examples / "shop-redesigned/page-1.html", output=Path("books.toml"))
+    driver.do("decide", repairs=offers(driver), accept=True)
+    assert ([each["path"] for each in driver.view["fields"] if each["doubt"]], status(driver)) == (
+        [("old_price",)],
+        "doubted",
+    )
+    driver.click("del", field=["old_price"], row=0)
+    assert driver.column("old_price") == ["£9.99", *[None] * 5]
+
+
 def test_another_wrapper_is_not_saved_over_the_first(flats):
     workspace = flats.workspace
     workspace.save("first.toml", None, replace=False)

@@ -6,11 +6,12 @@ import shlex
 import threading
 from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from studio.untidy import FLATS, lettings
 
-from wrapsmith import WrapsmithError
+from wrapsmith import WrapsmithError, load
 from wrapsmith.sinks.format import FORMATS
 from wrapsmith.sources.chromium import installed_browser
 from wrapsmith.studio.signing_in import SignIn
@@ -47,6 +48,55 @@ def test_a_run_starts_at_the_first_page_of_the_list(driver, folder, serve, pages
     site = serve(folder)
     run = finished(driver(*(f"{site}/{page}.html" for page in pages), output=Path("flats.toml")))
     assert (titles(run), run.progress()["warnings"]) == (TITLES, [])
+
+
+UNPAGED = WRAPPER.replace("next_page", "# next_page")
+CURSORS = ["zebra", "yak", "gnu"]
+
+
+class Cursors(BaseHTTPRequestHandler):
+    """A list with no way back. Under /token it has no page without a cursor."""
+
+    def do_GET(self):
+        address = urlsplit(self.path)
+        cursor = parse_qs(address.query).get("from", CURSORS[:1] * (address.path == "/list"))
+        if not cursor:
+            return self.send_error(404)
+        number = CURSORS.index(cursor[0])
+        items = "".join(f"<li><h3><a href=x>{title}</a></h3><p>To let" for title in TITLES[6 * number :][:6])
+        onward = "".join(f"<a href='?from={each}&sort=name'>Next</a>" for each in CURSORS[number + 1 :][:1])
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        return self.wfile.write(f"<ul>{items}</ul><nav>{onward}</nav></html>".encode())
+
+    def log_message(self, format, *arguments):
+        pass
+
+
+@pytest.mark.parametrize("query", ["sort=name", *(f"sort=name&from={each}" for each in CURSORS)])
+def test_a_list_that_is_paged_by_a_cursor_is_run_from_its_start(driver, folder, serve, query):
+    run = finished(driver(f"{serve(Cursors)}/list?{query}", output=Path("flats.toml")))
+    assert (titles(run), run.progress()["warnings"]) == (TITLES, [])
+
+
+@pytest.mark.parametrize("is_numbered", [True, False])
+def test_a_wrapper_from_the_last_page_gets_its_link_from_the_first(driver, folder, serve, is_numbered):
+    Path("flats.toml").write_text(UNPAGED)
+    last = f"{serve(folder)}/list-3.html" if is_numbered else f"{serve(Cursors)}/list?from=gnu&sort=name"
+    driver = driver(last, output=Path("flats.toml"))
+    run = finished(driver)
+    assert (titles(run), run.progress()["warnings"], driver.workspace.is_unsaved) == (TITLES, [], False)
+    assert load("flats.toml").spec.next_page
+
+
+def test_a_run_that_may_lack_pages_says_so_at_its_end(driver, folder, serve):
+    [warning] = finished(driver(f"{serve(Cursors)}/token?from=yak", output=Path("flats.toml"))).progress()["warnings"]
+    assert "may begin before" in warning
+    Path("flats-job.toml").unlink()
+    Path("flats.toml").write_text(UNPAGED)
+    [warning] = finished(driver(f"{serve(folder)}/list-1.html", output=Path("flats.toml"))).progress()["warnings"]
+    assert "No link to a next page" in warning
 
 
 def test_two_lists_are_both_run_and_one_that_is_missed_is_named(driver, folder, serve):
@@ -131,6 +181,8 @@ def test_a_followed_link_survives_a_new_name_and_is_run_by_the_saved_job(driver,
     driver.do("follow", field=["link"], row=1)
     driver.click("h1")
     assert list(driver.rows()[0]) != ["title"]
+    with pytest.raises(WrapsmithError, match="has Title already"):
+        driver.do("rename", field=list(driver.rows()[0]), name="Title")
     driver.turn_to(0)
     driver.do("rename", field=["link"], name="page")
     assert [(each["link"], list(each["rows"])) for each in driver.view["joined"]] == [("page", [1])]

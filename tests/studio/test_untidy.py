@@ -44,6 +44,13 @@ def test_from_an_address_to_a_spreadsheet_of_the_whole_site_with_each_record_s_o
     assert [(row["title"], row["where"]) for row in rows] == [(flat["title"], flat["floor"]) for flat in FLATS]
     assert window.page.locator("dialog pre").inner_text() == "wrapsmith run wrapper-job.toml"
 
+    window.page.reload()
+    window.settle()
+    window.type_in("Name of title", "flat")
+    window.press("Run on the whole site")
+    window.press("Show the last run (18 rows)")
+    assert "before your latest changes" in window.page.locator("dialog").inner_text()
+
 
 def test_what_is_typed_is_saved_and_a_double_click_is_one_action(studio, site):
     Path("w.toml").write_text("format = 1\nrecords.xpath = '//li[h3]'\nfields.title.xpath = 'h3'")
@@ -65,11 +72,13 @@ def test_what_is_typed_is_saved_and_a_double_click_is_one_action(studio, site):
     window.page.get_by_label("XPath").fill("p[1]")
     window.page.reload()
     window.settle()
+    window.press("Settings of image")
+    window.page.get_by_label("XPath").fill("img/@alt")
     window.page.get_by_label("Name of image").fill("photo")
     window.key("Control+s")
     window.page.get_by_role("button", name="Saved").wait_for()
     fields = wrapsmith.load("w.toml").spec.fields
-    assert (list(fields), fields["name"].xpath) == (["photo", "name"], "p[1]")
+    assert (list(fields), fields["name"].xpath, fields["photo"].xpath) == (["photo", "name"], "p[1]", "img/@alt")
 
 
 def test_a_page_that_scripts_build_is_rendered_on_request_and_saved_so(studio, site, serve):

@@ -4,7 +4,7 @@ import { $, h, render } from "./dom.js";
 import { convert, settings } from "./settings.js";
 import { act, columnOf, nameOf, store, update } from "./store.js";
 import { badge, button, count, form, iconButton, labelled, statusIcon } from "./widgets.js";
-import { ruleEditor } from "./xpath.js";
+import { applyDraft, ruleEditor } from "./xpath.js";
 
 export function drawFields(changes = {}) {
   const { fields, records } = store.view;
@@ -39,7 +39,8 @@ function card(path, heading, details, doubt) {
   const toggle = iconButton(
     "down",
     `Settings of ${name || "the records"}`,
-    () => update({ unfolded: isUnfolded ? null : name }),
+    // A rule that is being typed would be out of sight, and lost to the next one.
+    async () => (await applyDraft()) && update({ unfolded: isUnfolded ? null : name }),
     { "aria-expanded": isUnfolded },
   );
   return h(

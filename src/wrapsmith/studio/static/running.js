@@ -9,21 +9,20 @@ import { button, count, form, icon, labelled, statusIcon } from "./widgets.js";
 const TITLE = "Run on the whole site";
 const PAUSE = 250;
 const FORMATS = { xlsx: "Excel", csv: "CSV", json: "JSON", jsonl: "JSON Lines", sqlite: "SQLite", parquet: "Parquet" };
-let latest = null; // { version, progress, remark }
 let polling;
 
 export async function showRun() {
   if (!(await finishTyping())) return;
   const progress = await request("progress", {}).catch(complain);
-  if (progress && (progress.isRunning || latest?.version === store.view.version)) watch(progress, true);
-  else prepare();
+  if (progress && (progress.isRunning || !progress.isOutdated)) watch(progress, true);
+  else prepare(progress);
 }
 
-async function prepare() {
+async function prepare(earlier) {
   closeDialog();
   showDialog(TITLE, h("p", { class: "muted", "aria-busy": true }, "Looking for where the list starts…"));
   const plan = await request("plan", {}).catch((error) => isShowing(TITLE) && showDialog(TITLE, problem(error)));
-  if (plan && isShowing(TITLE)) offer(plan, { path: fileName(), urls: plan.starts });
+  if (plan && isShowing(TITLE)) offer({ ...plan, earlier }, { path: fileName(), urls: plan.starts });
 }
 
 const cautions = (notes) =>
@@ -36,10 +35,7 @@ const cautions = (notes) =>
 function offer(plan, choice, error) {
   const start = (chosen) =>
     call("run", chosen, { isChecked: true }).then(
-      async () => {
-        latest = { version: store.view.version };
-        watch(await request("progress", {}), true);
-      },
+      async () => watch(await request("progress", {}), true),
       (failure) =>
         failure.kind === "StaleVersion" ? (closeDialog(), complain(failure)) : offer(plan, chosen, failure),
     );
@@ -56,6 +52,12 @@ function offer(plan, choice, error) {
       cautions(plan.notes),
       h("div", { class: "row" }, fileNameInput(choice.path), h("button", { class: "primary" }, "Save and start")),
     ),
+    plan.earlier?.rows > 0 &&
+      h(
+        "div",
+        { class: "row" },
+        button(`Show the last run (${count(plan.earlier.rows, "row")})`, () => watch(plan.earlier, true)),
+      ),
     problem(error),
     error?.kind === "WouldReplace" && button("Replace", () => start({ ...choice, replace: true }), { class: "danger" }),
   );
@@ -71,7 +73,8 @@ function watch(progress, isOpening = false) {
 }
 
 function draw(progress, error) {
-  const { isRunning, pages, rows, warnings, command, notes } = progress;
+  const { isRunning, isOutdated, pages, rows, command, notes } = progress;
+  const warnings = [...(isOutdated ? ["These rows are from before your latest changes."] : []), ...progress.warnings];
   const [status, words] = warnings.length ? ["doubted", "Needs a look"] : ["ok", "Done"];
   const take = (format) =>
     download(`run.${format}`, `${fileName().replace(/^.*[\\/]|\.toml$/g, "")}.${format}`).then(
@@ -85,7 +88,7 @@ function draw(progress, error) {
       { class: "row", id: "progress" },
       isRunning ? h("progress") : h("span", { class: `pill ${status}` }, statusIcon(status), words),
       h("strong", { class: "gap", role: "status" }, `${count(rows, "row")} from ${count(pages, "page")}`),
-      isRunning ? button("Stop", () => request("stop", {}).then(watch)) : button("Run again", prepare),
+      isRunning ? button("Stop", () => request("stop", {}).then(watch)) : button("Run again", () => prepare(progress)),
     ),
     cautions(warnings),
     !isRunning &&

@@ -19,6 +19,8 @@ def doubts_about(state: State, table: Table) -> dict[FieldPath, str]:
         ):
             reasons.setdefault(path, reason)
     for path in state.unsure:
+        if table.lines and all(path in line.cells and not line.cells[path].texts for line in table.lines):
+            reasons.setdefault(path, "It has no value on this page. If a record has one, correct its cell.")
         advice = "Look over its values" if state.is_list or len(state.tabs) > 2 else "Add another page to check it on"
         reasons.setdefault(path, f"The examples do not settle its rule. {advice}.")
     return {

@@ -22,8 +22,19 @@ def step(engine: Engine, state: State, tab: OpenPage, action: actions.Step, take
     outcome = _stepped(engine, state, tab, action, taken)
     if outcome.state is state:
         return outcome
+    if state.offers:
+        outcome = replace(outcome, state=_doubting_the_empty(engine, outcome.state))
     earlier = (outcome.node, replace(state, before_click=None)) if isinstance(action, actions.Show) else None
     return replace(outcome, state=replace(outcome.state, before_click=earlier))
+
+
+def _doubting_the_empty(engine: Engine, state: State) -> State:
+    """After a redesign, a field that few records had gets no repair, since its values may just be absent."""
+    if state.offers or state.wrapper is None:
+        return state
+    lines = [line for tab in state.tabs for line in engine.lines(state, tab)]
+    empty = {path for line in lines[:1] for path in line.cells if not any(each.cells[path].texts for each in lines)}
+    return replace(state, unsure=state.unsure | empty)
 
 
 def _stepped(engine: Engine, state: State, tab: OpenPage, action: actions.Step, taken: Collection[str]) -> Outcome:
@@ -38,6 +49,8 @@ def _stepped(engine: Engine, state: State, tab: OpenPage, action: actions.Step, 
         case actions.Trust(field):
             return Outcome(replace(state, trusted=state.trusted | {(field, fingerprint_of(state, field))}))
         case actions.Rename(field, name):
+            if len(field) == 1 and name.strip() != field[0] and name.strip().casefold() in map(str.casefold, taken):
+                raise WrapsmithError(f"The row has {name.strip()} already, from another page. Choose another name.")
             return Outcome(fields.renamed(state, field, name.strip()))
         case actions.Paging(xpath):
             outcome = rules.with_next_page(state, xpath)

@@ -108,7 +108,7 @@ class Routes:
             self._call("discard", _Earlier, self._discard),
             self._call("plan", _Look, lambda _: self.runs.plan()),
             self._call("run", _Start, self._start),
-            self._call("progress", _Look, lambda _: self.runs.run and self.runs.run.progress()),
+            self._call("progress", _Look, lambda _: self.runs.progress()),
             self._call("stop", _Look, self._stop),
             self._call("signed-in", _Look, lambda _: self._sign_in.done.set()),
             Route("/api/sign-in", self._signing_in, methods=["POST"]),
@@ -178,7 +178,7 @@ class Routes:
 
     def _stop(self, message: _Look) -> object:
         self.runs.latest().stop()
-        return self.runs.latest().progress()
+        return self.runs.progress()
 
     async def _signing_in(self, request: Request) -> Response:
         message, workspace = await _message(request, _Site), self.workspace
