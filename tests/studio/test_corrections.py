@@ -1,6 +1,7 @@
 """A correction changes what was touched, asks about the rest, and leaves no doubt unshown."""
 
 import json
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -101,8 +102,10 @@ def days():
     return "".join(day.format(d, "".join(show.format(n + 6, f"{d}{n}") for n in range(3))) for d in range(4))
 
 
-def test_sub_records_are_found_from_the_top_down(driver):
-    driver = driver(days())
+@pytest.mark.parametrize("is_flat", [False, True])
+def test_sub_records_are_found_from_the_top_down(driver, is_flat):
+    flat = re.sub(r"<b .*?</b>", r"<h3>\g<0></h3>", re.sub("</?section>", "", days()))
+    driver = driver(flat if is_flat else days())
     for selector, nth in (("h2", 0), ("time", 0), ("b", 0), ("time", 1), ("h2", 1)):
         driver.click(selector, nth)
     assert [[each["name"] for each in day] for day in driver.column("items")][3] == ["Show 30", "Show 31", "Show 32"]

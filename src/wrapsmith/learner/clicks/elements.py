@@ -87,6 +87,11 @@ class PageElement:
     def is_heading(self) -> bool:
         return any(each.tag in _HEADS for each in aliases(self.node))
 
+    def is_subheading_of(self, other: Self) -> bool:
+        """Whether both are headings, and it is of a lower rank."""
+        own, theirs = ([each.tag for each in aliases(one.node) if each.tag in HEADINGS] for one in (self, other))
+        return bool(own and theirs) and own[0] > theirs[0]
+
     @property
     def meant_part(self) -> str | None:
         """What a click means, if not all its text: it may start with a label, or hold a struck-out price."""

@@ -63,7 +63,8 @@ class RowFinder:
         element = self.tab.at(node)
         before = [anchor for anchor in self._anchors if anchor[0] < node][-1:]
         after = [anchor for anchor in self._anchors if anchor[0] > node][:1]
-        neighbours = after + before if element.is_heading else before + after
+        heads = element.is_heading and not any(element.is_subheading_of(self.tab.at(each)) for each, _ in before)
+        neighbours = after + before if heads else before + after
         closest = max(neighbours, key=lambda a: element.shared_depth(self.tab.at(a[0])), default=None)
         return closest[1] if closest else None
 
