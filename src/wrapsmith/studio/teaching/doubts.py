@@ -14,9 +14,8 @@ def doubts_about(state: State, table: Table) -> dict[FieldPath, str]:
     """By field, or for the records under the empty path, the first reason."""
     reasons = {path: reason for path in [(), *state.fields] if (reason := _undecided(state, path))}
     for path, field in state.fields.items():
-        if not field.fields and (
-            reason := _sparse(state, table, path) or _elsewhere(state, table, path) or _constant(state, table, path)
-        ):
+        checks = () if field.fields else (_sparse, _elsewhere, _borrowed, _constant)
+        if reason := next(filter(None, (check(state, table, path) for check in checks)), None):
             reasons.setdefault(path, reason)
     for path in state.unsure:
         if table.lines and all(path in line.cells and not line.cells[path].texts for line in table.lines):
@@ -67,6 +66,19 @@ def _elsewhere(state: State, table: Table, path: FieldPath) -> str | None:
         places = (table.tab.at(pick.node) for pick in picks if (pick.attribute is None) == (click.attribute is None))
         if not any(place.contains(clicked) or clicked.contains(place) for place in places):
             return "It is read from another place than the one that you clicked, which has the same text."
+    return None
+
+
+def _borrowed(state: State, table: Table, path: FieldPath) -> str | None:
+    """A click in a record that was missed looks like one on a heading, which all the records share."""
+    clicks = {mark.node for mark in state.marks_of(path) if mark.tab is table.tab}
+    for node in filter(None, clicks):
+        sharing = [line for line in table.lines if any(pick.node == node for pick in line.cells[path].picks[:1])]
+        clicked, tab = table.tab.at(node), table.tab
+        anchors = (tab.element(anchor) for line in sharing[:3] if len(sharing) > 1 for anchor in line.nodes)
+        inside = (tab.numbers[each] for anchor in anchors for each in anchor.iter_elements())
+        if any(each != node and clicked.is_named_like(tab.at(each)) for each in inside):
+            return "Records that have their own share the value that you clicked. Undo, and click one in a record."
     return None
 
 
