@@ -161,12 +161,17 @@ def lists_on(
 
 
 def _may_replace(other: ListMatch, found: Sequence[IndexedRecord]) -> bool:
-    """It must not lose what a rule that still works finds, nor be the same records with a field out of reach."""
+    """It must not lose sound records from a page that keeps its frame, nor put one of their fields out of reach."""
     starts, rows = [record.anchor.start for record in other.records], other.inspection.rows
-    holders = {bisect_right(starts, record.anchor.start) - 1: record for record in found}
-    holds_all = len(holders) == len(found) and all(
-        number >= 0 and record.anchor.start < other.records[number].end for number, record in holders.items()
-    )
+
+    def is_held(record: IndexedRecord) -> bool:
+        number = bisect_right(starts, record.anchor.start) - 1
+        return number >= 0 and record.anchor.start < other.records[number].end
+
+    holds_all = len(starts) >= len(found) and all(map(is_held, found))
+    sure = {row.scope for row in rows if all(cell.status != "suspect" for cell in row.cells.values())}
+    if not other.inspection.familiarity.is_redesigned and not all(is_held(r) for r in found if r.scope in sure):
+        return False
     if is_intact(other.layout, other.inspection):
         return holds_all and len(starts) > len(found)
     filled = [name for name in matched_fields(other.layout) if rows and all(row.cells[name].value for row in rows)]
