@@ -124,9 +124,9 @@ def test_one_value_that_is_put_into_sub_records_finds_those_like_it_and_keeps_it
 def test_a_value_from_outside_the_list_is_in_doubt_if_the_records_have_their_own(driver):
     items = "".join(f"<li><a href=/{n}>Story {n}</a><p class=source>Paper {n}</p>" for n in range(5))
     driver = driver(
-        f"<h1>News</h1><div><div class=top><b>Our pick</b><p class=source>Gazette</p></div><ul>{items}</ul></div>"
+        f"<p id=name>News</p><div><div class=top><b>Our pick</b><p class=source>Gazette</p></div><ul>{items}</ul></div>"
     )
-    for selector, nth in (("a", 0), ("a", 1), ("h1", 0), (".source", 0)):
+    for selector, nth in (("a", 0), ("a", 1), ("#name", 0), (".source", 0)):
         driver.click(selector, nth)
     assert ["share" in (each["doubt"] or "") for each in driver.view["fields"]] == [False, False, True]
     driver.do("undo")

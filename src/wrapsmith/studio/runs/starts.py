@@ -107,9 +107,9 @@ class _Pager:
     def _seems_later(self, page: Page) -> bool:
         """Whether it has a link back to other records, or its address holds a place in the list."""
         here, onward = _address(page), self._onward(page)
-        places = [_query(here).get(key) for key in _differing_keys(here, onward)] if onward else []
+        places = [value for key, value in _query(here).items() if onward and key in _differing_keys(here, onward)]
         others = (self._fetched(link) for link in list(_previous_links(page))[:1] if is_on_site(link, page))
-        return bool(places and {None, "", "0", "1"}.isdisjoint(places)) or any(
+        return bool(places and {"", "0", "1"}.isdisjoint(places)) or any(
             other and self._records(other) not in ([], self._records(page)) for other in others
         )
 

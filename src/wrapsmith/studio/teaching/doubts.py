@@ -77,7 +77,9 @@ def _borrowed(state: State, table: Table, path: FieldPath) -> str | None:
         clicked, tab = table.tab.at(node), table.tab
         anchors = (tab.element(anchor) for line in sharing[:3] if len(sharing) > 1 for anchor in line.nodes)
         inside = (tab.numbers[each] for anchor in anchors for each in anchor.iter_elements())
-        if any(each != node and clicked.is_named_like(tab.at(each)) for each in inside):
+        # Without a class, a heading's cell would be like any other.
+        named = (each for each in inside if all(tab.element(one).attr("class") for one in (node, each)))
+        if any(each != node and clicked.is_named_like(tab.at(each)) for each in named):
             return "Records that have their own share the value that you clicked. Undo, and click one in a record."
     return None
 
