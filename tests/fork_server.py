@@ -49,7 +49,12 @@ def serve(address):
     from wrapsmith.cli import COMMANDS
 
     class Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
-        pass
+        parent = os.getppid()
+
+        def service_actions(self):
+            super().service_actions()
+            if os.getppid() != self.parent:  # pytest was killed
+                sys.exit()
 
     libraries = ["anyio._backends._asyncio", "filelock", "httpcore", "playwright.async_api", "rich.cells"]
     ours = ["run.dataset", "sinks.sqlite", "sources.session", *(f"cli.{command}" for command in COMMANDS)]
