@@ -2,7 +2,8 @@
 
 Confidence: a site's is the product of its rules', and is compared with the share of sites that have no fault.
 Questions: the right answers reply to up to three. One that asks for more pages gets five samples.
-Corrections: each site with a fault has its first one put right, as in the scorer's `-corrected` tasks.
+Corrections: each site with a fault has its first one put right, as in the scorer's `-corrected` tasks. The wrapper is
+learned anew, and also updated, with up to five of the other pages as samples.
 """
 
 from collections import Counter
@@ -23,6 +24,7 @@ from training.sites import is_sealed
 NEEDS_CORPUS = True
 TASKS = ("list", "detail-1", "detail-1s")
 MOST_QUESTIONS = 3
+WAYS = ("learned anew", "updated")
 BINS = ((0.9, 1.01), (0.75, 0.9), (0.5, 0.75), (0, 0.5))
 
 
@@ -32,8 +34,8 @@ class Outcome:
     is_perfect: bool
     questions: int
     ends_perfect: bool
-    is_harmed: bool | None
-    """Whether a correction made a right cell wrong, if there was a fault to correct."""
+    is_harmed: dict[str, bool]
+    """For each way to make a correction that was not refused, whether it made a right cell wrong."""
 
 
 def run(corpus):
@@ -44,11 +46,14 @@ def run(corpus):
     for name in TASKS:
         suite = corpus / scorer_module(corpus, "score").TASKS[name].suite
         own = list(filter(None, on_all_cores(partial(_site, name), list(filter(is_sealed, sorted(suite.glob("*")))))))
-        harmed = [each.is_harmed for each in own if each.is_harmed is not None]
+        harmed = ([each.is_harmed[way] for each in own if way in each.is_harmed] for way in WAYS)
         answered = [percent(each.ends_perfect for each in own), f"{fmean(each.questions for each in own):.2f}"]
-        rows.append([name, len(own), percent(e.is_perfect for e in own), *answered, f"{sum(harmed)} of {len(harmed)}"])
+        rows.append([name, len(own), percent(e.is_perfect for e in own), *answered])
+        rows[-1] += [f"{sum(each)} of {len(each)}" for each in harmed]
         everything += own
-    print_table(["task", "sites", "perfect, %", "after answers, %", "mean questions", "harmed by a correction"], rows)
+    print_table(
+        ["task", "sites", "perfect, %", "after answers, %", "mean questions", *(f"harmed, {w}" for w in WAYS)], rows
+    )
     bins = [[each for each in everything if low <= each.confidence < high] for low, high in BINS]
     rows = [
         [len(own), f"{100 * fmean(e.confidence for e in own):.1f}", percent(e.is_perfect for e in own)]
@@ -90,15 +95,17 @@ def _site(name: str, path: Path) -> Outcome | None:
     try:
         wrapper = wrapsmith.learn(_page(case.pages[0]), lessons[0].data, samples=map(_page, samples))
     except wrapsmith.WrapsmithError:
-        return Outcome(0, False, 0, False, None)
-    found, is_harmed = faults(wrapper), None
+        return Outcome(0, False, 0, False, {})
+    found, is_harmed = faults(wrapper), {}
     answered, questions = _answered(wrapper, case, lessons[0].data, samples)
     ends_perfect = not (faults(answered) if questions else found)
     if found:
         lessons = teaching.corrected(lessons, _Scraper(wrapper), case, case.pages[min(fault.page for fault in found)])
-        with suppress(wrapsmith.WrapsmithError):
-            corrected = scorer_module(path.parents[1], "tools").Wrapsmith(lessons, samples).wrapper
-            is_harmed = bool(_right_cells(wrapper, case) - _right_cells(corrected, case))
+        others = [page for page in case.pages if all(page is not each.page for each in lessons)][:5]
+        for way, shown, earlier in zip(WAYS, (samples, others), (None, wrapper), strict=True):
+            with suppress(wrapsmith.WrapsmithError):
+                corrected = scorer_module(path.parents[1], "tools").Wrapsmith(lessons, shown, update=earlier).wrapper
+                is_harmed[way] = bool(_right_cells(wrapper, case) - _right_cells(corrected, case))
     return Outcome(prod(wrapper.confidence.values()), not found, questions, ends_perfect, is_harmed)
 
 

@@ -5,6 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from plain_pages import names, page, plain_list, table
 
 import wrapsmith
@@ -326,3 +327,25 @@ def test_a_row_whose_texts_all_recur_is_rejected_by_its_link_and_taken_back(kind
     wrapper = wrapsmith.learn(listing, [Not({"url": "/Feb-1.pdf"})], update=wrapsmith.learn(listing, records[:2]))
     assert wrapper.extract(listing) == records[:3] + records[4:]
     assert wrapsmith.learn(listing, [records[3], records[0]], update=wrapper).extract(listing) == records
+
+
+@pytest.mark.parametrize("updating", [False, True])
+def test_a_rejected_row_that_another_page_has_too(updating):
+    total = {"name": "Voucher", "price": "£5"}
+    one, other = ([*priced(random.Random(seed)), total] for seed in (1, 2))
+    earlier = wrapsmith.learn(cards(one), one[:2]) if updating else None
+    wrapper = wrapsmith.learn(cards(one), [*one[:2], Not(total)], samples=[cards(other)], update=earlier)
+    assert wrapper.extract(cards(other)) == other[:-1]
+
+
+def test_a_missed_record_is_not_taken_for_the_end_of_the_run_before_it():
+    records = priced(random.Random(1))
+
+    def listing(plain):
+        heads = (f'<h3 class="{"guest" if n == plain else "member"}">{r["name"]}</h3>' for n, r in enumerate(records))
+        return page("".join(f"{head}<p>{each['price']}</p>" for head, each in zip(heads, records, strict=True)))
+
+    wrapper = wrapsmith.learn(listing(None), records[:2])
+    narrow = replace(wrapper.spec, records=replace(wrapper.spec.records, xpath="//h3[@class='member']"))
+    wrapper = wrapsmith.learn(listing(4), [records[0], records[4]], update=wrapper.revised(narrow))
+    assert wrapper.check(listing(4)).records == records

@@ -80,7 +80,7 @@ def _without(
         raise NoRule("Every record is marked as wrong. Learn a new wrapper from records that are right.")
     bad = like_the_rejected(rejected, nodes, kept[:_EXAMPLES], lambda node: False).union(rejected)
     good = [node for node in kept if node not in bad]
-    found = guards(good, [node for node in nodes if node in bad], context.tests, by_text=rejected, by_order=False)
+    found = guards(good, [node for node in nodes if node in bad], context.tests, by_text=rejected, are_marked=True)
     predicates = "".join(f"[{guard.predicate}]" for guard in found)
     _require_dropped(rejected, predicates)
     rule, knowledge = _narrowed(rule, known, predicates)

@@ -194,6 +194,10 @@ def _row_of(
     best = max(free, key=merit, default=None)
     if best is None or merit(best) <= 0.3 * len(places):
         return None
+    anchor, right = records[best].anchor, sum(agrees(rows[best], example, name) for name in example)
+    is_in_its_run = any(records[best].contains(node) and held(node) > held(anchor) for node in anchor.same_tag)
+    if is_in_its_run and example.keys() == rows[best].cells.keys() and len(example) > max(2 * right, 1):
+        return None  # a run of siblings goes on to the next record that the rule finds, past any that it misses
     anchors = {record.anchor: None for record in records}
     left_out = (node for node in siblings_of(anchors) if node not in anchors and not records[best].contains(node))
     return None if any(held(node) > held(records[best]) for node in left_out) else best

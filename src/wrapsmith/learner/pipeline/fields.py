@@ -95,9 +95,9 @@ class FieldLearner:
             ranking.features[ranking.best].get(name) for name in ("regret", "items missed", "items wrongly taken")
         ):
             return
-        by_order = not self.constraints.has_rejections  # what was rejected may be absent from the next page
+        are_marked = self.constraints.has_rejections
         for candidate in ranking.leaders[:_VARIED]:
-            yield from variants.guarded(candidate, self._sample, self._is_wrong, tests, by_order=by_order)
+            yield from variants.guarded(candidate, self._sample, self._is_wrong, tests, are_marked=are_marked)
             yield from variants.completed(candidate, ranking.leaders[:12], self._sample, self._is_right, tests)
 
     def _is_right(self, record: IndexedRecord, result: Result) -> bool:

@@ -162,7 +162,7 @@ class Pool:
                     constraints.forbids,
                     tests,
                     by_text=constraints.names_a_wrong_value,
-                    by_order=not constraints.has_rejections,
+                    are_marked=constraints.has_rejections,
                 )
             ]
             if not constraints.has_rejections:  # a rule does not pile up the texts of records that lack the value

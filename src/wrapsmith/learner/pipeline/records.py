@@ -202,7 +202,7 @@ class RecordLearner:
                     self._context.tests,
                     places=places,
                     by_text=self._constant(bad),
-                    by_order=not self._has_rejections,
+                    are_marked=self._has_rejections,
                 )
                 for candidate in by_members[nodes][:_SPELLINGS]:
                     paths = (candidate.path.guarded(found), narrowed(candidate.path, *self._ends(candidate)))

@@ -29,19 +29,21 @@ def guards(
     *,
     places: Sequence[IndexedNode] = (),
     by_text: Sequence[IndexedNode] = (),
-    by_order: bool = True,
+    are_marked: bool = False,
 ) -> list[Guard]:
     """A few predicates that hold for all of `good` and between them fail for as much of `bad` as they can.
 
     `places` hold taught values. What they are in is likelier to be in every record than anything else is.
-    `by_text` are those of `bad` that may be told by their words. Without `by_order`, none is told by its place.
+    `by_text` are those of `bad` that may be told by their words. What a person marked is never told by its place,
+    since it may stand elsewhere on the next page.
     """
     if not good or not bad:
         return []
     kept, unwanted = [node.dom for node in evenly(good, _TRIED_ON)], evenly(bad, _TRIED_ON)
     remaining, drops, tried = set(unwanted), dict[Guard, set[IndexedNode]](), set[str]()
-    for kind, predicates in chain(_by_build(good[0], unwanted, tests, places), _by_text(good, by_text[:8], tests)):
-        for predicate in (each for each in predicates if each not in tried and (by_order or kind != _BY_ORDER)):
+    kinds = chain(_by_build(good[0], unwanted, tests, places), _by_text(good, by_text[:8], tests))
+    for kind, predicates in chain(kinds, _by_identity(by_text[:8] if are_marked else ())):
+        for predicate in (each for each in predicates if each not in tried and not (are_marked and kind == _BY_ORDER)):
             tried.add(predicate)
             results = first_matches(f"self::*[{predicate}]", [node.dom for node in unwanted])
             dropped = {node for node, result in zip(unwanted, results, strict=True) if result is None}
@@ -131,6 +133,10 @@ def _by_text(
     spans = [span for node in bad for span in node.spans[:3] if not tests.is_taught(span.raw)]
     spans.sort(key=lambda span: not is_label_like(span))
     yield BY_ITS_TEXT, (f"not(.//text()[{_is_text(span.raw)}])" for span in spans)
+
+
+def _by_identity(bad: Sequence[IndexedNode]) -> Iterator[tuple[str, Iterable[str]]]:
+    """For a marked row whose every text is another row's too."""
     wholes = (node.dom.text for node in bad if len(node.spans) > 1 and node.size < _LONGEST)
     yield BY_ITS_TEXT, (f"not({_is_text(text)})" for text in wholes)
     links = (inner.attributes.get("href") for node in bad for inner in (node, *node.descendants(40)))

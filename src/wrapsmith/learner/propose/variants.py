@@ -39,7 +39,7 @@ def guarded(
     tests: NodeTests,
     *,
     by_text: bool = False,
-    by_order: bool = True,
+    are_marked: bool = False,
 ) -> Iterator[Candidate]:
     """Drop the hits that are wrong, by what tells them, or else their records, from the others."""
     hits = [(record, hit) for record in records for hit in replace(candidate, alternatives=()).on(record).hits]
@@ -48,7 +48,7 @@ def guarded(
     if not wrong or not right:
         return
     good, bad = [node for _, node in right], [node for _, node in wrong]
-    if path := candidate.path.guarded(guards(good, bad, tests, by_text=bad if by_text else (), by_order=by_order)):
+    if path := candidate.path.guarded(guards(good, bad, tests, by_text=bad if by_text else (), are_marked=are_marked)):
         yield candidate.varied("guarded", path=path)
     if not candidate.many and not candidate.holder:
         found = guards([record.anchor for record, _ in right], [record.anchor for record, _ in wrong], tests)

@@ -104,6 +104,7 @@ def like_the_rejected(
     names, parts = (frozenset().union(*map(describe, examples)) for describe in (names_of, build_of))
     core, found = frozenset.intersection(*map(build_of, examples)), set[IndexedNode]()
     for model in rejected:
+        found |= {node for node in nodes if node.index is not model.index and model.size and node.text == model.text}
         if own := differences(model):
             others = [node for node in nodes if tag_path(node) == tag_path(model)]
             alike = {node for node in others if differences(node) == own}
