@@ -13,7 +13,7 @@ from training.scorer import scorer_module
 from training.sites import fold_of
 from wrapsmith.learner.rank import model
 
-TASKS = ("list", "list-any", "detail-1", "detail-1s", "drift")
+TASKS = ("list", "list-any", "detail-1", "detail-1s", "list-corrected", "detail-corrected", "drift")
 
 _DRAWS = 1000
 
