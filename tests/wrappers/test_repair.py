@@ -3,7 +3,7 @@
 import tomllib
 
 import pytest
-from bookshop import BOOKS, SEEN, UNSEEN, assert_gives, detail, listing, values
+from bookshop import BOOKS, SEEN, UNSEEN, assert_gives, detail, fill, listing, page, values
 from changing_shop import CARD, CARD_FIELDS, CARDS, FACT_FIELDS, FACTS, WALLS, of_cards, of_facts, renamed
 
 import wrapsmith
@@ -132,3 +132,25 @@ def test_columns_with_no_name_left_are_matched_by_their_values():
     wrapper = wrapsmith.learn(listing(before, SEEN, "<ul>@</ul>"), values(fields, SEEN[:2]))
     fixed = wrapsmith.repair(wrapper, [listing(after, SEEN)])
     assert fixed.wrapper.check(listing(after, UNSEEN)).records == values(fields, UNSEEN)
+
+
+def test_records_that_span_siblings_are_not_doubled_in_a_long_list():
+    shows = [{"time": f"{n // 4:02}:{n % 4 * 15:02}", "title": BOOKS[n % 13]["title"]} for n in range(60)]
+    hours = "".join("<h5><span>{time}</span><span>{title}</span></h5>".format(**show) for show in shows)
+    pairs = hours.replace("</h5><h5>", "")
+    before = page(f'<div class="day"><div class="hours">{pairs}</div></div>')
+    after = wrapsmith.Page(renamed(before.html), before.url)
+    wrapper = wrapsmith.learn(before, shows[:2])
+    assert wrapsmith.repair(wrapper, [after]).wrapper.check(after).records == shows
+
+
+def test_a_whole_record_of_another_build_is_not_dropped():
+    def row(book):
+        link = '<a class="name" href="{path}">{title}</a>'
+        link = f"<strong>{link}</strong>" if book["stars"] == "5" else link
+        return fill(f'<tr class="team"><th>{link}</th><td class="won">{{pages}}</td><td>{{year}}</td></tr>', book)
+
+    before = listing(row, BOOKS, '<table class="league"><tbody>@</tbody></table>')
+    after = wrapsmith.Page(renamed(before.html).replace("<table", "<div><table"), before.url)
+    wrapper = wrapsmith.learn(before, values("title link", BOOKS[:2]))
+    assert wrapsmith.repair(wrapper, [after]).wrapper.check(after).records == values("title link", BOOKS)

@@ -17,6 +17,7 @@ from wrapsmith.learner.suggesting.columns import columns_of
 from wrapsmith.learner.suggesting.lists import is_markup
 from wrapsmith.learner.suggesting.tables import column_likelihoods, ranked_options
 from wrapsmith.wrapper.inspection import Inspection, Layout, rows_of
+from wrapsmith.wrapper.verdict import Row
 
 REDESIGNED = "after a real change"
 
@@ -161,7 +162,10 @@ def lists_on(
 
 
 def _may_replace(other: ListMatch, found: Sequence[IndexedRecord]) -> bool:
-    """It must not lose sound records from a page that keeps its frame, nor put one of their fields out of reach."""
+    """It must not lose sound records from a page that keeps its frame, nor whole ones from much the same list.
+
+    Nor may it put one of their fields out of reach.
+    """
     starts, rows = [record.anchor.start for record in other.records], other.inspection.rows
 
     def is_held(record: IndexedRecord) -> bool:
@@ -172,10 +176,20 @@ def _may_replace(other: ListMatch, found: Sequence[IndexedRecord]) -> bool:
     sure = {row.scope for row in rows if all(cell.status != "suspect" for cell in row.cells.values())}
     if not other.inspection.familiarity.is_redesigned and not all(is_held(r) for r in found if r.scope in sure):
         return False
+    whole = {row.scope for row in rows if has_usual_fields(row, other.layout)}
+    if 2 * sum(map(is_held, found)) > len(found) and not all(is_held(r) for r in found if r.scope in whole):
+        return False
     if is_intact(other.layout, other.inspection):
         return holds_all and len(starts) > len(found)
     filled = [name for name in matched_fields(other.layout) if rows and all(row.cells[name].value for row in rows)]
     return not holds_all or all(other.assignment[name].offer for name in filled)
+
+
+def has_usual_fields(row: Row, layout: Layout) -> bool:
+    """Whether it has every field that every record had."""
+    known = layout.learned.fields if layout.learned else {}
+    usual = [row.cells[name].value for name, each in known.items() if each.fill == 1]
+    return bool(usual) and all(usual)
 
 
 def is_intact(layout: Layout, inspection: Inspection) -> bool:

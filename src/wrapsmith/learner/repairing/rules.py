@@ -25,7 +25,14 @@ from wrapsmith.learner.rank.model import trained_models
 from wrapsmith.learner.repairing.earlier_rows import EarlierRow, EarlierRows
 from wrapsmith.learner.repairing.findings import Finding, column_values, find, from_column
 from wrapsmith.learner.repairing.guessing import is_rare
-from wrapsmith.learner.repairing.matching import ListMatch, best_list, is_intact, lists_on, matched_fields
+from wrapsmith.learner.repairing.matching import (
+    ListMatch,
+    best_list,
+    has_usual_fields,
+    is_intact,
+    lists_on,
+    matched_fields,
+)
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import POSITIONAL, several
 from wrapsmith.wrapper.file import other_keys
@@ -95,6 +102,12 @@ class Mending:
                 if not any(self._mend_field(name, each, rows) for each in findings) and broken[name]:
                     self.lost.append(name)
 
+    def planned(self, index: PageIndex, name: str) -> list[Any]:
+        """The values that the mended wrapper is meant to give for a field, a record at a time."""
+        if taught := self.fields.get(name):
+            return [by_rule(taught.rule, record.scope).value for record in self.rows[index]]
+        return [row.cells[name].value for row in self.rows[index].values()]
+
     def context(self, taught: Sequence[str] = ()) -> LearnContext:
         return LearnContext(trained_models(), NodeTests(self.indexes, taught), taught)
 
@@ -127,7 +140,8 @@ class Mending:
         if match is None:
             return None
         self._matches[index] = match, probability
-        fragments = [] if is_intact(self.layout, inspection) else match.fragments
+        whole = {record.anchor for record, row in rows.items() if has_usual_fields(row, self.layout)}
+        fragments = [] if is_intact(self.layout, inspection) else [r for r in match.fragments if r.anchor not in whole]
         if fragments or not match.is_found:
             self._moved[index] = "guessed from the list whose columns are most like the fields", probability
         records = [record for record in match.records if record not in fragments]
@@ -186,7 +200,7 @@ class Mending:
                 r.anchor for r in learner.records(learner.ranking.best) if r.anchor not in wanted and r.anchor.size
             ]
             with suppress(NoRule):
-                stricter = self._ranked_records(records, extra) if 0 < len(extra) <= _REJECTED else learner
+                stricter = self._ranked_records(records, evenly(extra, _REJECTED)) if extra else learner
                 if wanted <= {record.anchor for record in stricter.records(stricter.ranking.best)}:
                     learner = stricter
             self.listed = learner.learned({}, records)
@@ -224,6 +238,8 @@ class Mending:
                 new = taught.rule
                 trusted = {r: row for r, row in broken.items() if r.is_page or _page_of(r) not in self._doubted}
                 if not (_gives_most(name, new, finding, types) if types else _keeps_values(name, new, trusted)):
+                    continue
+                if not types and not rule.fields and _spoils_the_column(name, new, broken):
                     continue
                 taught.knowledge = _with_backup(
                     taught.knowledge, rule, self.known.get(name), [first] * (not rule.fields)
@@ -301,8 +317,27 @@ def _lessons(finding: Finding) -> Iterator[tuple[dict[IndexedRecord, Any], bool]
     yield dict(values[:1]), False
 
 
+def must_stay(cell: Verdict, *, is_page: bool) -> bool:
+    """A page's own value stays even in doubt: one record has no column to show that a guess is better."""
+    return cell.status in ("ok", "recovered") or (is_page and cell.value is not None)
+
+
+def _spoils_the_column(name: str, rule: Field, rows: Mapping[IndexedRecord, Row]) -> bool:
+    """The new rule reads the column that the wrapper reads, but adds to some of its values or changes a sure one."""
+    given = [(row.cells[name], by_rule(rule, r.scope).value) for r, row in rows.items() if row.cells[name].value]
+    others = [(cell, new) for cell, new in given if cell.value != new]
+    return 2 * len(others) < len(given) and any(starmap(_is_spoilt, others))
+
+
+def _is_spoilt(cell: Verdict, new: Any) -> bool:
+    """A value may lose a part, since a backup may have taken in a price that is struck out."""
+    if not isinstance(cell.value, str):
+        return must_stay(cell, is_page=False)
+    return not new or (new not in cell.value and (cell.value in new or must_stay(cell, is_page=False)))
+
+
 def _keeps_values(name: str, rule: Field, rows: Mapping[IndexedRecord, Row]) -> bool:
-    """Whether the new rule gives every value that the wrapper was sure of.
+    """Whether the new rule gives every value that must stay.
 
     Where the old rule still finds most of them, it must also fill the same records.
     """
@@ -311,7 +346,7 @@ def _keeps_values(name: str, rule: Field, rows: Mapping[IndexedRecord, Row]) -> 
 
     def is_kept(record: IndexedRecord, cell: Verdict) -> bool:
         value = by_rule(rule, record.scope).value
-        if cell.status in ("ok", "recovered") or (is_working and cell.value is None):
+        if must_stay(cell, is_page=record.is_page) or (is_working and cell.value is None):
             return bool(value == cell.value)
         return value is not None or not is_working
 

@@ -11,7 +11,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.repairing.earlier_rows import EarlierRow
-from wrapsmith.learner.repairing.rules import Change, Mending, is_doubted
+from wrapsmith.learner.repairing.rules import Change, Mending, is_doubted, must_stay
 from wrapsmith.learner.revision import revised
 from wrapsmith.learner.templates import what_was_learned
 from wrapsmith.learner.typed import with_types
@@ -103,20 +103,35 @@ def _mended(spec: Spec, number: int, mending: Mending) -> Iterator[Spec]:
 
 
 def _keeps_sure_values(spec: Spec, pages: Mapping[PageIndex, Inspection], mending: Mending) -> bool:
-    """Whether `spec` still gives each value that the wrapper gave with no doubt, and no record more."""
+    """Whether `spec` still gives each value that must stay, and no record more.
+
+    In a doubted list any value may change, but a new rule for the records must not undo the fields' repair.
+    """
     inspector = Inspector(spec)
     names = [n for n, field in mending.layout.fields.items() if not field.fields and n not in mending.corrected]
+    is_page = mending.layout.records is None
     for index, before in pages.items():
-        if is_doubted(before) or not before.rows:
+        if not before.rows:
             continue
         after = inspector.inspect_scope(index.scope).rows
+        if is_doubted(before) and not is_page:
+            if not all(
+                _has_most(mending.planned(index, name), (row.cells[name].value for row in after)) for name in names
+            ):
+                return False
+            continue
         cells = ((name, row.cells[name]) for row in before.rows for name in names)
-        sure = Counter((name, cell.value) for name, cell in cells if cell.status in ("ok", "recovered"))
+        sure = Counter((name, cell.value) for name, cell in cells if must_stay(cell, is_page=is_page))
         if sure - Counter((name, row.cells[name].value) for row in after for name in names):
             return False
         if len(after) > len(before.listing.value):
             return False
     return True
+
+
+def _has_most(planned: Iterable[object], given: Iterable[object]) -> bool:
+    wanted = Counter(filter(None, planned))
+    return 2 * (wanted - Counter(given)).total() <= wanted.total()
 
 
 def _suspect_fields(wrapper: Wrapper, pages: Sequence[Page]) -> set[str]:
