@@ -11,8 +11,11 @@ import re
 from pathlib import Path
 
 import pytest
+from bookshop import SEEN, listing
+from changing_shop import CARD, CARDS, of_cards, of_facts
 
 import wrapsmith
+from wrapsmith.wrapper.model import Backup, Field, Knowledge, Learned, Spec
 
 FOLDERS = sorted((Path(__file__).parent.parent / "formats" / "learned-1").iterdir())
 RUNS = [
@@ -57,3 +60,34 @@ def test_a_released_wrapper_gives_what_it_gave(folder, run):
 def test_a_released_wrapper_is_saved_again_as_it_was(folder):
     path = folder / "wrapper.toml"
     assert wrapsmith.load(path).to_toml() == path.read_text(encoding="utf-8")
+
+
+def with_backups(xpath, weight, backups):
+    rule = Field(xpath=xpath)
+    voters = tuple(Backup(xpath=each, evidence=evidence, weight=0.7) for evidence, each in backups.items())
+    known = Knowledge(
+        xpath=xpath, checksum=rule.checksum, evidence="id", weight=weight, shapes=("word",), length=9, backups=voters
+    )
+    return wrapsmith.Wrapper(Spec(format=1, fields={"name": rule}, learned=Learned(fields={"name": known})))
+
+
+COPIES = {"class 2": "//caption", "link 3": "//a[@rel='home']", "class 4": "//b[@class='short']"}
+PLAYER = "<table><caption>Ada Moss</caption></table><a rel=home>Ada Moss</a><b class=short>Ada Moss</b>"
+
+
+@pytest.mark.parametrize("heading", ["<h1 id=top>Ada Moss (rower)</h1>", ""])
+def test_hand_set_weights_give_the_value_with_the_most_votes(heading):
+    report = with_backups("//h1[@id='top']", 0.9, COPIES).check(heading + PLAYER)
+    assert report.records == [{"name": "Ada Moss"}]
+    assert report.status != "ok"
+
+
+def test_hand_set_weights_let_the_rule_keep_a_value_against_one_backup():
+    wrapper = with_backups("//h1[@id='top']", 0.9, {"label": "//caption"})
+    assert wrapper.check("<h1 id=top>Ada</h1>" + PLAYER).records == [{"name": "Ada"}]
+
+
+def test_learned_and_suggested_weights_are_told_from_hand_set_ones():
+    page = listing(CARD, SEEN, CARDS)
+    for wrapper in (of_cards(), of_facts(), wrapsmith.suggest(page)[0]):
+        assert all(known.weight > 1 for known in wrapper.spec.learned.fields.values())

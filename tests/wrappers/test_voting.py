@@ -117,7 +117,7 @@ def test_no_backup_overrules_the_chosen_option(chosen, team):
     teams, rule = ["Grounds", "Joinery", "Plumbing"], Field(xpath="//option[@selected]")
     taught = {"id": "//select[@id='team']/option[3]", "attribute": "//option[@value=2]", "tag": "//option[last()]"}
     backups = tuple(Backup(xpath=xpath, evidence=evidence, weight=0.9) for evidence, xpath in taught.items())
-    knowledge = Knowledge(xpath=rule.xpath, checksum=rule.checksum, evidence="class", weight=0.7, backups=backups)
+    knowledge = Knowledge(xpath=rule.xpath, checksum=rule.checksum, evidence="class", weight=1.7, backups=backups)
     spec = Spec(format=1, fields={"team": rule}, learned=Learned(fields={"team": knowledge}))
     assert wrapsmith.Wrapper(spec).check(form(chosen)).records == [{"team": team}]
 
@@ -125,7 +125,7 @@ def test_no_backup_overrules_the_chosen_option(chosen, team):
 def test_a_logo_does_not_stand_in_for_an_absent_picture():
     rule = Field(xpath="//img[@class='cover']/@src")
     preview = Backup(xpath="//meta[@property='og:image']/@content", evidence="meta", weight=0.9)
-    knowledge = Knowledge(xpath=rule.xpath, checksum=rule.checksum, evidence="class", weight=0.7, backups=(preview,))
+    knowledge = Knowledge(xpath=rule.xpath, checksum=rule.checksum, evidence="class", weight=1.7, backups=(preview,))
     wrapper = wrapsmith.Wrapper(
         Spec(
             format=1,

@@ -24,7 +24,7 @@ from wrapsmith.page import Page
 from wrapsmith.wrapper import listing, weights
 from wrapsmith.wrapper.ballots import is_last_resort, is_named
 from wrapsmith.wrapper.inspection import Inspector
-from wrapsmith.wrapper.model import Backup, Spec
+from wrapsmith.wrapper.model import Backup, Spec, saved_weight
 from wrapsmith.wrapper.voting import ABSENT, ELSEWHERE, Election
 
 _JUDGED = 6  # votes on one field of one page
@@ -97,10 +97,10 @@ def _with_other_rules(spec: Spec, chance: random.Random) -> Spec:
                 xpath=backup.xpath,
                 checksum=fields[name].checksum,
                 evidence=backup.evidence,
-                weight=backup.weight,
+                weight=saved_weight(rule, backup.weight),
                 label=old.label if backup.evidence.startswith("label") else None,
                 backups=(
-                    Backup(**rule.keys(), evidence=old.evidence, weight=old.weight),
+                    Backup(**rule.keys(), evidence=old.evidence, weight=round(old.weight - 1, 2)),
                     *(each for each in old.backups if each is not backup),
                 ),
             )

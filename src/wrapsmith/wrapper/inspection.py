@@ -13,6 +13,7 @@ from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.ballots import Found, follows_state, is_specific
 from wrapsmith.wrapper.completeness import USUALLY, Completeness, expected
 from wrapsmith.wrapper.emptiness import container_is_empty
+from wrapsmith.wrapper.first_release import HandWeighted
 from wrapsmith.wrapper.headers import follow_headers
 from wrapsmith.wrapper.listing import decide_records
 from wrapsmith.wrapper.model import Backup, Field, Knowledge, Learned, Records, Spec, knowledge_of
@@ -123,17 +124,20 @@ def _as_read(fields: dict[str, Field]) -> dict[str, Field]:
 
 
 def _current(fields: dict[str, Field], known: dict[str, Knowledge]) -> dict[str, Knowledge]:
-    return {
-        name: replace(
-            knowledge,
-            shapes=() if field.type == "pairs" else _shapes(field, knowledge),
-            weight=1.0,
-            backups=_relative(_voters(field, knowledge)),
-            fields=_current(field.fields, knowledge.fields),
-        )
-        for name, field in fields.items()
-        if (knowledge := knowledge_of(field, known.get(name)))
-    }
+    current = ((name, field, knowledge_of(field, known.get(name))) for name, field in fields.items())
+    return {name: _for_voting(field, knowledge) for name, field, knowledge in current if knowledge}
+
+
+def _for_voting(field: Field, saved: Knowledge) -> Knowledge:
+    saved = replace(saved, backups=_voters(field, saved))
+    relative = replace(
+        saved,
+        shapes=() if field.type == "pairs" else _shapes(field, saved),
+        weight=1.0,
+        backups=_relative(saved.backups),
+        fields=_current(field.fields, saved.fields),
+    )
+    return HandWeighted.of(relative, saved) if saved.weight <= 1 else relative
 
 
 def _shapes(field: Field, knowledge: Knowledge) -> tuple[str, ...]:

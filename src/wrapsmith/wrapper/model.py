@@ -200,6 +200,11 @@ def knowledge_of(rule: Rule, knowledge: Knowledge | None) -> Knowledge | None:
     return knowledge if knowledge and (knowledge.xpath, knowledge.checksum) == (rule.xpath, rule.checksum) else None
 
 
+def saved_weight(rule: Rule, fitted: float) -> float:
+    """A field's own rule is saved with 1 added, which tells it from the first release's: those were at most 1."""
+    return round(1 + max(fitted, 0.01), 2) if isinstance(rule, Field) else fitted
+
+
 def document_key(kind: PageKind) -> PageKind | None:
     """The `document` of a wrapper for such pages. HTML goes unsaid, which keeps the file in format 1."""
     return None if kind == "html" else kind

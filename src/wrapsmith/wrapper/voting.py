@@ -20,12 +20,13 @@ from wrapsmith.wrapper.ballots import (
     Found,
     appears,
     is_doubled,
+    is_named,
     is_specific,
     looks_odd,
     several,
     tally,
 )
-from wrapsmith.wrapper.model import Field, Knowledge, Locator
+from wrapsmith.wrapper.model import Backup, Field, Knowledge, Locator
 from wrapsmith.wrapper.recognition import Familiarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
@@ -43,6 +44,7 @@ ABSENT, ELSEWHERE = "absent", "elsewhere"
 Claimed: TypeAlias = Callable[[Scope], Container[Found]]
 """What the other fields' rules give in a record."""
 
+_OPENERS = 3  # backups that are asked whether a value is absent
 _EVERY_COUNT = {*BOTH_ENDS, f"{POSITIONAL} from a label"}
 
 
@@ -87,6 +89,12 @@ class Election:
         label = self.knowledge.label
         return f"There is no value {f'by the label {quoted(label)}' if label else f'at {self.rule.xpath}'}."
 
+    def openers(self, voters: Sequence[Backup]) -> list[Backup]:
+        """Who is asked first where a value may be absent: the rule's other spellings, and the strongest other names."""
+        named = sorted(filter(is_named, voters), key=lambda each: -each.weight)
+        others = [each for each in named if each.evidence != self.knowledge.evidence]
+        return [each for each in named if each.evidence == self.knowledge.evidence] + others[:_OPENERS]
+
     def survey(self, ballots: Iterable[Sequence[Ballot]], records: int) -> None:
         """Note what each locator gives down the whole list: a column should vary and be filled as the field was."""
         self._records = records
@@ -102,7 +110,7 @@ class Election:
         situation = f"a value on a page {'as learned' if self.page.is_as_learned else 'that changed'}"
         chances = self.chances(candidates, [ELSEWHERE], situation, scope)
         rival = max(others, key=chances.__getitem__, default=None)
-        if rival and chances[rival] > chances[own] and not self._is_of_another_kind(rival):
+        if rival and chances[rival] > chances[own] and self._is_of_another_kind(rival) <= self._is_of_another_kind(own):
             reason = f"The XPath gives {quoted(own.value)}, but its backups give {quoted(rival.value)}."
             is_in_place = (
                 self.page.is_as_learned and is_specific(self.knowledge) and not looks_odd(own.value, self.knowledge)

@@ -8,6 +8,7 @@ from wrapsmith.values.shapes import oddness_test
 from wrapsmith.values.text import fold, quoted
 from wrapsmith.wrapper.ballots import Ballot, Found, is_last_resort, is_named, is_specific, looks_odd
 from wrapsmith.wrapper.columns import Column
+from wrapsmith.wrapper.first_release import FirstReleaseElection, HandWeighted
 from wrapsmith.wrapper.model import Backup, Field, Knowledge, Locator
 from wrapsmith.wrapper.reading import read
 from wrapsmith.wrapper.recognition import Familiarity
@@ -15,8 +16,7 @@ from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
 from wrapsmith.wrapper.voting import Claimed, Election
 
-_OPENERS = 3  # backups, that are asked whether a value is absent
-_WITNESSES = 3  # that are asked in turn, while they give nothing
+_WITNESSES = 3  # backups that are asked in turn, while they give nothing
 
 
 def by_rule(rule: Field, scope: Scope) -> Verdict:
@@ -49,22 +49,22 @@ def _voted(
     if knowledge is None:
         return verdicts
     empty = [number for number, verdict in enumerate(verdicts) if verdict.value is None]
-    if page.is_redesigned or not (
-        is_specific(knowledge) or page.is_as_learned
-    ):  # one witness may have gone astray with the rule
+    # On a changed page, one witness may have gone astray with the rule.
+    if page.is_redesigned or not (is_specific(knowledge) or page.is_as_learned):
         doubted = [number for number, verdict in enumerate(verdicts) if verdict.value is not None]
     else:
         doubted = _unwitnessed(column, verdicts, rule, knowledge) if len(empty) < len(verdicts) else []
     if not empty and not doubted:
         return verdicts
 
-    election = Election(rule, knowledge, page, claimed, works_here=len(empty) < len(verdicts))
+    kind = FirstReleaseElection if isinstance(knowledge, HandWeighted) else Election
+    election = kind(rule, knowledge, page, claimed, works_here=len(empty) < len(verdicts))
     is_settled = election.works_here or page.is_as_learned
     voters = [each for each in knowledge.backups if not (is_settled and is_last_resort(each))]
     box = _BallotBox(scopes, rule.many)
     if is_settled and not election.counting_may_fill and not election.may_be_reworded:
         # A value is often simply absent, so the rest are asked only once one of the strongest has found something.
-        box.collect(empty, _openers(voters, knowledge))
+        box.collect(empty, election.openers(voters))
         for number in (number for number in empty if not box.ballots[number]):
             verdicts[number].reason = election.absence
         empty = [number for number in empty if box.ballots.pop(number)]
@@ -106,13 +106,6 @@ def _unwitnessed(column: Column, verdicts: Sequence[Verdict], rule: Field, knowl
         if not (asked := silent):
             break
     return sorted(doubted.union(silent))
-
-
-def _openers(voters: Sequence[Backup], knowledge: Knowledge) -> list[Backup]:
-    """The strongest backups that name the value, and the other spellings of the rule."""
-    named = sorted(filter(is_named, voters), key=lambda each: -each.weight)
-    others = [each for each in named if each.evidence != knowledge.evidence]
-    return [each for each in named if each.evidence == knowledge.evidence] + others[:_OPENERS]
 
 
 def _is_costly(voter: Backup) -> bool:

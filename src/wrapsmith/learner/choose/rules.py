@@ -26,7 +26,7 @@ from wrapsmith.learner.rank.ranking import Output, Ranking
 from wrapsmith.learner.rank.records import Membership
 from wrapsmith.learner.rank.values import Targets
 from wrapsmith.values.text import quoted
-from wrapsmith.wrapper.model import Field, Knowledge, Rule
+from wrapsmith.wrapper.model import Field, Knowledge, Rule, saved_weight
 
 _COUNTED_ON = 400  # records, for a field's statistics
 
@@ -144,6 +144,6 @@ def _identity(rule: Rule, voter: Voter) -> dict[str, Any]:
         "xpath": rule.xpath,
         "checksum": rule.checksum,
         "evidence": voter.saved_evidence,
-        "weight": voter.weight,
+        "weight": saved_weight(rule, voter.weight),
         "label": voter.candidate.label,
     }

@@ -34,7 +34,7 @@ from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import several
 from wrapsmith.wrapper.columns import Column as ColumnReader
-from wrapsmith.wrapper.model import Field, Knowledge, Locator, Rule
+from wrapsmith.wrapper.model import Field, Knowledge, Locator, Rule, saved_weight
 from wrapsmith.wrapper.reading import locate, read
 
 _RIGHT = 6  # locators: a rule and its backups
@@ -230,7 +230,7 @@ def _knowledge(rule: Rule, voters: Sequence[Voter], outputs: dict[Candidate, Out
         xpath=rule.xpath,
         checksum=rule.checksum,
         evidence=best.saved_evidence,
-        weight=best.weight,
+        weight=saved_weight(rule, best.weight),
         label=best.candidate.label,
         fill=round(sum(value is not None for value in given) / len(given), 2),
         seen=len(given),
