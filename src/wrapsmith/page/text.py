@@ -1,7 +1,8 @@
 """The text of a node, as a person reading the page would copy it."""
 
 import copy
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from itertools import takewhile
 
 from turbohtml import Element, Node, Text, parse_fragment
 
@@ -33,6 +34,22 @@ def data_text_of(node: Node, without: Container[object] = ()) -> str:
     if any(isinstance(child, Text) and child.data.strip() for child in node):
         return _walk(node, without)
     return BREAK.join([data_text_of(child, without) for child in node if child not in without])
+
+
+def unspaced_text(root: Node) -> str:
+    """The text of a whole page with no spaces or line breaks. It is quick, since only what holds a script is walked."""
+    holders: set[Node] = set()
+    for hidden in root.select(", ".join(NOT_TEXT)):
+        holders.update(takewhile(lambda each: each not in holders, hidden.ancestors), [hidden])
+
+    def texts(node: Node) -> Iterator[str]:
+        for child in node:
+            if type(child) is Text or (type(child) is Element and child not in holders):
+                yield child.text
+            elif type(child) is Element and child.tag not in NOT_TEXT:
+                yield from texts(child)
+
+    return "".join("".join(texts(root)).split())
 
 
 def is_inline(node: Node) -> bool:

@@ -100,7 +100,7 @@ class Inspector:
                 reason = (
                     f"{layout.records.xpath} no longer finds the records; {len(others)} elements have their fields."
                 )
-                listing = Verdict(scopes, "recovered" if better.is_named else "suspect", reason)
+                listing = Verdict(scopes, "recovered" if better.is_named() else "suspect", reason)
                 rows, doubt = others, familiarity.doubt(better)
         _doubt_vanished(rows, known)
         _doubt_fragments(rows, known)
@@ -240,9 +240,12 @@ def _coverage(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> Coverage:
     count = len(statuses) - statuses.count("suspect")
     if not cells:
         return Coverage(1, 1, len(rows))
-    middle = rows[len(rows) // 2].cells
-    named = sum(_is_known(middle[name], known[name]) for name in expected(known))
-    is_named = named >= _SEVERAL and len(rows) > 1 and count > 0.9 * len(cells)
+
+    def is_named() -> bool:
+        middle = rows[len(rows) // 2].cells
+        named = sum(_is_known(middle[name], known[name]) for name in expected(known))
+        return named >= _SEVERAL and len(rows) > 1 and count > 0.9 * len(cells)
+
     return Coverage(len(statuses) / len(cells), count / len(cells), count, is_named)
 
 

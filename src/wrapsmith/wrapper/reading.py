@@ -112,7 +112,9 @@ def _raw(item: Item, locator: Locator, scope: Scope) -> str:
     if isinstance(item, Text):
         return item.data
     if not is_data(locator, scope):
-        return text_of(item, _left_out(item, locator))
+        if locator.without:
+            return text_of(item, _left_out(item, locator))
+        return scope.visit.once(("text", item), text_of, item)  # a field's locators mostly select the same element
     if scope.visit.page.kind != "html" or locator.inside:
         return data_text_of(item, _left_out(item, locator))
     return BREAK.join(item.strings).replace("\n", BREAK)  # `without` has never applied to embedded JSON

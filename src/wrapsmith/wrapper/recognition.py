@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from wrapsmith.page import Page
-from wrapsmith.page.text import BREAK, text_of
+from wrapsmith.page.text import unspaced_text
 from wrapsmith.values.text import collapse, fold, quoted
 from wrapsmith.wrapper.emptiness import says_no_results
 from wrapsmith.wrapper.model import Learned
@@ -90,8 +90,8 @@ class Coverage(NamedTuple):
     """The share that have one which is not suspect."""
     cells: int = 0
     """How many those are."""
-    is_named: bool = False
-    """Nearly all are confirmed, and several fields are found by the site's own word, such as a header or a class."""
+    is_named: Callable[[], bool] = bool
+    """Whether nearly all are confirmed, and several fields are found by the site's own word, such as a header."""
 
 
 class Familiarity:
@@ -146,7 +146,7 @@ class Familiarity:
 
     @cached_property
     def text(self) -> str:
-        return fold(text_of(self.page.document).replace(BREAK, " "))
+        return fold(unspaced_text(self.page.document))
 
     @cached_property
     def declared(self) -> str:
@@ -177,7 +177,7 @@ class Familiarity:
             enough = confirmed > 0.5 and self.frame + self.content >= 0.4
         return (
             None
-            if enough or is_named
+            if enough or is_named()
             else "This is not the kind of page that was taught: little of its template is there."
         )
 

@@ -27,7 +27,7 @@ def decide(
     rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], page: Familiarity, claimed: Claimed
 ) -> list[Verdict]:
     verdicts = _voted(rule, knowledge, scopes, page, claimed)
-    for rival in knowledge.rivals if knowledge and page.is_as_learned else ():
+    for rival in knowledge.rivals if knowledge and knowledge.rivals and page.is_as_learned else ():
         for verdict, scope, other in zip(verdicts, scopes, Column(rival, scopes, rule.many).values(), strict=True):
             if not other or other == verdict.value or verdict.status == "suspect":
                 continue
@@ -62,12 +62,14 @@ def _voted(
     is_settled = election.works_here or page.is_as_learned
     voters = [each for each in knowledge.backups if not (is_settled and is_last_resort(each))]
     box = _BallotBox(scopes, rule.many)
-    if is_settled and not election.counting_may_fill and not election.may_be_reworded:
+    if empty and is_settled and not election.counting_may_fill and not election.may_be_reworded:
         # A value is often simply absent, so the rest are asked only once one of the strongest has found something.
         box.collect(empty, election.openers(voters))
         for number in (number for number in empty if not box.ballots[number]):
             verdicts[number].reason = election.absence
         empty = [number for number in empty if box.ballots.pop(number)]
+    if not empty and not doubted:
+        return verdicts
     box.collect([*doubted, *empty], [each for each in voters if not _is_costly(each)])
     unsettled = [number for number in (*doubted, *empty) if not box.is_unanimous(number, verdicts[number].value)]
     box.collect(unsettled, [each for each in voters if _is_costly(each)])
