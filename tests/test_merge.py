@@ -9,10 +9,10 @@ from lxml import etree
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.xpath.align import Costs, align, distance
-from wrapsmith.xpath.merge import CannotMerge, merge, merge_routes
-from wrapsmith.xpath.steps import SELF, Route, Step
+from wrapsmith.xpath.merge import CannotMerge, merge, merge_paths
+from wrapsmith.xpath.steps import SELF, LocationPath, Step
 from wrapsmith.xpath.subset import UnsupportedStep
-from wrapsmith.xpath.syntax import parse_route
+from wrapsmith.xpath.syntax import parse_path
 
 EXAMPLE_3 = [
     "//body/div[1]/table[1]/td[1]",
@@ -28,7 +28,7 @@ PEOPLE = etree.XML(
 
 
 def test_example_1_aligns_two_words():
-    words = [Route(tuple(map(Step, word))) for word in ("wrapor", "raptor")]
+    words = [LocationPath(tuple(map(Step, word))) for word in ("wrapor", "raptor")]
     unit = Costs(0, 1, 1, 1)
     assert distance(*words, unit) == 2
     assert ["".join(map(str, row)) for row in align(words, unit)] == ["wrap.or", ".raptor"]
@@ -38,7 +38,7 @@ def test_example_2_reaches_one_persons_hobbies_from_anothers():
     names = merge(["/div[1]/div[1]/div[1]", "/div[1]/div[2]/div[1]"])
     hobbies = merge(["/div[1]/div[1]/div[3]/div[1]", "/div[1]/div[1]/div[3]/div[2]"])
     assert (names, hobbies) == ("/div[1]/div/div[1]", "/div[1]/div[1]/div[3]/div")
-    from_name = str(merge_routes([parse_route("../div[3]/div[1]"), parse_route("../div[3]/div[2]")]))
+    from_name = str(merge_paths([parse_path("../div[3]/div[1]"), parse_path("../div[3]/div[2]")]))
     assert from_name == "../div[3]/div"
     assert {name.text: [hobby.text for hobby in name.xpath(from_name)] for name in PEOPLE.xpath(names)} == {
         "John": ["Running", "Walking"],
@@ -48,7 +48,7 @@ def test_example_2_reaches_one_persons_hobbies_from_anothers():
 
 @pytest.mark.parametrize("costs", [Costs(), Costs(position=0.5)])
 def test_example_3_aligns_as_printed(costs):
-    rows = align([parse_route(xpath) for xpath in EXAMPLE_3], costs)
+    rows = align([parse_path(xpath) for xpath in EXAMPLE_3], costs)
     assert [" ".join(map(str, row[1:])) for row in rows] == [
         "body div[1] table[1] . td[1] .",
         "body . table[2] tr[2] td[1] a",
@@ -57,7 +57,7 @@ def test_example_3_aligns_as_printed(costs):
 
 
 def test_example_3_distances():
-    a, b, c = map(parse_route, EXAMPLE_3)
+    a, b, c = map(parse_path, EXAMPLE_3)
     assert (distance(a, b), distance(a, c), distance(b, c)) == (6, 5, 4)
 
 
@@ -108,14 +108,14 @@ def test_costs_change_the_merge():
         (["p/text()[1]", "p/b/text()[1]"], "p//text()[1]"),
     ],
 )
-def test_routes_beyond_the_subset_keep_only_what_is_safe(xpaths, merged):
-    assert str(merge_routes([parse_route(xpath) for xpath in xpaths])) == merged
+def test_paths_beyond_the_subset_keep_only_what_is_safe(xpaths, merged):
+    assert str(merge_paths([parse_path(xpath) for xpath in xpaths])) == merged
 
 
 @pytest.mark.parametrize("xpaths", [["../a", "a"], ["a/@href", "a"], ["a/text()", "a"], ["/a", "a"], []])
-def test_routes_that_no_one_route_covers_are_refused(xpaths):
+def test_paths_that_no_one_path_covers_are_refused(xpaths):
     with pytest.raises(CannotMerge):
-        merge_routes([parse_route(xpath) for xpath in xpaths])
+        merge_paths([parse_path(xpath) for xpath in xpaths])
 
 
 def test_an_error_points_at_the_step():
@@ -168,13 +168,13 @@ def nodes_of_a_tree(draw):
     return nodes[0], draw(st.lists(st.sampled_from(nodes), min_size=2, max_size=6))
 
 
-def route_to(node):
+def path_to(node):
     steps = []
     for element in [node, *node.iterancestors()]:
         position = len(list(element.itersiblings(element.tag, preceding=True))) + 1
         named = Step("*", (f"local-name()='{element.tag}'",)) if element.tag == "s" else Step(element.tag)
         steps.append(named.where(position))
-    return Route(tuple(reversed(steps)), absolute=True)
+    return LocationPath(tuple(reversed(steps)), absolute=True)
 
 
 any_costs = st.builds(Costs, *[st.sampled_from([0, 0.1, 0.5, 1, 2, 3])] * 4)
@@ -185,14 +185,14 @@ quickly = settings(max_examples=150)
 @given(nodes_of_a_tree(), any_costs, st.booleans())
 def test_a_merge_selects_every_one_of_its_examples(tree, costs, absolute):
     root, examples = tree
-    routes = [route_to(node) if absolute else Route(route_to(node).steps[1:]) for node in examples]
-    assert set(examples) <= set(root.xpath(str(merge_routes(routes, costs))))
+    locations = [path_to(node) if absolute else LocationPath(path_to(node).steps[1:]) for node in examples]
+    assert set(examples) <= set(root.xpath(str(merge_paths(locations, costs))))
 
 
 @quickly
 @given(nodes_of_a_tree(), any_costs)
 def test_an_alignment_only_adds_gaps(tree, costs):
-    routes = [route_to(node) for node in tree[1]]
-    rows = align(routes, costs)
-    assert [tuple(step for step in row if step != SELF) for row in rows] == [route.steps for route in routes]
+    locations = [path_to(node) for node in tree[1]]
+    rows = align(locations, costs)
+    assert [tuple(step for step in row if step != SELF) for row in rows] == [location.steps for location in locations]
     assert all(set(column) != {SELF} for column in zip(*rows, strict=True))

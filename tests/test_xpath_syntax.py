@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
-from wrapsmith.xpath.steps import ANYWHERE, PARENT, SELF, Route, Step, is_plain_name, literal
-from wrapsmith.xpath.syntax import beyond_xpath_1, parse_route, split_steps
+from wrapsmith.xpath.steps import ANYWHERE, PARENT, SELF, LocationPath, Step, is_plain_name, literal
+from wrapsmith.xpath.syntax import beyond_xpath_1, parse_path, split_steps
 
 xml_text = st.text(st.sampled_from("'\"/[](),\\$ ") | st.characters(exclude_categories=["C"]), max_size=12)
 predicates = st.integers(1, 99) | st.just("last()") | xml_text.map(lambda text: f"a[1]/@id={literal(text)}")
@@ -24,25 +24,25 @@ def test_any_text_survives_quoting(text):
 
 
 @given(st.lists(st.tuples(st.booleans(), steps), min_size=1, max_size=4), st.booleans())
-def test_a_rendered_route_parses_back(parts, absolute):
-    route = Route(tuple(s for deep, step in parts for s in ([ANYWHERE] * deep + [step])), absolute)
-    assert parse_route(str(route)) == route
-    assert beyond_xpath_1(str(route)) is None
+def test_a_rendered_path_parses_back(parts, absolute):
+    location = LocationPath(tuple(s for deep, step in parts for s in ([ANYWHERE] * deep + [step])), absolute)
+    assert parse_path(str(location)) == location
+    assert beyond_xpath_1(str(location)) is None
 
 
 @pytest.mark.parametrize(
-    ("route", "text"),
+    ("location", "text"),
     [
-        (Route(), "."),
-        (Route(absolute=True), "/"),
-        (Route((SELF, Step("a"), SELF)), "a"),
-        (Route((ANYWHERE, ANYWHERE, Step("a")), absolute=True), "//a"),
-        (Route((Step("a"), ANYWHERE)), "a/descendant-or-self::*"),
-        (Route((PARENT,)).then(Step("dd").along("following-sibling").where(1)), "../following-sibling::dd[1]"),
+        (LocationPath(), "."),
+        (LocationPath(absolute=True), "/"),
+        (LocationPath((SELF, Step("a"), SELF)), "a"),
+        (LocationPath((ANYWHERE, ANYWHERE, Step("a")), absolute=True), "//a"),
+        (LocationPath((Step("a"), ANYWHERE)), "a/descendant-or-self::*"),
+        (LocationPath((PARENT,)).then(Step("dd").along("following-sibling").where(1)), "../following-sibling::dd[1]"),
     ],
 )
-def test_rendering(route, text):
-    assert str(route) == text
+def test_rendering(location, text):
+    assert str(location) == text
 
 
 def test_slashes_in_brackets_and_quotes_part_no_steps():
@@ -50,8 +50,8 @@ def test_slashes_in_brackets_and_quotes_part_no_steps():
 
 
 @pytest.mark.parametrize("xpath", ["", "a/", "a | b", "(a)[1]", "count(a)", "a[1", "a[1]b", "1"])
-def test_other_expressions_are_not_routes(xpath):
-    assert parse_route(xpath) is None
+def test_other_expressions_are_not_paths(xpath):
+    assert parse_path(xpath) is None
 
 
 @pytest.mark.parametrize(

@@ -248,7 +248,7 @@ class _Collector:
 def _legibility(candidate: Candidate) -> float:
     """Of two right rules, a person prefers the shorter, and one that says what it selects. From 0.25 to 1."""
     paths = [path for each in (candidate, *candidate.alternatives) for path in (each.path, *each.path.union)]
-    length = sum(1 + len(step.predicates) / 2 for path in paths for step in path.route.steps if step != ANYWHERE)
+    length = sum(1 + len(step.predicates) / 2 for path in paths for step in path.location.steps if step != ANYWHERE)
     flaws = (
         candidate.evidence.is_positional or candidate.evidence in (Evidence.STRUCTURE, Evidence.CONTENT),
         candidate.evidence.is_positional

@@ -8,11 +8,11 @@ from random import Random
 from statistics import mean, median
 from timeit import timeit
 
-from bench.merging.random_documents import Document, random_document, route_to
+from bench.merging.random_documents import Document, path_to, random_document
 from bench.report import print_table
 from wrapsmith.xpath.align import PAPER_COSTS, Costs
-from wrapsmith.xpath.merge import merge_routes
-from wrapsmith.xpath.steps import Route, Step
+from wrapsmith.xpath.merge import merge_paths
+from wrapsmith.xpath.steps import LocationPath, Step
 
 PAPER_RECALL = {2: 37, 3: 61, 4: 73, 5: 80, 6: 85, 7: 88, 8: 91, 9: 93, 10: 94}
 DOCUMENTS = 250
@@ -22,7 +22,7 @@ DRAWS = 4  # sets of examples from each document, for Table 1
 @dataclass(frozen=True)
 class Trial:
     document: Document
-    examples: list[Route]
+    examples: list[LocationPath]
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,8 @@ def _cost_sweep(trials: list[Trial]) -> None:
 def _timing(documents: list[Document], random: Random) -> None:
     cases = {
         "8 paths from a random document": [trial.examples for trial in _trials(documents, 8, random)],
-        "2 paths of 30 steps": [_deep_routes(2, random) for _ in range(50)],
-        "8 paths of 30 steps": [_deep_routes(8, random) for _ in range(50)],
+        "2 paths of 30 steps": [_deep_paths(2, random) for _ in range(50)],
+        "8 paths of 30 steps": [_deep_paths(8, random) for _ in range(50)],
     }
     print_table(
         ["Align and merge", "Median ms"],
@@ -96,26 +96,26 @@ def _timing(documents: list[Document], random: Random) -> None:
     )
 
 
-def _milliseconds(routes: list[Route]) -> float:
-    return 1000 * timeit(partial(merge_routes, routes), number=1)
+def _milliseconds(locations: list[LocationPath]) -> float:
+    return 1000 * timeit(partial(merge_paths, locations), number=1)
 
 
-def _deep_routes(count: int, random: Random) -> list[Route]:
-    """Routes as on a deep page: 20 steps in common, and 10 that may differ in name or position."""
+def _deep_paths(count: int, random: Random) -> list[LocationPath]:
+    """Paths as on a deep page: 20 steps in common, and 10 that may differ in name or position."""
     shared = tuple(Step("div", (random.randint(1, 3),)) for _ in range(20))
     own = ([Step(random.choice(("div", "span")), (random.randint(1, 3),)) for _ in range(10)] for _ in range(count))
-    return [Route(shared, absolute=True).then(*steps) for steps in own]
+    return [LocationPath(shared, absolute=True).then(*steps) for steps in own]
 
 
 def _trials(documents: list[Document], count: int, random: Random) -> list[Trial]:
-    return [Trial(one, [route_to(node) for node in random.sample(one.targets, count)]) for one in documents]
+    return [Trial(one, [path_to(node) for node in random.sample(one.targets, count)]) for one in documents]
 
 
 def _score(trials: list[Trial], costs: Costs) -> Score:
     rows = []
     for trial in trials:
         select = trial.document.root.xpath
-        selected = set(select(str(merge_routes(trial.examples, costs))))
+        selected = set(select(str(merge_paths(trial.examples, costs))))
         right = len(selected.intersection(trial.document.targets))
         leaves = sum(len(node) == 0 for node in selected)
         lost = any(select(str(example))[0] not in selected for example in trial.examples)

@@ -7,7 +7,7 @@ from random import Random
 
 from lxml import etree
 
-from wrapsmith.xpath.steps import Route, Step
+from wrapsmith.xpath.steps import LocationPath, Step
 
 # The paper gives these three chances.
 ITEM_CHANCE = 0.8
@@ -45,10 +45,10 @@ def random_document(random: Random) -> Document:
     return Document(root, leaves)
 
 
-def route_to(node: etree._Element) -> Route:
+def path_to(node: etree._Element) -> LocationPath:
     lineage = reversed([node, *node.iterancestors()])
     steps = (Step(one.tag, (len(list(one.itersiblings(one.tag, preceding=True))) + 1,)) for one in lineage)
-    return Route(tuple(steps), absolute=True)
+    return LocationPath(tuple(steps), absolute=True)
 
 
 def _random_spine(random: Random) -> list[Level]:

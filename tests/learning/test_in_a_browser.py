@@ -64,7 +64,7 @@ def assert_same_nodes(tab, wrapper, page):
 @pytest.fixture(scope="module")
 def tab(chromium):
     tab = chromium.new_page(offline=True)
-    tab.route("**/*", lambda route: route.abort())
+    tab.location("**/*", lambda location: location.abort())
     yield tab
     tab.close()
 

@@ -52,7 +52,7 @@ KEYS = {
     model.Records: f"{LOCATOR} alternatives min",
     model.Field: f"{LOCATOR} alternatives many type decimal units currency date_format language required fields",
     model.Learned: "site closed frame content records fields templates",
-    model.Knowledge: "xpath checksum evidence weight label fill seen shapes length count profile backups rivals fields",
+    model.RuleStats: "xpath checksum evidence weight label fill seen shapes length count profile backups rivals fields",
     model.Profile: "patterns words variety place",
     model.Backup: f"{LOCATOR} evidence weight",
 }

@@ -15,7 +15,7 @@ from bookshop import SEEN, listing
 from changing_shop import CARD, CARDS, of_cards, of_facts
 
 import wrapsmith
-from wrapsmith.wrapper.model import Backup, Field, Knowledge, Learned, Spec
+from wrapsmith.wrapper.model import Backup, Field, Learned, RuleStats, Spec
 
 FOLDERS = sorted((Path(__file__).parent.parent / "formats" / "learned-1").iterdir())
 RUNS = [
@@ -65,7 +65,7 @@ def test_a_released_wrapper_is_saved_again_as_it_was(folder):
 def with_backups(xpath, weight, backups):
     rule = Field(xpath=xpath)
     voters = tuple(Backup(xpath=each, evidence=evidence, weight=0.7) for evidence, each in backups.items())
-    known = Knowledge(
+    known = RuleStats(
         xpath=xpath, checksum=rule.checksum, evidence="id", weight=weight, shapes=("word",), length=9, backups=voters
     )
     return wrapsmith.Wrapper(Spec(format=1, fields={"name": rule}, learned=Learned(fields={"name": known})))

@@ -11,7 +11,7 @@ from changing_shop import CARD, CARD_FIELDS, CARDS, FACT_FIELDS, FACTS, of_cards
 from msgspec.structs import replace
 
 import wrapsmith
-from wrapsmith.wrapper.model import Backup, Field, Knowledge, Learned, Spec
+from wrapsmith.wrapper.model import Backup, Field, Learned, RuleStats, Spec
 
 
 def assert_survives(wrapper, changed, expected):
@@ -117,20 +117,20 @@ def test_no_backup_overrules_the_chosen_option(chosen, team):
     teams, rule = ["Grounds", "Joinery", "Plumbing"], Field(xpath="//option[@selected]")
     taught = {"id": "//select[@id='team']/option[3]", "attribute": "//option[@value=2]", "tag": "//option[last()]"}
     backups = tuple(Backup(xpath=xpath, evidence=evidence, weight=0.9) for evidence, xpath in taught.items())
-    knowledge = Knowledge(xpath=rule.xpath, checksum=rule.checksum, evidence="class", weight=1.7, backups=backups)
-    spec = Spec(format=1, fields={"team": rule}, learned=Learned(fields={"team": knowledge}))
+    stats = RuleStats(xpath=rule.xpath, checksum=rule.checksum, evidence="class", weight=1.7, backups=backups)
+    spec = Spec(format=1, fields={"team": rule}, learned=Learned(fields={"team": stats}))
     assert wrapsmith.Wrapper(spec).check(form(chosen)).records == [{"team": team}]
 
 
 def test_a_logo_does_not_stand_in_for_an_absent_picture():
     rule = Field(xpath="//img[@class='cover']/@src")
     preview = Backup(xpath="//meta[@property='og:image']/@content", evidence="meta", weight=0.9)
-    knowledge = Knowledge(xpath=rule.xpath, checksum=rule.checksum, evidence="class", weight=1.7, backups=(preview,))
+    stats = RuleStats(xpath=rule.xpath, checksum=rule.checksum, evidence="class", weight=1.7, backups=(preview,))
     wrapper = wrapsmith.Wrapper(
         Spec(
             format=1,
             fields={"image": rule, **of_facts().spec.fields},
-            learned=replace(of_facts().spec.learned, fields={"image": knowledge, **of_facts().spec.learned.fields}),
+            learned=replace(of_facts().spec.learned, fields={"image": stats, **of_facts().spec.learned.fields}),
         )
     )
     page = detail(FACTS, UNSEEN[1], '<meta property="og:image" content="/logo.jpg">')

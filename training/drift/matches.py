@@ -57,7 +57,7 @@ def _choices(lesson: Lesson, site: Site) -> Iterator[Choice]:
     real, chance = [trial for trial in lesson.trials if not trial.is_synthetic], random.Random(site.path.name)
     for trial in real if site.has_changed else real[:1] or [lesson.taught]:
         scope = Scope.of(trial.page())
-        is_intact = Inspector(lesson.spec).inspect_scope(scope).familiarity.is_as_learned
+        is_intact = Inspector(lesson.spec).inspect_scope(scope).similarity.is_as_learned
         spec = _broken(lesson.spec, chance) if is_intact else lesson.spec
         if trial.answers.records and (options := list(_options(spec, scope, trial))):
             yield Choice(options, _IMITATED if is_intact else 1)
@@ -68,21 +68,21 @@ def _broken(spec: Spec, chance: random.Random) -> Spec:
     assert spec.learned and spec.records
     has_profiles, fields, known = chance.random() < 0.7, {}, {}
     for name, rule in spec.fields.items():
-        if knowledge := spec.learned.fields.get(name):
+        if stats := spec.learned.fields.get(name):
             attribute = rule.xpath.rpartition("/")[2]
             rule = replace(
                 rule, xpath=f"gone/{attribute}" if attribute[0] == "@" else "gone", column=None, alternatives=()
             )
-            tags = (each.xpath.split("/") for each in knowledge.backups if each.evidence == "tag")
+            tags = (each.xpath.split("/") for each in stats.backups if each.evidence == "tag")
             known[name] = replace(
-                knowledge,
+                stats,
                 xpath=rule.xpath,
                 checksum=rule.checksum,
-                label=knowledge.label if chance.random() < 0.5 else None,
+                label=stats.label if chance.random() < 0.5 else None,
                 backups=tuple(
                     Backup(xpath="/".join(["gone", *each]), evidence="tag", weight=0) for each in tags if all(each)
                 ),
-                profile=knowledge.profile if has_profiles else None,
+                profile=stats.profile if has_profiles else None,
             )
         fields[name] = rule
     records = replace(spec.records, xpath="//gone", alternatives=())

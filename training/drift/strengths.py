@@ -71,7 +71,7 @@ def _collect(samples: dict[Table, Samples], page: Trial, examples: Any, others: 
 def _of_records(found: Sequence[Sequence[Scope]], pages: Sequence[tuple[Any, Scope]]) -> Iterator[tuple[object, bool]]:
     for scopes, (answers, page) in zip(found, pages, strict=True):
         nodes = tuple(each.node for each in scopes)
-        yield nodes or None, page.visit.once(("right", nodes), _is_right, answers, scopes)
+        yield nodes or None, page.cache.once(("right", nodes), _is_right, answers, scopes)
 
 
 def _is_right(answers: Any, scopes: Sequence[Scope]) -> bool:

@@ -53,9 +53,9 @@ def collect_records(tables: Tables, site: Site) -> list[Vote]:
     votes: list[Vote] = []
     describe = listing.listing_features
 
-    def noting(listings: Any, knowledge: Any, page: Any, completeness: Any) -> list[Features]:
-        options = describe(listings, knowledge, page, completeness)
-        if knowledge is inspector.layouts[0].learned.records:
+    def noting(listings: Any, stats: Any, page: Any, completeness: Any) -> list[Features]:
+        options = describe(listings, stats, page, completeness)
+        if stats is inspector.layouts[0].learned.records:
             filled = ([text_of(each) for each in own.scopes[:2000] if completeness.of(each)] for own in listings)
             marks = [accuracy(trial.answers, texts) for texts in filled]
             right = [_NEARLY < each == max(marks) for each in marks]

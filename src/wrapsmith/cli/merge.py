@@ -4,9 +4,9 @@ import click
 
 from wrapsmith.cli.terminal import show
 from wrapsmith.xpath.align import Costs, align
-from wrapsmith.xpath.merge import merge_routes
-from wrapsmith.xpath.steps import ANYWHERE, Route
-from wrapsmith.xpath.subset import read_routes
+from wrapsmith.xpath.merge import merge_paths
+from wrapsmith.xpath.steps import ANYWHERE, LocationPath
+from wrapsmith.xpath.subset import read_paths
 
 
 def _read_costs(context: click.Context, option: click.Parameter, text: str) -> Costs:
@@ -36,16 +36,16 @@ def merge(xpaths: tuple[str, ...], show_alignment: bool, costs: Costs) -> None:
     Example:
       wrapsmith merge '/html/body/ul/li[1]/a' '/html/body/ul/li[2]/b/a'
     """
-    routes = read_routes(xpaths)
-    merged = merge_routes(routes, costs)
+    locations = read_paths(xpaths)
+    merged = merge_paths(locations, costs)
     if show_alignment:
-        show(_alignment_table(routes, costs) + "\n")
+        show(_alignment_table(locations, costs) + "\n")
     show(str(merged))
 
 
-def _alignment_table(routes: list[Route], costs: Costs) -> str:
-    rows = [["/" if step == ANYWHERE else f"/{step}" for step in row] for row in align(routes, costs)]
-    if not routes[0].absolute:
+def _alignment_table(locations: list[LocationPath], costs: Costs) -> str:
+    rows = [["/" if step == ANYWHERE else f"/{step}" for step in row] for row in align(locations, costs)]
+    if not locations[0].absolute:
         rows = [[".", *row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(" ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -21,9 +21,9 @@ from wrapsmith.learner.verification import find_rows, find_rows_in, sub_records
 from wrapsmith.page.dom import first_matches
 from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.inspection import Inspection, Layout
-from wrapsmith.wrapper.model import Knowledge, Locator, Records, Rule
+from wrapsmith.wrapper.model import Locator, Records, Rule, RuleStats
 from wrapsmith.wrapper.verdict import Row
-from wrapsmith.xpath.syntax import parse_route
+from wrapsmith.xpath.syntax import parse_path
 
 L = TypeVar("L", bound=Locator)
 R = TypeVar("R", bound=Rule)
@@ -45,8 +45,8 @@ def without_rejected(
     if not rejected or layout.records is None:
         return None
     known = layout.learned.records if layout.learned else None
-    rule, knowledge, findings = _without(context, layout.records, known, list(rows), rejected)
-    return LearnedList(rule.keys() | {"alternatives": rule.alternatives}, knowledge, {}, [], findings)
+    rule, stats, findings = _without(context, layout.records, known, list(rows), rejected)
+    return LearnedList(rule.keys() | {"alternatives": rule.alternatives}, stats, {}, [], findings)
 
 
 def without_rejected_sub_records(
@@ -63,18 +63,18 @@ def without_rejected_sub_records(
             rejected += page.index.find_all([each.scope.node for each in wrong])
         if rejected:
             known = layout.learned.fields.get(name) if layout.learned else None
-            rule, knowledge, findings = _without(context, layout.fields[name], known, nodes, rejected)
-            fields[name] = LearnedField(rule, knowledge, [], findings)
+            rule, stats, findings = _without(context, layout.fields[name], known, nodes, rejected)
+            fields[name] = LearnedField(rule, stats, [], findings)
     return fields
 
 
 def _without(
     context: LearnContext,
     rule: R,
-    known: Knowledge | None,
+    known: RuleStats | None,
     nodes: Sequence[IndexedNode],
     rejected: Sequence[IndexedNode],
-) -> tuple[R, Knowledge, Findings]:
+) -> tuple[R, RuleStats, Findings]:
     kept = [node for node in nodes if node not in rejected]
     if not kept:
         raise NoRule("Every record is marked as wrong. Learn a new wrapper from records that are right.")
@@ -83,15 +83,15 @@ def _without(
     found = guards(good, [node for node in nodes if node in bad], context.tests, by_text=rejected, are_marked=True)
     predicates = "".join(f"[{guard.predicate}]" for guard in found)
     _require_dropped(rejected, predicates)
-    rule, knowledge = _narrowed(rule, known, predicates)
+    rule, stats = _narrowed(rule, known, predicates)
     notes = [*notes_on(found, "a record"), *notes_on_unmarked([node for node in kept if node in bad])]
-    return rule, knowledge, Findings([], {}, notes)
+    return rule, stats, Findings([], {}, notes)
 
 
 def exclusions_of(rule: Locator | None) -> list[str]:
     """The predicates by which a rule leaves something out."""
     own = re.sub(r"^\(.*\|.*?\)(?=\[not\()", "*", rule.last_xpath) if rule else ""  # a union is guarded as a whole
-    steps = route.steps if own and (route := parse_route(own)) else ()
+    steps = location.steps if own and (location := parse_path(own)) else ()
     return [
         each for step in steps[-1:] for each in step.predicates if isinstance(each, str) and each.startswith("not(")
     ]
@@ -106,15 +106,15 @@ def with_exclusions(listed: LearnedList, earlier: Locator | None) -> LearnedList
         if each not in exclusions_of(rule) and None not in first_matches(f"self::*[{each}]", nodes)
     ]
     if kept:
-        rule, listed.knowledge = _narrowed(rule, listed.knowledge, "".join(f"[{each}]" for each in kept))
+        rule, listed.stats = _narrowed(rule, listed.stats, "".join(f"[{each}]" for each in kept))
         listed.keys = rule.keys() | {"alternatives": rule.alternatives}
     return listed
 
 
-def _narrowed(rule: R, known: Knowledge | None, predicates: str) -> tuple[R, Knowledge]:
+def _narrowed(rule: R, known: RuleStats | None, predicates: str) -> tuple[R, RuleStats]:
     rule = _guarded(rule, predicates)
     rule = replace(rule, alternatives=tuple(_guarded(each, predicates) for each in rule.alternatives))
-    known = known or Knowledge(xpath="", checksum="", evidence="hand", weight=1.0)
+    known = known or RuleStats(xpath="", checksum="", evidence="hand", weight=1.0)
     backups = tuple(_guarded(each, predicates) for each in known.backups)
     return rule, replace(known, xpath=rule.xpath, checksum=rule.checksum, backups=backups)
 
@@ -145,8 +145,8 @@ def _require_dropped(rejected: Sequence[IndexedNode], predicates: str) -> None:
 
 def _guarded(locator: L, predicates: str) -> L:
     def joined(xpath: str) -> str:
-        route = parse_route(xpath)
-        is_plain = route is not None and bool(route.steps) and not xpath.endswith(".")
+        location = parse_path(xpath)
+        is_plain = location is not None and bool(location.steps) and not xpath.endswith(".")
         return f"{xpath}{predicates}" if is_plain else f"({xpath}){predicates}"
 
     if locator.inside:

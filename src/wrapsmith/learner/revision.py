@@ -23,8 +23,8 @@ def revised(
     learned = others[template - 1] if template else whole
     learned = replace(
         learned,
-        records=listed.knowledge if listed else learned.records,
-        fields=learned.fields | {name: taught.knowledge for name, taught in fields.items()},
+        records=listed.stats if listed else learned.records,
+        fields=learned.fields | {name: taught.stats for name, taught in fields.items()},
     )
     if landmarks:
         site = tuple(sorted({*learned.site, *landmarks.site}))

@@ -140,7 +140,7 @@ def _template(
 def what_was_learned(
     context: LearnContext, indexes: Sequence[PageIndex], fields: Mapping[str, LearnedField], listed: LearnedList | None
 ) -> Learned:
-    places = [place for taught in fields.values() if taught.knowledge.fill >= 0.8 for place in taught.places]
+    places = [place for taught in fields.values() if taught.stats.fill >= 0.8 for place in taught.places]
     anchors = [record.anchor for record in listed.records] if listed else []
     filled = [index for index in indexes if not listed or any(anchor.index.page is index.page for anchor in anchors)]
     return Learned(
@@ -148,6 +148,6 @@ def what_was_learned(
         closed=all(index.page.is_closed for index in indexes),
         frame=frame_landmarks(anchors or places, indexes, context.tests),
         content=content_landmarks(places, filled, context.tests),
-        records=listed.knowledge if listed else None,
-        fields={name: taught.knowledge for name, taught in fields.items()},
+        records=listed.stats if listed else None,
+        fields={name: taught.stats for name, taught in fields.items()},
     )

@@ -40,7 +40,7 @@ def with_types(
             texts = list(dict.fromkeys(text for value in values for text in ([value] if type(value) is str else value)))
             own = [example for example in examples if example.name == path][:20]
             known = [(text, each.text) for each in own for text in [t for t in texts[:2000] if each.matches(t)][:1]]
-            page = rows[0].scope.visit.page if rows else None
+            page = rows[0].scope.cache.page if rows else None
             language, fetched = (page.language, page.fetched) if page else (None, None)
             settled = learn_format(kind, texts, known, stated, field=path, language=language, fetched=fetched)
             typed[name] = replace(field, type=kind, many=field.many and kind != "pairs", **settled.as_keys())

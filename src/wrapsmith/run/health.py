@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from wrapsmith.run.results import PageResult
-from wrapsmith.wrapper.model import Spec, knowledge_of
+from wrapsmith.wrapper.model import Spec, stats_of
 
 WORST_PAGES = 10
 SEVERITY = {"failed": 3, "suspect": 2, "recovered": 1}
@@ -54,13 +54,13 @@ class Health:
     def __init__(self, *readings: tuple[Spec, Mapping[str, str]]) -> None:
         """Each wrapper comes with the column of each field that has another name in the row."""
         learned = {
-            columns.get(name, name): knowledge_of(rule, spec.learned.fields.get(name) if spec.learned else None)
+            columns.get(name, name): stats_of(rule, spec.learned.fields.get(name) if spec.learned else None)
             for spec, columns in readings
             for name, rule in spec.fields.items()
         }
         self.fields = {
-            name: FieldHealth(knowledge.fill, knowledge.seen) if knowledge else FieldHealth(None, 0)
-            for name, knowledge in learned.items()
+            name: FieldHealth(stats.fill, stats.seen) if stats else FieldHealth(None, 0)
+            for name, stats in learned.items()
         }
         self.pages: Counter[str] = Counter()
         self.records = 0

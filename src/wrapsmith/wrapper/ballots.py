@@ -7,13 +7,13 @@ from typing import TypeAlias
 
 from wrapsmith.values.shapes import is_odd
 from wrapsmith.values.text import fold
-from wrapsmith.wrapper.model import Backup, Knowledge, Locator
+from wrapsmith.wrapper.model import Backup, Locator, RuleStats
 
 POSITIONAL = "position"  # how the evidence of a locator starts if it only counts nodes
 LOOSE_LABEL = "label words"  # the evidence of one that takes any label with the same words in it
 
 Found: TypeAlias = str | tuple[str, ...]
-Ballot: TypeAlias = tuple[Found, Locator, Knowledge | Backup]
+Ballot: TypeAlias = tuple[Found, Locator, RuleStats | Backup]
 """A value, the locator that gave it, and what that rests on."""
 
 _UNSPECIFIC = (POSITIONAL, "tag", "self", "style", "order", "structure")
@@ -27,7 +27,7 @@ class Candidate:
 
     value: Found
     locator: Locator
-    voters: list[tuple[Locator, Knowledge | Backup]] = field(default_factory=list)
+    voters: list[tuple[Locator, RuleStats | Backup]] = field(default_factory=list)
     named: dict[str, float] = field(default_factory=dict)
     """The best weight for each kind of evidence that names the value, such as a label or a class."""
     counted: dict[str, float] = field(default_factory=dict)
@@ -58,11 +58,11 @@ def tally(ballots: Iterable[Ballot]) -> list[Candidate]:
     return list(by_text.values())
 
 
-def is_named(voter: Knowledge | Backup) -> bool:
+def is_named(voter: RuleStats | Backup) -> bool:
     return not voter.evidence.startswith(POSITIONAL)
 
 
-def is_specific(voter: Knowledge | Backup) -> bool:
+def is_specific(voter: RuleStats | Backup) -> bool:
     """It rests on a word of the site's own, such as a class or a label, and so seldom finds anything by chance."""
     return not voter.evidence.startswith(_UNSPECIFIC)
 
@@ -81,10 +81,10 @@ def is_last_resort(locator: Locator) -> bool:
     return _SEARCHES_EVERYWHERE.match(locator.xpath) is not None
 
 
-def looks_odd(value: Found, knowledge: Knowledge) -> bool:
+def looks_odd(value: Found, stats: RuleStats) -> bool:
     if isinstance(value, str):
-        return is_odd(value, knowledge.shapes)
-    return is_doubled(value) or 2 * sum(is_odd(text, knowledge.shapes) for text in value) > len(value)
+        return is_odd(value, stats.shapes)
+    return is_doubled(value) or 2 * sum(is_odd(text, stats.shapes) for text in value) > len(value)
 
 
 def is_doubled(value: Found) -> bool:

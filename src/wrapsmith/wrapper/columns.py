@@ -31,10 +31,10 @@ class Column:
     def values(self) -> list[Value]:
         if self.items is None:
             return [read(self.locator, scope, self.many) for scope in self.scopes]
-        visit = self.scopes[0].visit
+        cache = self.scopes[0].cache
         is_link = self.attribute is not None and holds_link(self.attribute)
-        # A field's locators mostly select the same items, so each is read once a visit.
-        known: dict[Item | None, str | None] = visit.once(("values", is_link), dict)
+        # A field's locators mostly select the same items, so each is read once.
+        known: dict[Item | None, str | None] = cache.once(("values", is_link), dict)
         values: list[Value] = []
         for item in self.items:
             if item is None:
@@ -45,7 +45,7 @@ class Column:
                 if not isinstance(item, str):
                     value = collapse(text_of(item).replace(BREAK, " "))
                 else:
-                    value = link_of(item, visit) if is_link else collapse(item.replace(BREAK, " "))
+                    value = link_of(item, cache) if is_link else collapse(item.replace(BREAK, " "))
                 value = known[item] = value or None
             values.append(value)
         return values

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from wrapsmith.page import Node
 from wrapsmith.values.shapes import is_odd
-from wrapsmith.wrapper.model import Field, Knowledge, Locator
+from wrapsmith.wrapper.model import Field, Locator, RuleStats
 from wrapsmith.wrapper.reading import locate, read
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.witnessing import by_rule
@@ -16,12 +16,12 @@ _BY_A_BACKUP = 0.8
 _TRIED = 12  # records that are read to tell whether a list is the right one
 
 
-def expected(known: Mapping[str, Knowledge]) -> list[str]:
-    return [name for name, knowledge in known.items() if knowledge.fill >= USUALLY] or list(known)
+def expected(known: Mapping[str, RuleStats]) -> list[str]:
+    return [name for name, stats in known.items() if stats.fill >= USUALLY] or list(known)
 
 
 class Completeness:
-    def __init__(self, fields: Mapping[str, Field], known: Mapping[str, Knowledge]) -> None:
+    def __init__(self, fields: Mapping[str, Field], known: Mapping[str, RuleStats]) -> None:
         self._fields, self._known = fields, known
         self._shares: dict[tuple[Node, int], float] = {}
 
@@ -50,14 +50,14 @@ class Completeness:
         return any(is_odd("Some header", self._known[name].shapes) for name in expected(self._known))
 
 
-def _has(field: Field, knowledge: Knowledge | None, scope: Scope) -> float:
+def _has(field: Field, stats: RuleStats | None, scope: Scope) -> float:
     """1 if the rule finds a fitting value, a little less if only a backup does."""
-    backups: Sequence[Locator] = knowledge.backups if knowledge else ()
+    backups: Sequence[Locator] = stats.backups if stats else ()
     if field.fields:
         return any(locate(locator, scope) for locator in (*field.locators, *backups))
 
     def fits(value: object) -> bool:
-        return value is not None and not (knowledge and isinstance(value, str) and is_odd(value, knowledge.shapes))
+        return value is not None and not (stats and isinstance(value, str) and is_odd(value, stats.shapes))
 
     if fits(by_rule(field, scope).value):
         return 1.0

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from wrapsmith.page import Element, Node, Page
 from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.text import collapse
-from wrapsmith.wrapper.model import Knowledge, Locator, Records
+from wrapsmith.wrapper.model import Locator, Records, RuleStats
 from wrapsmith.wrapper.reading import is_data, locate
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.selection import select
-from wrapsmith.xpath.steps import ANYWHERE, Route, Step
-from wrapsmith.xpath.syntax import parse_route
+from wrapsmith.xpath.steps import ANYWHERE, LocationPath, Step
+from wrapsmith.xpath.syntax import parse_path
 
 _NO_RESULTS = re.compile(
     r"\b(?:(?:no|0|zero) (?:\w+ ){0,2}(?:results?|match(?:es|ing)?|items?|products?|records?|found|hits|entries)"
@@ -38,11 +38,11 @@ def says_no_results(page: Page) -> bool:
     return any(_NO_RESULTS.search(line) and not _BASKET.search(line) for line in openings)
 
 
-def container_is_empty(rule: Records, knowledge: Knowledge | None, page: Scope) -> bool:
+def container_is_empty(rule: Records, stats: RuleStats | None, page: Scope) -> bool:
     """Whether what held the records is there, by most of the locators that name it, and holds a notice at most."""
     if rule.inner or page.in_json:
         return _is_empty_in_its_document(rule, page)
-    locators: tuple[Locator, ...] = (rule, *(knowledge.backups if knowledge else ()))
+    locators: tuple[Locator, ...] = (rule, *(stats.backups if stats else ()))
     paths = dict.fromkeys(filter(None, map(_container_path, locators)))
     found = [[node for node in select(path, page) if isinstance(node, Element)] for path in paths]
     if not found:
@@ -51,9 +51,9 @@ def container_is_empty(rule: Records, knowledge: Knowledge | None, page: Scope) 
 
 
 def _is_empty_in_its_document(rule: Records, page: Scope) -> bool:
-    is_xml = page.visit.page.kind == "xml" and not rule.inner
+    is_xml = page.cache.page.kind == "xml" and not rule.inner
     if is_data(rule, page) and not is_xml:
-        return _has_empty_array(parse_route(rule.last_xpath) or Route(), page.visit.page)
+        return _has_empty_array(parse_path(rule.last_xpath) or LocationPath(), page.cache.page)
     if (path := _container_path(Locator(xpath=rule.last_xpath))) is None:
         return False
     if is_xml:  # a feed still has its title and its links
@@ -62,19 +62,21 @@ def _is_empty_in_its_document(rule: Records, page: Scope) -> bool:
     return bool(found) and all(isinstance(each, Element) and _is_empty(each) for each in found)
 
 
-def _has_empty_array(route: Route, page: Page) -> bool:
+def _has_empty_array(location: LocationPath, page: Page) -> bool:
     """An empty array leaves no element in the tree, so it is sought in the page's text."""
-    key = next((step.test for step in reversed(route.steps) if step.test not in ("item", "json", "*", "node()")), None)
+    key = next(
+        (step.test for step in reversed(location.steps) if step.test not in ("item", "json", "*", "node()")), None
+    )
     before = rf"""(?<![\w$]){re.escape(key)}\\*["']?\s*[:=]""" if key else r"\A\W{0,3}?"
     text = page.html if isinstance(page.html, str) else page.html.decode(errors="replace")
     return re.search(rf"{before}\s*(?:\[\s*\]|\{{\s*\}})", text) is not None
 
 
 def _container_path(locator: Locator) -> str | None:
-    route = parse_route(locator.xpath) or Route()
-    above = tuple(dropwhile(lambda step: step in (ANYWHERE, Step("tbody")), reversed(route.steps[:-1])))[::-1]
+    location = parse_path(locator.xpath) or LocationPath()
+    above = tuple(dropwhile(lambda step: step in (ANYWHERE, Step("tbody")), reversed(location.steps[:-1])))[::-1]
     is_page = not above or above[-1] in (Step("main"), Step("body"))
-    return None if is_page else str(Route(above, route.absolute))
+    return None if is_page else str(LocationPath(above, location.absolute))
 
 
 def _is_empty(container: Node) -> bool:

@@ -11,7 +11,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.page.inner import OPENERS
 from wrapsmith.page.kinds import PAGE_KINDS
 from wrapsmith.values.types import TYPES
-from wrapsmith.wrapper.model import FORMAT, Field, Knowledge, Locator, Spec
+from wrapsmith.wrapper.model import FORMAT, Field, Locator, RuleStats, Spec
 from wrapsmith.wrapper.validation import InvalidKey, validate
 from wrapsmith.wrapper.versions import lowest_format
 
@@ -94,7 +94,7 @@ def _named(path: str, data: Any) -> str:
     for key, number in re.findall(r"(\w+)(?:\[(\d+|\.{3})\])?", path):
         data = data[key]
         if number == "..." and key == "fields":
-            kind = Knowledge if parts[:1] == ["learned"] else Field
+            kind = RuleStats if parts[:1] == ["learned"] else Field
             name = next(name for name, inner in data.items() if not _is_valid(inner, kind))
             key, data = f"{key}.{name}", data[name]
         elif number.isdigit():

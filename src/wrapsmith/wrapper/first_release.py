@@ -23,25 +23,25 @@ from wrapsmith.wrapper.ballots import (
     several,
     tally,
 )
-from wrapsmith.wrapper.model import Backup, Knowledge, Locator
+from wrapsmith.wrapper.model import Backup, Locator, RuleStats
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
 from wrapsmith.wrapper.vote_features import BOTH_ENDS
 from wrapsmith.wrapper.voting import Election
 
 
-class HandWeighted(Knowledge, frozen=True, kw_only=True):
-    """Knowledge whose weights were made relative for the model, with what restores the saved ones."""
+class HandWeighted(RuleStats, frozen=True, kw_only=True):
+    """RuleStats whose weights were made relative for the model, with what restores the saved ones."""
 
     saved_weight: float
     scale: float
 
     @classmethod
-    def of(cls, relative: Knowledge, saved: Knowledge) -> "HandWeighted":
+    def of(cls, relative: RuleStats, saved: RuleStats) -> "HandWeighted":
         scale = max((each.weight for each in saved.backups), default=1)
         return cls(**asdict(relative), saved_weight=saved.weight, scale=scale)
 
-    def weight_of(self, voter: Knowledge | Backup) -> float:
+    def weight_of(self, voter: RuleStats | Backup) -> float:
         return self.saved_weight if voter is self else round(voter.weight * self.scale, 2)
 
 
@@ -66,15 +66,15 @@ class _Sum:
 
 
 class FirstReleaseElection(Election):
-    knowledge: HandWeighted
+    stats: HandWeighted
 
     def openers(self, voters: Sequence[Backup]) -> list[Backup]:
         least = 0 if self.is_expected else 0.45
-        sound = [each for each in voters if is_named(each) and self.knowledge.weight_of(each) >= least]
+        sound = [each for each in voters if is_named(each) and self.stats.weight_of(each) >= least]
         return list(dict.fromkeys([*super().openers(voters), *sound]))
 
     def confirm(self, first: Verdict, ballots: Sequence[Ballot], scope: Scope) -> Verdict:
-        sums = self._ranked([(first.value, first.locator or self.rule, self.knowledge), *ballots])
+        sums = self._ranked([(first.value, first.locator or self.rule, self.stats), *ballots])
         own = next(each for each in sums if each.value == first.value)
         rival = next((each for each in sums if each is not own and (each.named or not own.named)), own)
         trust = 1.5 if own.named and self.page.is_as_learned else 1.0
@@ -83,7 +83,7 @@ class FirstReleaseElection(Election):
     def replace(self, ballots: Sequence[Ballot], scope: Scope) -> Verdict:
         best = next((each for each in self._ranked(ballots) if self._is_believable(each, scope)), None)
         verdict = super().replace(ballots, scope)
-        return _giving(best, verdict) if best and not looks_odd(best.value, self.knowledge) else verdict
+        return _giving(best, verdict) if best and not looks_odd(best.value, self.stats) else verdict
 
     def _ranked(self, ballots: Sequence[Ballot]) -> list[_Sum]:
         sums = list(map(self._summed, tally(ballots)))
@@ -100,17 +100,17 @@ class FirstReleaseElection(Election):
         return sorted(sums, key=lambda each: -each.support)
 
     def _summed(self, candidate: Candidate) -> _Sum:
-        summed = _Sum(candidate.value, candidate.locator, {}, {}, _fit(candidate.value, self.knowledge))
+        summed = _Sum(candidate.value, candidate.locator, {}, {}, _fit(candidate.value, self.stats))
         for _, voter in candidate.voters:
             votes = summed.named if is_named(voter) else summed.counted
-            votes[voter.evidence] = max(self.knowledge.weight_of(voter), votes.get(voter.evidence, 0))
+            votes[voter.evidence] = max(self.stats.weight_of(voter), votes.get(voter.evidence, 0))
         return summed
 
     def _is_believable(self, found: _Sum, scope: Scope) -> bool:
-        knowledge, named = self.knowledge, found.named
-        if named.get(knowledge.evidence, 0) >= 0.65:
+        stats, named = self.stats, found.named
+        if named.get(stats.evidence, 0) >= 0.65:
             return True
-        was_always_there = knowledge.label is None and knowledge.fill == 1
+        was_always_there = stats.label is None and stats.fill == 1
         is_in_place = found.counted.keys() >= BOTH_ENDS and found.fit == 1
         if is_in_place and was_always_there and self.counting_may_fill:
             return True
@@ -129,13 +129,13 @@ def _giving(found: _Sum, verdict: Verdict) -> Verdict:
     return Verdict(found.value, "suspect", f"The most votes are for {quoted(found.value)}, but {doubt}.", found.locator)
 
 
-def _fit(value: Found, knowledge: Knowledge) -> float:
-    if looks_odd(value, knowledge):
+def _fit(value: Found, stats: RuleStats) -> float:
+    if looks_odd(value, stats):
         return 0.3
     texts = several(value)
-    ratio = (sum(map(len, texts)) / len(texts) + 8) / (knowledge.length + 8)
+    ratio = (sum(map(len, texts)) / len(texts) + 8) / (stats.length + 8)
     fit = 1.0 if 1 / 3 < ratio < 3 else 0.6 if 1 / 6 < ratio < 6 else 0.35
-    is_usual_count = not knowledge.count or 1 / 3 < (len(texts) + 0.5) / (knowledge.count + 0.5) < 3
+    is_usual_count = not stats.count or 1 / 3 < (len(texts) + 0.5) / (stats.count + 0.5) < 3
     return fit if is_usual_count else 0.7 * fit
 
 

@@ -12,7 +12,7 @@ from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.text import collapse, quoted
 from wrapsmith.wrapper.ballots import looks_odd
 from wrapsmith.wrapper.columns import Column
-from wrapsmith.wrapper.model import Field, Knowledge, Locator
+from wrapsmith.wrapper.model import Field, Locator, RuleStats
 from wrapsmith.wrapper.reading import HEADER_ROWS, grid_of, header_key
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
@@ -22,7 +22,7 @@ _RESPELT = 0.85  # how alike two spellings of one word are
 
 def follow_headers(
     fields: Mapping[str, Field],
-    known: Mapping[str, Knowledge],
+    known: Mapping[str, RuleStats],
     records: Sequence[Scope],
     columns: Mapping[str, list[Verdict]],
 ) -> None:
@@ -54,14 +54,14 @@ def _reads_whole_text(field: Field) -> bool:
     return not is_part and not re.search(r"(?:@[\w:-]+|text\(\).*)$", field.xpath)
 
 
-def under_new_headers(fields: Mapping[str, Field], known: Mapping[str, Knowledge], record: Scope) -> dict[str, Locator]:
+def under_new_headers(fields: Mapping[str, Field], known: Mapping[str, RuleStats], record: Scope) -> dict[str, Locator]:
     """For each field whose header is gone from `record`'s table, a locator under the one that is most like it."""
     table = enclosing(record.node, "table")
     headed = {name: found for name in known if (found := _by_header(fields[name], known[name]))}
     if table is None or not headed:
         return {}
     key = (table, *((name, each.xpath, each.column) for name, each in headed.items()))
-    return record.visit.once(key, _reworded, headed, table, record)
+    return record.cache.once(key, _reworded, headed, table, record)
 
 
 def _reworded(headed: Mapping[str, Locator], table: Element, record: Scope) -> dict[str, Locator]:
@@ -77,15 +77,15 @@ def _reworded(headed: Mapping[str, Locator], table: Element, record: Scope) -> d
     }
 
 
-def _by_header(field: Field, knowledge: Knowledge) -> Locator | None:
+def _by_header(field: Field, stats: RuleStats) -> Locator | None:
     """The rule if it names its column, or else the strongest backup that does."""
-    locators: tuple[Locator, ...] = () if field.fields else (field, *knowledge.backups)
+    locators: tuple[Locator, ...] = () if field.fields else (field, *stats.backups)
     return next((locator for locator in locators if isinstance(locator.column, str)), None)
 
 
 def _header_texts(table: Element, record: Scope) -> Iterator[str]:
     """Those of the rows that are marked as headers, or else of the first row with several cells."""
-    rows = [[cell for cell in dict.fromkeys(row) if cell] for row in grid_of(table, record.visit).rows[:HEADER_ROWS]]
+    rows = [[cell for cell in dict.fromkeys(row) if cell] for row in grid_of(table, record.cache).rows[:HEADER_ROWS]]
     rows = [row for row in rows if len(row) > 1]
     for row in [row for row in rows if all(cell.tag == "th" for cell in row)] or rows[:1]:
         yield from (collapse(text_of(cell).replace(BREAK, " ")) for cell in row)

@@ -16,9 +16,9 @@ from wrapsmith.wrapper.emptiness import container_is_empty
 from wrapsmith.wrapper.first_release import HandWeighted
 from wrapsmith.wrapper.headers import follow_headers
 from wrapsmith.wrapper.listing import decide_records
-from wrapsmith.wrapper.model import Backup, Field, Knowledge, Learned, Records, Spec, knowledge_of
+from wrapsmith.wrapper.model import Backup, Field, Learned, Records, RuleStats, Spec, stats_of
 from wrapsmith.wrapper.profiles import has_a_telling_pattern, new_words
-from wrapsmith.wrapper.recognition import Coverage, Familiarity
+from wrapsmith.wrapper.recognition import Coverage, PageSimilarity
 from wrapsmith.wrapper.record_search import RecordSearch
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.selection import select
@@ -54,12 +54,12 @@ class Inspection:
     """How the records were found."""
     doubt: str | None
     """Why this is not the site's kind of page."""
-    familiarity: Familiarity
+    similarity: PageSimilarity
 
     @property
     def is_barred(self) -> bool:
         """Whether it is a wall, is cut off or is another site's, so that nothing may be learned from it."""
-        return (self.doubt is not None or not self.familiarity.knows_the_site) and self.familiarity.bar(
+        return (self.doubt is not None or not self.similarity.knows_the_site) and self.similarity.bar(
             Coverage()
         ) is not None
 
@@ -79,38 +79,38 @@ class Inspector:
     def inspect_scope(self, scope: Scope) -> Inspection:
         number = next((n for n, template in enumerate(self.spec.templates, 1) if select(template.when, scope)), 0)
         layout = self.layouts[number]
-        familiarity = Familiarity(layout.learned, scope)
+        similarity = PageSimilarity(layout.learned, scope)
         known = layout.learned.fields if layout.learned else {}
         if layout.records is None:
-            rows = rows_of(layout.fields, known, [scope], familiarity)
-            return Inspection(number, rows, Verdict([scope]), familiarity.doubt(_coverage(rows, known)), familiarity)
-        knowledge = layout.learned.records if layout.learned else None
-        listing = decide_records(layout.records, knowledge, scope, familiarity, Completeness(layout.fields, known))
-        rows = _listed(layout.fields, known, listing, familiarity)
+            rows = rows_of(layout.fields, known, [scope], similarity)
+            return Inspection(number, rows, Verdict([scope]), similarity.doubt(_coverage(rows, known)), similarity)
+        stats = layout.learned.records if layout.learned else None
+        listing = decide_records(layout.records, stats, scope, similarity, Completeness(layout.fields, known))
+        rows = _listed(layout.fields, known, listing, similarity)
         coverage = _coverage(rows, known)
         if rows:
-            doubt = familiarity.doubt(coverage)
+            doubt = similarity.doubt(coverage)
         else:
-            doubt = familiarity.doubt_emptiness(container_is_empty(layout.records, knowledge, scope))
-        if doubt and knowledge and (not rows or coverage.found < 0.5):
+            doubt = similarity.doubt_emptiness(container_is_empty(layout.records, stats, scope))
+        if doubt and stats and (not rows or coverage.found < 0.5):
             scopes = _by_fields(layout.records, layout.fields, known, scope)
-            others = _listed(layout.fields, known, Verdict(scopes), familiarity)
+            others = _listed(layout.fields, known, Verdict(scopes), similarity)
             better = _coverage(others, known)
             if others and (not rows or better.found > coverage.found):
                 reason = (
                     f"{layout.records.xpath} no longer finds the records; {len(others)} elements have their fields."
                 )
                 listing = Verdict(scopes, "recovered" if better.is_named() else "suspect", reason)
-                rows, doubt = others, familiarity.doubt(better)
+                rows, doubt = others, similarity.doubt(better)
         _doubt_vanished(rows, known)
         _doubt_fragments(rows, known)
         _doubt_new_words(rows, known)
-        return Inspection(number, rows, listing, doubt, familiarity)
+        return Inspection(number, rows, listing, doubt, similarity)
 
 
 def _layout(records: Records | None, fields: dict[str, Field], learned: Learned | None) -> Layout:
     if learned:
-        about_records = knowledge_of(records, learned.records) if records else None
+        about_records = stats_of(records, learned.records) if records else None
         learned = replace(learned, records=about_records, fields=_current(fields, learned.fields))
     return Layout(records, _as_read(fields), learned)
 
@@ -123,12 +123,12 @@ def _as_read(fields: dict[str, Field]) -> dict[str, Field]:
     }
 
 
-def _current(fields: dict[str, Field], known: dict[str, Knowledge]) -> dict[str, Knowledge]:
-    current = ((name, field, knowledge_of(field, known.get(name))) for name, field in fields.items())
-    return {name: _for_voting(field, knowledge) for name, field, knowledge in current if knowledge}
+def _current(fields: dict[str, Field], known: dict[str, RuleStats]) -> dict[str, RuleStats]:
+    current = ((name, field, stats_of(field, known.get(name))) for name, field in fields.items())
+    return {name: _for_voting(field, stats) for name, field, stats in current if stats}
 
 
-def _for_voting(field: Field, saved: Knowledge) -> Knowledge:
+def _for_voting(field: Field, saved: RuleStats) -> RuleStats:
     saved = replace(saved, backups=_voters(field, saved))
     relative = replace(
         saved,
@@ -140,15 +140,15 @@ def _for_voting(field: Field, saved: Knowledge) -> Knowledge:
     return HandWeighted.of(relative, saved) if saved.weight <= 1 else relative
 
 
-def _shapes(field: Field, knowledge: Knowledge) -> tuple[str, ...]:
+def _shapes(field: Field, stats: RuleStats) -> tuple[str, ...]:
     """On a saved page with no address, a relative link has the shape of a word."""
     is_link = field.xpath.endswith(("@href", "@src")) and not field.cuts and not field.inner
-    return tuple(sorted({*knowledge.shapes, "link"})) if is_link else knowledge.shapes
+    return tuple(sorted({*stats.shapes, "link"})) if is_link else stats.shapes
 
 
-def _voters(field: Field, knowledge: Knowledge) -> tuple[Backup, ...]:
+def _voters(field: Field, stats: RuleStats) -> tuple[Backup, ...]:
     """A backup that names the option which was taught would put it back over the one that is chosen now."""
-    return tuple(filter(follows_state, knowledge.backups)) if follows_state(field) else knowledge.backups
+    return tuple(filter(follows_state, stats.backups)) if follows_state(field) else stats.backups
 
 
 def _relative(backups: Sequence[Backup]) -> tuple[Backup, ...]:
@@ -158,7 +158,7 @@ def _relative(backups: Sequence[Backup]) -> tuple[Backup, ...]:
 
 
 def rows_of(
-    fields: dict[str, Field], known: Mapping[str, Knowledge], scopes: Sequence[Scope], page: Familiarity
+    fields: dict[str, Field], known: Mapping[str, RuleStats], scopes: Sequence[Scope], page: PageSimilarity
 ) -> list[Row]:
     columns = [
         [_sub_records(field, known.get(name), scope, page) for scope in scopes]
@@ -174,28 +174,28 @@ def rows_of(
 
 def _claimed(fields: Mapping[str, Field], name: str, scope: Scope) -> set[Found]:
     others = (field for other, field in islice(fields.items(), _NEIGHBOURS) if other != name and not field.fields)
-    return {scope.visit.once((scope, id(field)), by_rule, field, scope).value for field in others}
+    return {scope.cache.once((scope, id(field)), by_rule, field, scope).value for field in others}
 
 
-def _by_fields(rule: Records, fields: dict[str, Field], known: Mapping[str, Knowledge], page: Scope) -> list[Scope]:
+def _by_fields(rule: Records, fields: dict[str, Field], known: Mapping[str, RuleStats], page: Scope) -> list[Scope]:
     if rule.span or rule.inner or page.in_json:
         return []
     return RecordSearch(fields, {name: known[name] for name in expected(known)}, page).records()
 
 
-def _doubt_vanished(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> None:
+def _doubt_vanished(rows: Sequence[Row], known: Mapping[str, RuleStats]) -> None:
     """A field that (nearly) every record had does not leave a whole list by chance."""
-    for name, knowledge in known.items():
-        is_unlikely = knowledge.fill >= USUALLY and (1 - knowledge.fill) ** len(rows) < _CHANCE
+    for name, stats in known.items():
+        is_unlikely = stats.fill >= USUALLY and (1 - stats.fill) ** len(rows) < _CHANCE
         if is_unlikely and all(row.cells[name].status == "missing" for row in rows):
-            had = "every record" if knowledge.fill == 1 else f"{knowledge.fill:.0%} of the records"
+            had = "every record" if stats.fill == 1 else f"{stats.fill:.0%} of the records"
             for cell in (row.cells[name] for row in rows):
                 cell.status, cell.reason = "suspect", f"It is empty in the whole list, and {had} had it when learned."
 
 
-def _doubt_fragments(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> None:
+def _doubt_fragments(rows: Sequence[Row], known: Mapping[str, RuleStats]) -> None:
     """An element that lacks most of what every record had is no record, or is one of a kind that is misread."""
-    always = [name for name, knowledge in known.items() if knowledge.fill == 1 and knowledge.seen > 4]
+    always = [name for name, stats in known.items() if stats.fill == 1 and stats.seen > 4]
     for row in rows if len(always) > 1 else ():
         lacking = [name for name in always if row.cells[name].value is None]
         if 2 * len(lacking) > len(known):
@@ -204,7 +204,7 @@ def _doubt_fragments(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> Non
                 cell.reason = f"A record lacks {' and '.join(lacking)}, which every record had when learned."
 
 
-def _doubt_new_words(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> None:
+def _doubt_new_words(rows: Sequence[Row], known: Mapping[str, RuleStats]) -> None:
     """Every locator agrees on a cell that has gained a label or a unit."""
     for name, profile in ((name, each.profile) for name, each in known.items() if each.profile):
         cells = [row.cells[name] for row in rows[:_GLANCED] if isinstance(row.cells[name].value, str)]
@@ -214,7 +214,9 @@ def _doubt_new_words(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> Non
                 cell.status, cell.reason = "suspect", reason
 
 
-def _listed(fields: dict[str, Field], known: Mapping[str, Knowledge], listing: Verdict, page: Familiarity) -> list[Row]:
+def _listed(
+    fields: dict[str, Field], known: Mapping[str, RuleStats], listing: Verdict, page: PageSimilarity
+) -> list[Row]:
     """A spacer or an advert between records has no value at all, and is no record."""
     rows = [row for row in rows_of(fields, known, listing.value, page) if any(map(_VALUE, row.cells.values()))]
     strays = [row for row in rows if row.scope.node in listing.strays] if listing.strays else []
@@ -223,18 +225,18 @@ def _listed(fields: dict[str, Field], known: Mapping[str, Knowledge], listing: V
     return rows
 
 
-def _sub_records(field: Field, knowledge: Knowledge | None, scope: Scope, page: Familiarity) -> Verdict:
-    known = knowledge.fields if knowledge else {}
-    listing = decide_records(field, knowledge, scope, page, Completeness(field.fields, known))
+def _sub_records(field: Field, stats: RuleStats | None, scope: Scope, page: PageSimilarity) -> Verdict:
+    known = stats.fields if stats else {}
+    listing = decide_records(field, stats, scope, page, Completeness(field.fields, known))
     rows = _listed(field.fields, known, listing, page)
     if not rows:
-        changed = knowledge and knowledge.fill >= USUALLY and not page.is_as_learned
+        changed = stats and stats.fill >= USUALLY and not page.is_as_learned
         return Verdict(None, "suspect" if changed else "missing", f"Nothing is at {field.xpath}.")
     verdict = worst([listing, *(cell for row in rows for cell in row.cells.values())])
     return Verdict(rows, verdict.status, verdict.reason, listing.locator)
 
 
-def _coverage(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> Coverage:
+def _coverage(rows: Sequence[Row], known: Mapping[str, RuleStats]) -> Coverage:
     cells = [row.cells[name] for name in expected(known) for row in rows]
     statuses = [cell.status for cell in cells if cell.value is not None]
     count = len(statuses) - statuses.count("suspect")
@@ -249,9 +251,9 @@ def _coverage(rows: Sequence[Row], known: Mapping[str, Knowledge]) -> Coverage:
     return Coverage(len(statuses) / len(cells), count / len(cells), count, is_named)
 
 
-def _is_known(cell: Verdict, knowledge: Knowledge) -> bool:
+def _is_known(cell: Verdict, stats: RuleStats) -> bool:
     """Whether it is found by a word of the site's own, or is spelt as few other values are."""
     locator = cell.locator
-    if has_a_telling_pattern(cell.value, knowledge.profile) or (locator and isinstance(locator.column, str)):
+    if has_a_telling_pattern(cell.value, stats.profile) or (locator and isinstance(locator.column, str)):
         return True
-    return locator is not None and is_specific(locator if isinstance(locator, Backup) else knowledge)
+    return locator is not None and is_specific(locator if isinstance(locator, Backup) else stats)

@@ -10,9 +10,9 @@ from wrapsmith.linear import Features, softmax
 from wrapsmith.page import Element, Node
 from wrapsmith.wrapper.ballots import is_specific
 from wrapsmith.wrapper.completeness import Completeness
-from wrapsmith.wrapper.model import Backup, Knowledge, Locator, Rule
+from wrapsmith.wrapper.model import Backup, Locator, Rule, RuleStats
 from wrapsmith.wrapper.reading import locate, records
-from wrapsmith.wrapper.recognition import Familiarity
+from wrapsmith.wrapper.recognition import PageSimilarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
 from wrapsmith.wrapper.weights import (
@@ -31,27 +31,27 @@ class Listing:
 
     scopes: list[Scope]
     locator: Locator
-    voters: list[Knowledge | Backup] = field(default_factory=list)
+    voters: list[RuleStats | Backup] = field(default_factory=list)
     is_widened: bool = False
     """It has siblings that the locator leaves out."""
 
 
 def decide_records(
-    rule: Rule, knowledge: Knowledge | None, scope: Scope, page: Familiarity, completeness: Completeness
+    rule: Rule, stats: RuleStats | None, scope: Scope, page: PageSimilarity, completeness: Completeness
 ) -> Verdict:
     first = _by_rule(rule, scope)
-    if knowledge is None or not knowledge.backups:
+    if stats is None or not stats.backups:
         return first
-    anchors, witness = _anchors(first.value), knowledge.backups[0]
+    anchors, witness = _anchors(first.value), stats.backups[0]
     is_witnessed = bool(anchors) and tuple(locate(witness, scope)) == anchors
     if is_witnessed and (page.frame == 1 or not scope.is_page):
         return first
     if anchors and not is_witnessed and (joined := _with_strays(first, records(witness, scope), completeness)):
         return joined
-    listings = _listings(first, knowledge, scope, completeness)
+    listings = _listings(first, stats, scope, completeness)
     if not listings or (is_witnessed and len(listings) == 1):
         return first
-    chances = chances_of(listings, knowledge, page, completeness)
+    chances = chances_of(listings, stats, page, completeness)
     best, own = max(listings, key=chances.__getitem__), listings[0] if anchors else None
     is_sure = chances[best] >= threshold(SURE_OF_THE_RECORDS)
     # What the rule leaves out of a page that is as learned, a person may have meant it to.
@@ -70,10 +70,10 @@ def decide_records(
     return Verdict(best.scopes, "recovered" if is_sure else "suspect", reason, best.locator)
 
 
-def _listings(first: Verdict, knowledge: Knowledge, scope: Scope, completeness: Completeness) -> list[Listing]:
+def _listings(first: Verdict, stats: RuleStats, scope: Scope, completeness: Completeness) -> list[Listing]:
     """The rule's first, and then each other set of elements that has half of the fields."""
-    found = {_anchors(first.value): Listing(first.value, first.locator, [knowledge])} if first.locator else {}
-    for backup in knowledge.backups:
+    found = {_anchors(first.value): Listing(first.value, first.locator, [stats])} if first.locator else {}
+    for backup in stats.backups:
         if not (scopes := records(backup, scope)):
             continue
         same = found.get(_anchors(scopes)) or next(
@@ -81,7 +81,7 @@ def _listings(first: Verdict, knowledge: Knowledge, scope: Scope, completeness: 
         )
         if same or completeness.has_half(scopes):
             (same or found.setdefault(_anchors(scopes), Listing(scopes, backup))).voters.append(backup)
-    for anchors, listing in [item for item in found.items() if item[1].voters[0] is not knowledge]:
+    for anchors, listing in [item for item in found.items() if item[1].voters[0] is not stats]:
         if wider := _with_siblings(listing.scopes, completeness):
             whole = found.setdefault(_anchors(wider), Listing(wider, listing.locator, is_widened=True))
             whole.voters += listing.voters
@@ -98,22 +98,22 @@ def _is_same(listing: Listing, others: Sequence[Scope], completeness: Completene
 
 
 def chances_of(
-    listings: Sequence[Listing], knowledge: Knowledge, page: Familiarity, completeness: Completeness
+    listings: Sequence[Listing], stats: RuleStats, page: PageSimilarity, completeness: Completeness
 ) -> dict[Listing | None, float]:
     """`None` stands for a list that no locator finds."""
-    scores = map(vote_model("records").score, listing_features(listings, knowledge, page, completeness))
+    scores = map(vote_model("records").score, listing_features(listings, stats, page, completeness))
     return dict(zip([*listings, None], softmax(list(scores)), strict=True))
 
 
 def listing_features(
-    listings: Sequence[Listing], knowledge: Knowledge, page: Familiarity, completeness: Completeness
+    listings: Sequence[Listing], stats: RuleStats, page: PageSimilarity, completeness: Completeness
 ) -> list[Features]:
     nodes = {listing: set(_anchors(listing.scopes)) for listing in listings}
     described = []
     for listing, own in nodes.items():
         votes = {each.evidence: each.weight for each in sorted(listing.voters, key=lambda each: each.weight)}
         shares = completeness.of_some(listing.scopes)
-        is_own = listing.voters[0] is knowledge and not listing.is_widened
+        is_own = listing.voters[0] is stats and not listing.is_widened
         features: Features = {
             "support": log1p(sum(votes.values())),
             "best vote": max(votes.values()),
@@ -126,8 +126,8 @@ def listing_features(
             "fragments": fmean(0 < share < _MOST for share in shares),
             "has a fragment": any(0 < share < _MOST for share in shares),
             "is one record": len(own) == 1,
-            "is unlike in length": abs(log(len(own) / knowledge.count)) if knowledge.count else 0,
-            "is as long": len(own) == knowledge.count,
+            "is unlike in length": abs(log(len(own) / stats.count)) if stats.count else 0,
+            "is as long": len(own) == stats.count,
         }
         for other, theirs in nodes.items():
             if own < theirs or theirs < own:
@@ -162,7 +162,7 @@ def _with_siblings(found: Sequence[Scope], completeness: Completeness) -> list[S
     least = max(min(completeness.of_some(found)), _MOST)
     parents = dict.fromkeys(node.parent for node in own)
     siblings = (each for parent in parents for each in parent or () if isinstance(each, Element))
-    scopes = (own.get(each) or Scope(found[0].visit, each) for each in siblings if each in own or each.tag == first.tag)
+    scopes = (own.get(each) or Scope(found[0].cache, each) for each in siblings if each in own or each.tag == first.tag)
     kept = [s for s in scopes if s.node in own or (not _is_promoted(s.node) and completeness.of(s) >= least)]
     return kept if len(kept) > len(own) else None
 

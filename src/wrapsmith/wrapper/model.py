@@ -130,7 +130,7 @@ class Profile(Entry, frozen=True, kw_only=True):
     place: float = 0.0
 
 
-class Knowledge(Entry, frozen=True, kw_only=True):
+class RuleStats(Entry, frozen=True, kw_only=True):
     """What was learned about one rule. It applies only while the rule is as it was learned."""
 
     xpath: str
@@ -146,7 +146,7 @@ class Knowledge(Entry, frozen=True, kw_only=True):
     profile: Profile | None = None
     backups: tuple[Backup, ...] = ()
     rivals: tuple[Locator, ...] = ()
-    fields: dict[str, "Knowledge"] = {}
+    fields: dict[str, "RuleStats"] = {}
 
 
 class Learned(Entry, frozen=True, kw_only=True):
@@ -154,8 +154,8 @@ class Learned(Entry, frozen=True, kw_only=True):
     closed: bool = False
     frame: tuple[str, ...] = ()
     content: tuple[str, ...] = ()
-    records: Knowledge | None = None
-    fields: dict[str, Knowledge] = {}
+    records: RuleStats | None = None
+    fields: dict[str, RuleStats] = {}
     templates: tuple["Learned", ...] = ()
 
 
@@ -195,9 +195,9 @@ class Spec(Entry, frozen=True, kw_only=True):
         )
 
 
-def knowledge_of(rule: Rule, knowledge: Knowledge | None) -> Knowledge | None:
-    """`knowledge`, unless `rule` has been edited since."""
-    return knowledge if knowledge and (knowledge.xpath, knowledge.checksum) == (rule.xpath, rule.checksum) else None
+def stats_of(rule: Rule, stats: RuleStats | None) -> RuleStats | None:
+    """`stats`, unless `rule` has been edited since."""
+    return stats if stats and (stats.xpath, stats.checksum) == (rule.xpath, rule.checksum) else None
 
 
 def saved_weight(rule: Rule, fitted: float) -> float:

@@ -11,7 +11,7 @@ from wrapsmith.page.text import BREAK, data_text_of, html_in, html_of, text_of
 from wrapsmith.values.patterns import cut, pieces
 from wrapsmith.values.text import collapse, fold
 from wrapsmith.wrapper.model import Inside, Locator
-from wrapsmith.wrapper.scope import Scope, Visit
+from wrapsmith.wrapper.scope import PageCache, Scope
 from wrapsmith.wrapper.selection import select
 
 Value: TypeAlias = str | tuple[str, ...] | None
@@ -26,14 +26,14 @@ def locate(locator: Locator, scope: Scope) -> list[Item]:
         cell = _cell(locator, scope)
         if cell is None:
             return []
-        scope = Scope(scope.visit, cell)
+        scope = Scope(scope.cache, cell)
     items = select(locator.xpath, scope)
-    return items if locator.json is None and not locator.inside else select_inside(items, locator.inner, scope.visit)
+    return items if locator.json is None and not locator.inside else select_inside(items, locator.inner, scope.cache)
 
 
-def select_inside(items: list[Item], steps: Sequence[Inside], visit: Visit) -> list[Item]:
+def select_inside(items: list[Item], steps: Sequence[Inside], cache: PageCache) -> list[Item]:
     for step in steps:
-        trees = [tree for holder in items if (tree := visit.opened(step.kind, holder)) is not None]
+        trees = [tree for holder in items if (tree := cache.opened(step.kind, holder)) is not None]
         query = compiled(step.xpath)
         # All of Next.js's scripts hold one document between them.
         items = [item for tree in (dict.fromkeys(trees) if step.kind == "next" else trees) for item in query(tree)]
@@ -79,31 +79,31 @@ def as_lines(raw: str) -> str:
     return "\n".join([line for line in map(collapse, raw.split(BREAK)) if line])
 
 
-def tree_in(holder: Item, visit: Visit) -> Node | None:
+def tree_in(holder: Item, cache: PageCache) -> Node | None:
     """The tree of the JSON that an element or an attribute holds."""
-    return visit.opened("json", holder)
+    return cache.opened("json", holder)
 
 
-def grid_of(table: Element, visit: Visit) -> Grid:
-    return visit.once(table, Grid, table)
+def grid_of(table: Element, cache: PageCache) -> Grid:
+    return cache.once(table, Grid, table)
 
 
 def whole(item: Item, locator: Locator, scope: Scope, form: Form = "text") -> str:
     if isinstance(item, str):
         name = attribute_name(item)
         if name and holds_link(name):
-            return link_of(item, scope.visit)
+            return link_of(item, scope.cache)
     if form == "html" and isinstance(item, Element):
         if is_data(locator, scope) and (source := item.attr("html")):
-            return html_in(source, scope.visit.page.base)
-        return html_of(item, scope.visit.page.base, _left_out(item, locator))
+            return html_in(source, scope.cache.page.base)
+        return html_of(item, scope.cache.page.base, _left_out(item, locator))
     raw = _raw(item, locator, scope)
     return as_lines(raw) if form == "lines" else collapse(raw.replace(BREAK, " "))
 
 
-def link_of(value: str, visit: Visit) -> str:
+def link_of(value: str, cache: PageCache) -> str:
     """An inline image is a placeholder that a script replaces."""
-    return "" if value.startswith("data:") else absolute(value, visit.page.base)
+    return "" if value.startswith("data:") else absolute(value, cache.page.base)
 
 
 def _raw(item: Item, locator: Locator, scope: Scope) -> str:
@@ -114,8 +114,8 @@ def _raw(item: Item, locator: Locator, scope: Scope) -> str:
     if not is_data(locator, scope):
         if locator.without:
             return text_of(item, _left_out(item, locator))
-        return scope.visit.once(("text", item), text_of, item)  # a field's locators mostly select the same element
-    if scope.visit.page.kind != "html" or locator.inside:
+        return scope.cache.once(("text", item), text_of, item)  # a field's locators mostly select the same element
+    if scope.cache.page.kind != "html" or locator.inside:
         return data_text_of(item, _left_out(item, locator))
     return BREAK.join(item.strings).replace("\n", BREAK)  # `without` has never applied to embedded JSON
 
@@ -135,13 +135,13 @@ def _cell(locator: Locator, scope: Scope) -> Element | None:
     table = enclosing(row, "table")
     if row is None or table is None:
         return None
-    grid = grid_of(table, scope.visit)
+    grid = grid_of(table, scope.cache)
     if locator.column is not None:
-        column = scope.visit.once((table, "column", locator.column), _column_number, grid, locator.column)
+        column = scope.cache.once((table, "column", locator.column), _column_number, grid, locator.column)
         return None if column is None or row not in grid.row_numbers else grid.cell(grid.row_numbers[row], column)
     own = enclosing(scope.node, "td", "th")
-    column = scope.visit.once((row, "columns"), _columns_of, grid, row).get(own)
-    number = scope.visit.once((table, "row", locator.row), _row_number, grid, locator.row)
+    column = scope.cache.once((row, "columns"), _columns_of, grid, row).get(own)
+    number = scope.cache.once((table, "row", locator.row), _row_number, grid, locator.row)
     return None if column is None or number is None else grid.cell(number, column)
 
 
@@ -157,8 +157,8 @@ def column_cells(locator: Locator, scopes: Sequence[Scope]) -> list[Element | No
             continue
         cells.append(_cell(locator, scope))
         if (table := enclosing(scope.node, "table")) is not None and locator.column is not None:
-            grid = grid_of(table, scope.visit)
-            column = scope.visit.once((table, "column", locator.column), _column_number, grid, locator.column)
+            grid = grid_of(table, scope.cache)
+            column = scope.cache.once((table, "column", locator.column), _column_number, grid, locator.column)
     return cells
 
 

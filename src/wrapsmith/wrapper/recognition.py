@@ -94,13 +94,13 @@ class Coverage(NamedTuple):
     """Whether nearly all are confirmed, and several fields are found by the site's own word, such as a header."""
 
 
-class Familiarity:
+class PageSimilarity:
     """How a page compares with those that a wrapper was learned on. Nothing is worked out until it is asked for."""
 
     def __init__(self, learned: Learned | None, scope: Scope) -> None:
         self.learned = learned or Learned()
         self.knows_the_site = learned is not None
-        self.scope, self.page = scope, scope.visit.page
+        self.scope, self.page = scope, scope.cache.page
 
     @cached_property
     def frame(self) -> float:
@@ -151,8 +151,8 @@ class Familiarity:
     @cached_property
     def declared(self) -> str:
         """What the page says of itself to machines: its title, its meta tags and its JSON-LD, folded."""
-        document, visit = self.page.document, self.scope.visit
-        trees = (tree_in(script, visit) for script in document.select('script[type="application/ld+json"]'))
+        document, cache = self.page.document, self.scope.cache
+        trees = (tree_in(script, cache) for script in document.select('script[type="application/ld+json"]'))
         texts = [node.text for node in (*document.select("title"), *trees) if node is not None]
         return fold(" ".join([*texts, *(meta.attr("content") or "" for meta in document.select("meta[content]"))]))
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from wrapsmith.page import Element, Node
 from wrapsmith.wrapper.ballots import is_specific, looks_odd
 from wrapsmith.wrapper.headers import under_new_headers
-from wrapsmith.wrapper.model import Backup, Field, Knowledge, Locator
+from wrapsmith.wrapper.model import Backup, Field, Locator, RuleStats
 from wrapsmith.wrapper.reading import Value, read
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.selection import goes_down
@@ -21,7 +21,7 @@ _NO_RECORDS = frozenset({"head", "script", "style", "nav", "footer", "select", "
 class RecordSearch:
     """`known` is about the fields that a record is expected to have."""
 
-    def __init__(self, fields: Mapping[str, Field], known: Mapping[str, Knowledge], page: Scope) -> None:
+    def __init__(self, fields: Mapping[str, Field], known: Mapping[str, RuleStats], page: Scope) -> None:
         self.fields, self.known, self.page = fields, known, page
         self.locators = {name: list(_specific_locators(fields[name], each)) for name, each in known.items()}
 
@@ -37,7 +37,7 @@ class RecordSearch:
         best = max((group for share, group in rated if share > 0.75 * most), key=len)
         kind = _kind(best[0])
         cousins = {each for group in groups.values() if _kind(group[0]) == kind for each in group}
-        scopes = [Scope(self.page.visit, each) for each in self.page.node.iter_elements() if each in cousins]
+        scopes = [Scope(self.page.cache, each) for each in self.page.node.iter_elements() if each in cousins]
         return [scope for scope in scopes if 2 * len(self._values(scope)) >= len(self.known)]
 
     def _groups(self) -> dict[tuple[Node, str], list[Element]]:
@@ -53,7 +53,7 @@ class RecordSearch:
 
     def _share(self, group: Sequence[Element]) -> float:
         """The share of the fields that its fuller members have. Records differ, so one value must vary among them."""
-        sample = [self._values(Scope(self.page.visit, each)) for each in group[:: -(-len(group) // _SAMPLED)]]
+        sample = [self._values(Scope(self.page.cache, each)) for each in group[:: -(-len(group) // _SAMPLED)]]
         if not any(len({values[name] for values in sample if name in values}) > 1 for name in self.known):
             return 0.0
         return fmean(sorted(map(len, sample))[(len(sample) - 1) // 2 :]) / len(self.known)
@@ -72,11 +72,11 @@ class RecordSearch:
         return values
 
 
-def _specific_locators(field: Field, knowledge: Knowledge) -> Iterator[Locator]:
+def _specific_locators(field: Field, stats: RuleStats) -> Iterator[Locator]:
     """One that leaves the record finds the same value from any element nearby."""
-    voters: list[tuple[Locator, Knowledge | Backup]] = [
-        (field, knowledge),
-        *((backup, backup) for backup in knowledge.backups),
+    voters: list[tuple[Locator, RuleStats | Backup]] = [
+        (field, stats),
+        *((backup, backup) for backup in stats.backups),
     ]
     for locator, voter in [] if field.fields else voters:
         is_named = isinstance(locator.column, str) or is_specific(voter)

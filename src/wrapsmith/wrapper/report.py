@@ -124,12 +124,12 @@ def _typed(cell: Verdict, field: Field, row: Row) -> Any:
     value = cell.value
     if cell.locator and (field.type == "html" or field.type == "lines"):
         value = read(cell.locator, row.scope, field.many, field.type)
-    visit = row.scope.visit
-    convert = visit.once((field.type, format := field.format), reader, field.type, format, visit.page.fetched)
+    cache = row.scope.cache
+    convert = cache.once((field.type, format := field.format), reader, field.type, format, cache.page.fetched)
     converted: list[object] = []
     for text in value if field.many else [value]:
         try:
-            converted.append(absolute(text, visit.page.base) if field.type == "url" else convert(text))
+            converted.append(absolute(text, cache.page.base) if field.type == "url" else convert(text))
         except ValueError as error:
             converted.append(None)
             cell.status, cell.reason = "suspect", f"{quoted(text)} is not of type {field.type}: {error}."

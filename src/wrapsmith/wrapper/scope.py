@@ -10,8 +10,8 @@ from wrapsmith.page.inner import OPENERS, InnerKind
 T = TypeVar("T")
 
 
-class Visit:
-    """One look at a page. It keeps what many records would otherwise each work out again."""
+class PageCache:
+    """What many records of one page would otherwise each work out again. It lasts for one extraction."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -38,33 +38,33 @@ class Visit:
 class Scope:
     """A record: its anchor node, and the run of siblings after it if it is spread over them.
 
-    The node may lie in an inner document that the visit has opened.
+    The node may lie in an inner document that the cache has opened.
     """
 
-    __slots__ = ("in_json", "is_page", "node", "root", "run", "visit")
+    __slots__ = ("cache", "in_json", "is_page", "node", "root", "run")
 
-    def __init__(self, visit: Visit, node: Node, run: Sequence[Node] | None = None) -> None:
-        page = visit.page
-        self.visit, self.node, self.run = visit, node, run
+    def __init__(self, cache: PageCache, node: Node, run: Sequence[Node] | None = None) -> None:
+        page = cache.page
+        self.cache, self.node, self.run = cache, node, run
         self.is_page = node is page.document
         self.root: Node = page.document
         self.in_json = page.kind != "html"
         """Whether its tree is data, as JSON and XML are, and not markup."""
-        if visit.inner and (root := root_of(node)) in visit.inner:
-            self.root, self.in_json = root, OPENERS[visit.inner[root][0]].is_data
+        if cache.inner and (root := root_of(node)) in cache.inner:
+            self.root, self.in_json = root, OPENERS[cache.inner[root][0]].is_data
 
     @staticmethod
     def of(page: Page) -> "Scope":
-        return Scope(Visit(page), page.document)
+        return Scope(PageCache(page), page.document)
 
     def records(self, anchors: Sequence[Node], *, spread: bool) -> list["Scope"]:
         """A scope for each of `anchors`, which were found in this one."""
         if not spread:
-            return [Scope(self.visit, anchor) for anchor in anchors]
+            return [Scope(self.cache, anchor) for anchor in anchors]
         stops = set(anchors)
         if self.run is not None and (end := (self.run[-1] if self.run else self.node).next_sibling):
             stops.add(end)
-        return [Scope(self.visit, anchor, _run(anchor, stops)) for anchor in anchors]
+        return [Scope(self.cache, anchor, _run(anchor, stops)) for anchor in anchors]
 
 
 def _run(anchor: Node, stops: set[Node]) -> list[Node]:

@@ -14,8 +14,8 @@ from typing import Any, TypeAlias
 from wrapsmith.page import Element, Item, Node, Text
 from wrapsmith.page.dom import Query, compiled, first_matches
 from wrapsmith.wrapper.scope import Scope
-from wrapsmith.xpath.steps import ANYWHERE, Route, Step
-from wrapsmith.xpath.syntax import is_positional, parse_route
+from wrapsmith.xpath.steps import ANYWHERE, LocationPath, Step
+from wrapsmith.xpath.syntax import is_positional, parse_path
 
 Plan: TypeAlias = Callable[[Scope], list[Item]]
 
@@ -50,8 +50,12 @@ def exists(xpath: str, scope: Scope) -> bool:
 @lru_cache(maxsize=4096)
 def goes_down(xpath: str) -> bool:
     """Whether it is a path that starts into the record, for which there is no quicker plan."""
-    route = parse_route(xpath)
-    return route is not None and not route.absolute and all(s.axis not in _UPWARD + _SIDEWAYS for s in route.steps[:1])
+    location = parse_path(xpath)
+    return (
+        location is not None
+        and not location.absolute
+        and all(s.axis not in _UPWARD + _SIDEWAYS for s in location.steps[:1])
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -60,8 +64,8 @@ def first_plan(xpath: str) -> tuple[Callable[[Sequence[Node]], list[Item | None]
 
     That attribute's values come as plain strings, which are several times quicker to make.
     """
-    route = parse_route(xpath)
-    steps = route.steps if route else ()
+    location = parse_path(xpath)
+    steps = location.steps if location else ()
     if steps and steps[-1].axis == "attribute" and _NAME.fullmatch(steps[-1].test):
         return partial(first_matches, quickened(xpath), smart_strings=False), steps[-1].test
     plan = partial(first_matches, quickened(xpath))
@@ -112,7 +116,7 @@ def _page_plan(xpath: str) -> Plan:
     css, rest = parts
 
     def plan(scope: Scope) -> list[Item]:
-        heads = scope.visit.once(("css", css), scope.node.select, css)
+        heads = scope.cache.once(("css", css), scope.node.select, css)
         return rest(scope.node, heads=heads) if heads else []
 
     return plan
@@ -121,27 +125,31 @@ def _page_plan(xpath: str) -> Plan:
 @lru_cache(maxsize=4096)
 def _by_css(xpath: str) -> tuple[str, Query] | None:
     """Start `//tag[...]` from the parser's index of tags, which CSS selectors use and XPaths do not."""
-    route = parse_route(xpath)
-    if not route or len(route.steps) < 2 or route.steps[0] != ANYWHERE:
+    location = parse_path(xpath)
+    if not location or len(location.steps) < 2 or location.steps[0] != ANYWHERE:
         return None
-    head, *rest = route.steps[1:]
+    head, *rest = location.steps[1:]
     if head.axis != "child" or not re.fullmatch(r"[a-z][a-z0-9-]*|\*", head.test) or not _only_tests(head.predicates):
         return None
     css = head.test
     if head.predicates and (test := _ATTRIBUTE_TEST.fullmatch(str(head.predicates[0]))):
         css += f'[{test["name"]}="{test["equal"]}"]' if test["name"] else f'[class*="{test["part"]}"]'
-    return None if css == "*" else (css, compiled("$heads" + str(Route((head.along("self"), *rest), absolute=True))))
+    return (
+        None
+        if css == "*"
+        else (css, compiled("$heads" + str(LocationPath((head.along("self"), *rest), absolute=True))))
+    )
 
 
 @lru_cache(maxsize=4096)
 def _record_plan(xpath: str) -> Plan:
-    route = parse_route(xpath)
-    if not route or not route.steps:
+    location = parse_path(xpath)
+    if not location or not location.steps:
         return _direct(xpath)
-    if route.absolute:
+    if location.absolute:
         query = compiled(xpath)
-        return lambda scope: scope.visit.once((scope.root, xpath), query, scope.node)
-    first, rest = route.steps[0], Route(route.steps[1:])
+        return lambda scope: scope.cache.once((scope.root, xpath), query, scope.node)
+    first, rest = location.steps[0], LocationPath(location.steps[1:])
     if first.axis in _UPWARD and first.predicates[-1:] in ((), (1,)) and (first.axis == "parent" or first.predicates):
         return _through_ancestor(first, str(rest))
     plan = _direct(xpath)
@@ -151,7 +159,7 @@ def _record_plan(xpath: str) -> Plan:
             plan = _through_neighbour(Step(first.test, tuple(tests), first.axis), position, str(rest))
     elif first.axis.endswith("-sibling") and first.test == "text()" and first.predicates[:1] == ("normalize-space()",):
         position = first.predicates[-1]
-        if len(first.predicates) == 2 and isinstance(position, int) and position > 0 and rest == Route():
+        if len(first.predicates) == 2 and isinstance(position, int) and position > 0 and rest == LocationPath():
             plan = _through_text(first.axis, position)
     return _within_run(first, str(rest), plan) if first.axis == "following-sibling" else plan
 
@@ -165,7 +173,7 @@ def _onward(nodes: Sequence[Item], rest: str, scope: Scope) -> list[Item]:
     found: list[Item] = []
     for node in nodes:
         if not isinstance(node, str):
-            found += scope.visit.once((node, rest), select, rest, Scope(scope.visit, node))
+            found += scope.cache.once((node, rest), select, rest, Scope(scope.cache, node))
     return found
 
 
@@ -179,7 +187,7 @@ def _through_neighbour(step: Step, position: int, rest: str) -> Plan:
     among_siblings = step.axis.endswith("sibling")
     everything = compiled("*" if among_siblings else "descendant::*")
     matching = compiled(str(step.along("child" if among_siblings else "descendant")))
-    direct = compiled(str(Route((step.where(position),))))
+    direct = compiled(str(LocationPath((step.where(position),))))
 
     def survey(root: Node) -> tuple[dict[Item, int], list[Item], list[int]]:
         order = {node: number for number, node in enumerate(everything(root))}
@@ -191,7 +199,7 @@ def _through_neighbour(step: Step, position: int, rest: str) -> Plan:
         if not isinstance(node, Element) or node.parent is None:
             return _onward(direct(node), rest, scope)
         root = node.parent if among_siblings else scope.root
-        order, matches, numbers = scope.visit.once((root, step), survey, root)
+        order, matches, numbers = scope.cache.once((root, step), survey, root)
         if step.axis.startswith("preceding"):
             places = range(bisect_left(numbers, order[node]) - 1, -1, -1)
         else:

@@ -6,7 +6,7 @@ from wrapsmith.page.dom import BadXPath, compiled
 from wrapsmith.values.dates import DATE_TYPES
 from wrapsmith.values.numbers import NUMBER_TYPES
 from wrapsmith.values.types import reader
-from wrapsmith.wrapper.model import Field, Knowledge, Learned, Locator, Records, Rule, Spec
+from wrapsmith.wrapper.model import Field, Learned, Locator, Records, Rule, RuleStats, Spec
 from wrapsmith.wrapper.slips import why_invalid
 from wrapsmith.xpath.syntax import beyond_xpath_1
 
@@ -127,16 +127,16 @@ def _check_locator(key: str, locator: Locator) -> None:
 def _check_learned(learned: Learned) -> None:
     for landmark in learned.frame + learned.content:
         check_xpath("learned", landmark)
-    _check_knowledge("learned.fields", learned.fields)
-    _check_knowledge("learned", {"records": learned.records} if learned.records else {})
+    _check_stats("learned.fields", learned.fields)
+    _check_stats("learned", {"records": learned.records} if learned.records else {})
     for template in learned.templates:
         _check_learned(template)
 
 
-def _check_knowledge(prefix: str, entries: dict[str, Knowledge]) -> None:
-    for name, knowledge in entries.items():
-        for backup in knowledge.backups:
+def _check_stats(prefix: str, entries: dict[str, RuleStats]) -> None:
+    for name, stats in entries.items():
+        for backup in stats.backups:
             _check_locator(f"{prefix}.{name}.backups", backup)
-        for rival in knowledge.rivals:
+        for rival in stats.rivals:
             _check_locator(f"{prefix}.{name}.rivals", rival)
-        _check_knowledge(f"{prefix}.{name}.fields", knowledge.fields)
+        _check_stats(f"{prefix}.{name}.fields", stats.fields)

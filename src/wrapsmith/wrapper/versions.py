@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from wrapsmith.values.patterns import ANY_CURRENCY
-from wrapsmith.wrapper.model import Knowledge, Learned
+from wrapsmith.wrapper.model import Learned, RuleStats
 
 # Whatever is not named here came with format 2.
 _KEYS_OF_1 = frozenset(
@@ -25,7 +25,7 @@ def lowest_format(data: dict[str, Any]) -> int:
 
 
 def without_profiles(learned: Learned) -> Learned:
-    def bare(fields: dict[str, Knowledge]) -> dict[str, Knowledge]:
+    def bare(fields: dict[str, RuleStats]) -> dict[str, RuleStats]:
         return {name: replace(each, profile=None, fields=bare(each.fields)) for name, each in fields.items()}
 
     return replace(learned, fields=bare(learned.fields), templates=tuple(map(without_profiles, learned.templates)))

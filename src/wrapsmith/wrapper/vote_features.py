@@ -18,21 +18,21 @@ from wrapsmith.wrapper.ballots import (
     looks_odd,
     several,
 )
-from wrapsmith.wrapper.model import Backup, Field, Knowledge, Locator
+from wrapsmith.wrapper.model import Backup, Field, Locator, RuleStats
 from wrapsmith.wrapper.profiles import pattern_of, words_of
-from wrapsmith.wrapper.recognition import Familiarity
+from wrapsmith.wrapper.recognition import PageSimilarity
 
 BOTH_ENDS = {POSITIONAL, f"{POSITIONAL} from the end"}
 
 _LITERAL = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 
 
-def of_votes(candidate: Candidate, others: Sequence[Candidate], rule: Field, knowledge: Knowledge) -> Features:
+def of_votes(candidate: Candidate, others: Sequence[Candidate], rule: Field, stats: RuleStats) -> Features:
     """Who speaks for it, and who does not."""
     named, counted = candidate.named, candidate.counted
     specific = {voter.evidence: voter.weight for _, voter in candidate.voters if is_specific(voter)}
-    is_own = candidate.voters[0][1] is knowledge
-    silent = (each for each in knowledge.backups if is_specific(each) and each.evidence not in named)
+    is_own = candidate.voters[0][1] is stats
+    silent = (each for each in stats.backups if is_specific(each) and each.evidence not in named)
     support, rivals = candidate.support, [other.support for other in others if other is not candidate]
     features: Features = {
         "support": log1p(support),
@@ -50,10 +50,10 @@ def of_votes(candidate: Candidate, others: Sequence[Candidate], rule: Field, kno
         "is alone": len(named) + len(counted) == 1,
         "is counted from both ends": counted.keys() >= BOTH_ENDS,
         "is the rule's": is_own,
-        "is the rule's, by a word of the site": is_own and is_specific(knowledge),
-        "is the rule's, by position": is_own and not is_named(knowledge),
-        "has the rule's name": has_the_rules_name(candidate, rule, knowledge),
-        "has lost its label": knowledge.label is not None and not has_a_label(candidate),
+        "is the rule's, by a word of the site": is_own and is_specific(stats),
+        "is the rule's, by position": is_own and not is_named(stats),
+        "has the rule's name": has_the_rules_name(candidate, rule, stats),
+        "has lost its label": stats.label is not None and not has_a_label(candidate),
         "is only in a copy": is_only_in_a_copy(candidate, rule),
         "is cut unlike the rule's": candidate.locator.cuts != rule.cuts,
     }
@@ -73,10 +73,10 @@ def has_a_label(candidate: Candidate) -> bool:
     return any(evidence.startswith("label") for evidence in candidate.named)
 
 
-def has_the_rules_name(candidate: Candidate, rule: Field, knowledge: Knowledge) -> bool:
+def has_the_rules_name(candidate: Candidate, rule: Field, stats: RuleStats) -> bool:
     """A backup finds it by the rule's own label or class, spelt a little differently."""
     return any(
-        isinstance(voter, Backup) and voter.evidence == knowledge.evidence and _spells(locator, rule.locator)
+        isinstance(voter, Backup) and voter.evidence == stats.evidence and _spells(locator, rule.locator)
         for locator, voter in candidate.voters
         if is_specific(voter)
     )
@@ -94,24 +94,24 @@ def _names(locator: Locator) -> list[str]:
     return [name for text in texts if len(name := re.sub(r"[\Ws]", "", text.lower())) > 1]
 
 
-def of_value(candidate: Candidate, knowledge: Knowledge) -> Features:
+def of_value(candidate: Candidate, stats: RuleStats) -> Features:
     """How like the field's values it is."""
-    texts, profile = several(candidate.value), knowledge.profile
-    length = log((sum(map(len, texts)) / len(texts) + 8) / (knowledge.length + 8))
-    count = log((len(texts) + 0.5) / (knowledge.count + 0.5)) if knowledge.count else 0
-    is_odd, has_the_shape = looks_odd(candidate.value, knowledge), shape_of(texts[0]) in knowledge.shapes
+    texts, profile = several(candidate.value), stats.profile
+    length = log((sum(map(len, texts)) / len(texts) + 8) / (stats.length + 8))
+    count = log((len(texts) + 0.5) / (stats.count + 0.5)) if stats.count else 0
+    is_odd, has_the_shape = looks_odd(candidate.value, stats), shape_of(texts[0]) in stats.shapes
     features: Features = {
         "bias": 1,
         "is odd": is_odd,
-        "is of another kind": is_odd and is_another_kind(texts[0], knowledge.shapes),
+        "is of another kind": is_odd and is_another_kind(texts[0], stats.shapes),
         "has the shape": has_the_shape,
-        "is a number of the shape": has_the_shape and all("number" in shape for shape in knowledge.shapes),
+        "is a number of the shape": has_the_shape and all("number" in shape for shape in stats.shapes),
         "is longer": min(max(length, 0), 3),
         "is shorter": min(max(-length, 0), 3),
         "has more values": min(max(count, 0), 3),
         "has fewer values": min(max(-count, 0), 3),
         "repeats values": 1 - len(set(texts)) / len(texts),
-        "was always there": knowledge.fill == 1 and knowledge.seen > 4,
+        "was always there": stats.fill == 1 and stats.seen > 4,
     }
     if profile and profile.patterns:
         features["has a known pattern" if pattern_of(texts[0]) in profile.patterns else "has a new pattern"] = 1
@@ -139,28 +139,28 @@ def beside_others(candidate: Candidate, others: Sequence[Candidate]) -> Features
     return features
 
 
-def on_the_page(candidate: Candidate, rule: Field, knowledge: Knowledge, page: Familiarity) -> Features:
+def on_the_page(candidate: Candidate, rule: Field, stats: RuleStats, page: PageSimilarity) -> Features:
     """Whether the page bears out a value of its own, by giving it to people and to machines alike."""
     texts, is_hidden = several(candidate.value), is_for_machines(candidate.locator)
     features: Features = {"is for other readers than the rule's": is_hidden != is_for_machines(rule)}
-    if "link" in knowledge.shapes:
+    if "link" in stats.shapes:
         return features
     if is_hidden:  # machines get `PT90M` where people get `1 hr 30`
         return features | {"is also shown" if appears(texts, page.text) else "is not shown": 1}
     return features | {"is also declared": sum(map(len, texts)) > 8 and appears(texts, page.declared)}
 
 
-def of_no_value(answer: str, knowledge: Knowledge, page: Familiarity, *, is_page: bool) -> Features:
+def of_no_value(answer: str, stats: RuleStats, page: PageSimilarity, *, is_page: bool) -> Features:
     """`answer` is that the value is absent, or that it is where no locator finds it."""
     features = {
         "bias": 1,
         "frame": page.frame,
         "content": page.content,
         "in a list": not is_page,
-        "several": knowledge.count > 0,
-        "has a label": knowledge.label is not None,
-        "was often absent": 1 - knowledge.fill,
-        "was always there": knowledge.fill == 1 and knowledge.seen > 4,
-        "is long": knowledge.length > 40,
+        "several": stats.count > 0,
+        "has a label": stats.label is not None,
+        "was often absent": 1 - stats.fill,
+        "was always there": stats.fill == 1 and stats.seen > 4,
+        "is long": stats.length > 40,
     }
     return {f"{answer}: {name}": value for name, value in features.items()}

@@ -26,8 +26,8 @@ from wrapsmith.wrapper.ballots import (
     several,
     tally,
 )
-from wrapsmith.wrapper.model import Backup, Field, Knowledge, Locator
-from wrapsmith.wrapper.recognition import Familiarity
+from wrapsmith.wrapper.model import Backup, Field, Locator, RuleStats
+from wrapsmith.wrapper.recognition import PageSimilarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
 from wrapsmith.wrapper.vote_features import BOTH_ENDS, has_a_label, has_the_rules_name, is_only_in_a_copy
@@ -54,13 +54,13 @@ class Election:
     def __init__(
         self,
         rule: Field,
-        knowledge: Knowledge,
-        page: Familiarity,
+        stats: RuleStats,
+        page: PageSimilarity,
         claimed: Claimed,
         *,
         works_here: bool,
     ) -> None:
-        self.rule, self.knowledge, self.page, self.works_here = rule, knowledge, page, works_here
+        self.rule, self.stats, self.page, self.works_here = rule, stats, page, works_here
         self._claimed = claimed
         self._records_with: Counter[Found] = Counter()
         self._records_by: Counter[int] = Counter()
@@ -69,31 +69,31 @@ class Election:
     @property
     def is_expected(self) -> bool:
         """Whether every one of several records had a value."""
-        return self.knowledge.fill == 1 and self.knowledge.seen > 4
+        return self.stats.fill == 1 and self.stats.seen > 4
 
     @cached_property
     def counting_may_fill(self) -> bool:
         """Counting nodes finds the neighbour of an absent value, so alone it is heard only where a name has gone."""
-        knowledge = self.knowledge
-        was_always_there = knowledge.label is None and knowledge.fill == 1
+        stats = self.stats
+        was_always_there = stats.label is None and stats.fill == 1
         if self.works_here:
-            return was_always_there and self.is_expected and all("number" in shape for shape in knowledge.shapes)
-        return not self.page.is_as_learned or (was_always_there and knowledge.seen > 2)
+            return was_always_there and self.is_expected and all("number" in shape for shape in stats.shapes)
+        return not self.page.is_as_learned or (was_always_there and stats.seen > 2)
 
     @cached_property
     def may_be_reworded(self) -> bool:
-        return self.knowledge.label is not None and not self.works_here and self.page.is_as_learned
+        return self.stats.label is not None and not self.works_here and self.page.is_as_learned
 
     @cached_property
     def absence(self) -> str:
-        label = self.knowledge.label
+        label = self.stats.label
         return f"There is no value {f'by the label {quoted(label)}' if label else f'at {self.rule.xpath}'}."
 
     def openers(self, voters: Sequence[Backup]) -> list[Backup]:
         """Who is asked first where a value may be absent: the rule's other spellings, and the strongest other names."""
         named = sorted(filter(is_named, voters), key=lambda each: -each.weight)
-        others = [each for each in named if each.evidence != self.knowledge.evidence]
-        return [each for each in named if each.evidence == self.knowledge.evidence] + others[:_OPENERS]
+        others = [each for each in named if each.evidence != self.stats.evidence]
+        return [each for each in named if each.evidence == self.stats.evidence] + others[:_OPENERS]
 
     def survey(self, ballots: Iterable[Sequence[Ballot]], records: int) -> None:
         """Note what each locator gives down the whole list: a column should vary and be filled as the field was."""
@@ -104,7 +104,7 @@ class Election:
 
     def confirm(self, first: Verdict, ballots: Sequence[Ballot], scope: Scope) -> Verdict:
         """The rule gave a value that its witness did not, one of an odd shape, or one on a page that has changed."""
-        own, *others = candidates = tally([(first.value, first.locator or self.rule, self.knowledge), *ballots])
+        own, *others = candidates = tally([(first.value, first.locator or self.rule, self.stats), *ballots])
         if not others and self._is_uncontested(own):
             return first
         situation = f"a value on a page {'as learned' if self.page.is_as_learned else 'that changed'}"
@@ -112,9 +112,7 @@ class Election:
         rival = max(others, key=chances.__getitem__, default=None)
         if rival and chances[rival] > chances[own] and self._is_of_another_kind(rival) <= self._is_of_another_kind(own):
             reason = f"The XPath gives {quoted(own.value)}, but its backups give {quoted(rival.value)}."
-            is_in_place = (
-                self.page.is_as_learned and is_specific(self.knowledge) and not looks_odd(own.value, self.knowledge)
-            )
+            is_in_place = self.page.is_as_learned and is_specific(self.stats) and not looks_odd(own.value, self.stats)
             is_sure = chances[rival] >= self._sure(scope) and self._may_be_trusted(rival) and not is_in_place
             return Verdict(rival.value, "recovered" if is_sure else "suspect", reason, rival.locator)
         if self._is_of_another_kind(own):
@@ -123,7 +121,7 @@ class Election:
             return first
         elif rival and chances[rival] > chances[ELSEWHERE]:
             reason = f"The XPath gives {quoted(own.value)}, but a backup gives {quoted(rival.value)}."
-        elif looks_odd(own.value, self.knowledge):
+        elif looks_odd(own.value, self.stats):
             reason = self._oddness(own.value)
         else:
             changed = "Too" if self.page.is_as_learned else "The page has changed, and too"
@@ -134,17 +132,17 @@ class Election:
         """The rule gave nothing. Is the value absent, or has it moved?"""
         found = tally(ballots)
         # Where a page's label is gone, a count leads to the value of another label.
-        may_count = self.counting_may_fill and not (scope.is_page and self.knowledge.label)
+        may_count = self.counting_may_fill and not (scope.is_page and self.stats.label)
         candidates = [each for each in found if (each.named or may_count) and not self._is_a_stand_in(each)]
         verdict = self._moved(candidates, scope) if candidates else None
         if verdict is None and self._is_under_a_new_label(found, scope):
-            label, (value, locator) = quoted(self.knowledge.label or ""), ballots[0][:2]
+            label, (value, locator) = quoted(self.stats.label or ""), ballots[0][:2]
             return Verdict(
                 value, "suspect", f"The label {label} is gone, and {quoted(value)} is in its place.", locator
             )
         if verdict:
             return verdict
-        if self.works_here or self.page.is_as_learned or self.knowledge.fill < 0.5:
+        if self.works_here or self.page.is_as_learned or self.stats.fill < 0.5:
             return Verdict(None, "missing", self.absence)
         return Verdict(None, "suspect", f"The page has changed, and {self._own_loss}.")
 
@@ -166,7 +164,7 @@ class Election:
             doubt = f"its backups disagree: {shown} or {quoted(others[0].value)}" if is_contested else doubt
             return Verdict(best.value, "suspect", f"{loss}, and {doubt}.", best.locator)
         is_a_variant = self.works_here or scope.is_page  # a whole column under another spelling is a change
-        if is_a_variant and self.page.is_as_learned and has_the_rules_name(best, self.rule, self.knowledge):
+        if is_a_variant and self.page.is_as_learned and has_the_rules_name(best, self.rule, self.stats):
             return Verdict(best.value, "ok", "", best.locator)
         return Verdict(best.value, "recovered", f"{loss}; its backups agree on {shown}.", best.locator)
 
@@ -178,25 +176,25 @@ class Election:
         return dict(zip([*candidates, *answers], softmax(list(scores)), strict=True))
 
     def features(self, candidates: Sequence[Candidate], answers: Sequence[str], scope: Scope) -> list[Features]:
-        rule, knowledge, page = self.rule, self.knowledge, self.page
+        rule, stats, page = self.rule, self.stats, self.page
         described = [
-            vote_features.of_votes(each, candidates, rule, knowledge)
-            | vote_features.of_value(each, knowledge)
+            vote_features.of_votes(each, candidates, rule, stats)
+            | vote_features.of_value(each, stats)
             | vote_features.beside_others(each, candidates)
-            | (vote_features.on_the_page(each, rule, knowledge, page) if scope.is_page else self._in_the_list(each))
+            | (vote_features.on_the_page(each, rule, stats, page) if scope.is_page else self._in_the_list(each))
             | {"is another field's": each.value in self._claimed(scope)}
             for each in candidates
         ]
-        return described + [vote_features.of_no_value(a, knowledge, page, is_page=scope.is_page) for a in answers]
+        return described + [vote_features.of_no_value(a, stats, page, is_page=scope.is_page) for a in answers]
 
     def _in_the_list(self, candidate: Candidate) -> Features:
-        knowledge = self.knowledge
-        variety = knowledge.profile.variety if knowledge.profile else 0.5
+        stats = self.stats
+        variety = stats.profile.variety if stats.profile else 0.5
         features: Features = {"recurs, where values vary": variety * (self._records_with[candidate.value] > 2)}
         if not self.works_here:
             fill = max(self._records_by[id(locator)] for locator, _ in candidate.voters) / self._records
-            features["fills more records"] = max(fill - knowledge.fill, 0)
-            features["fills fewer records"] = max(knowledge.fill - fill, 0)
+            features["fills more records"] = max(fill - stats.fill, 0)
+            features["fills fewer records"] = max(stats.fill - fill, 0)
         return features
 
     @staticmethod
@@ -206,7 +204,7 @@ class Election:
     def _is_uncontested(self, own: Candidate) -> bool:
         """The backups agree on a page that is as learned, or none that names the value is there to fall silent."""
         is_agreed = own.is_confirmed and self.page.is_as_learned
-        is_unheard = not self.page.is_redesigned and not any(map(is_specific, self.knowledge.backups))
+        is_unheard = not self.page.is_redesigned and not any(map(is_specific, self.stats.backups))
         return (is_agreed or is_unheard) and not self._is_of_another_kind(own)
 
     def _is_a_stand_in(self, candidate: Candidate) -> bool:
@@ -217,35 +215,31 @@ class Election:
     def _may_be_trusted(self, candidate: Candidate) -> bool:
         """A value that had a label, and is now known only by where it stands, may be another label's."""
         if not self.page.is_as_learned:
-            return self.knowledge.label is None or has_a_label(candidate) or candidate.is_confirmed
+            return self.stats.label is None or has_a_label(candidate) or candidate.is_confirmed
         names = {voter.evidence for _, voter in candidate.voters if is_specific(voter)}
-        keeps_a_name = bool(names - {self.knowledge.evidence}) or has_the_rules_name(
-            candidate, self.rule, self.knowledge
-        )
+        keeps_a_name = bool(names - {self.stats.evidence}) or has_the_rules_name(candidate, self.rule, self.stats)
         has_moved = has_a_label(candidate) and not candidate.counted.keys() >= _EVERY_COUNT
-        return (self.knowledge.label is None or keeps_a_name or has_moved) and not is_only_in_a_copy(
-            candidate, self.rule
-        )
+        return (self.stats.label is None or keeps_a_name or has_moved) and not is_only_in_a_copy(candidate, self.rule)
 
     def _is_under_a_new_label(self, found: Sequence[Candidate], scope: Scope) -> bool:
         """A value stands where it did, from both ends and from another label, while no count gives another."""
         counts = _EVERY_COUNT if scope.is_page else BOTH_ENDS  # a column has no labels around it
         is_unmoved = self.may_be_reworded and len(found) == 1 and found[0].counted.keys() >= counts
-        return is_unmoved and not looks_odd(found[0].value, self.knowledge)
+        return is_unmoved and not looks_odd(found[0].value, self.stats)
 
     def _is_of_another_kind(self, candidate: Candidate) -> bool:
-        value, shapes = candidate.value, self.knowledge.shapes
-        return looks_odd(value, self.knowledge) and (not isinstance(value, str) or is_another_kind(value, shapes))
+        value, shapes = candidate.value, self.stats.shapes
+        return looks_odd(value, self.stats) and (not isinstance(value, str) or is_another_kind(value, shapes))
 
     def _oddness(self, value: Found) -> str:
         if is_doubled(value):
             return f"{quoted(value)} has every value twice."
-        seen = " or ".join(f"'{shape}'" for shape in self.knowledge.shapes)
+        seen = " or ".join(f"'{shape}'" for shape in self.stats.shapes)
         return f"{quoted(value)} has the shape '{shape_of(several(value)[0])}', where it was {seen}."
 
     @cached_property
     def _own_loss(self) -> str:
-        label = self.knowledge.label
+        label = self.stats.label
         if label is None or self.rule.column or self.rule.row:
             return self._loss(self.rule)
         return f"the label {quoted(label)} is gone, or no longer beside a value"

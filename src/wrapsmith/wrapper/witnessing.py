@@ -9,9 +9,9 @@ from wrapsmith.values.text import fold, quoted
 from wrapsmith.wrapper.ballots import Ballot, Found, is_last_resort, is_named, is_specific, looks_odd
 from wrapsmith.wrapper.columns import Column
 from wrapsmith.wrapper.first_release import FirstReleaseElection, HandWeighted
-from wrapsmith.wrapper.model import Backup, Field, Knowledge, Locator
+from wrapsmith.wrapper.model import Backup, Field, Locator, RuleStats
 from wrapsmith.wrapper.reading import read
-from wrapsmith.wrapper.recognition import Familiarity
+from wrapsmith.wrapper.recognition import PageSimilarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Verdict
 from wrapsmith.wrapper.voting import Claimed, Election
@@ -24,10 +24,10 @@ def by_rule(rule: Field, scope: Scope) -> Verdict:
 
 
 def decide(
-    rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], page: Familiarity, claimed: Claimed
+    rule: Field, stats: RuleStats | None, scopes: Sequence[Scope], page: PageSimilarity, claimed: Claimed
 ) -> list[Verdict]:
-    verdicts = _voted(rule, knowledge, scopes, page, claimed)
-    for rival in knowledge.rivals if knowledge and knowledge.rivals and page.is_as_learned else ():
+    verdicts = _voted(rule, stats, scopes, page, claimed)
+    for rival in stats.rivals if stats and stats.rivals and page.is_as_learned else ():
         for verdict, scope, other in zip(verdicts, scopes, Column(rival, scopes, rule.many).values(), strict=True):
             if not other or other == verdict.value or verdict.status == "suspect":
                 continue
@@ -39,28 +39,28 @@ def decide(
 
 
 def _voted(
-    rule: Field, knowledge: Knowledge | None, scopes: Sequence[Scope], page: Familiarity, claimed: Claimed
+    rule: Field, stats: RuleStats | None, scopes: Sequence[Scope], page: PageSimilarity, claimed: Claimed
 ) -> list[Verdict]:
     column = Column(rule, scopes, rule.many)
     verdicts = [
         Verdict(value, "ok", "", rule) if value is not None else _by(rule.alternatives, rule, scope)
         for value, scope in zip(column.values(), scopes, strict=True)
     ]
-    if knowledge is None:
+    if stats is None:
         return verdicts
     empty = [number for number, verdict in enumerate(verdicts) if verdict.value is None]
     # On a changed page, one witness may have gone astray with the rule.
-    if page.is_redesigned or not (is_specific(knowledge) or page.is_as_learned):
+    if page.is_redesigned or not (is_specific(stats) or page.is_as_learned):
         doubted = [number for number, verdict in enumerate(verdicts) if verdict.value is not None]
     else:
-        doubted = _unwitnessed(column, verdicts, rule, knowledge) if len(empty) < len(verdicts) else []
+        doubted = _unwitnessed(column, verdicts, rule, stats) if len(empty) < len(verdicts) else []
     if not empty and not doubted:
         return verdicts
 
-    kind = FirstReleaseElection if isinstance(knowledge, HandWeighted) else Election
-    election = kind(rule, knowledge, page, claimed, works_here=len(empty) < len(verdicts))
+    kind = FirstReleaseElection if isinstance(stats, HandWeighted) else Election
+    election = kind(rule, stats, page, claimed, works_here=len(empty) < len(verdicts))
     is_settled = election.works_here or page.is_as_learned
-    voters = [each for each in knowledge.backups if not (is_settled and is_last_resort(each))]
+    voters = [each for each in stats.backups if not (is_settled and is_last_resort(each))]
     box = _BallotBox(scopes, rule.many)
     if empty and is_settled and not election.counting_may_fill and not election.may_be_reworded:
         # A value is often simply absent, so the rest are asked only once one of the strongest has found something.
@@ -89,15 +89,15 @@ def _by(locators: Sequence[Locator], rule: Field, scope: Scope) -> Verdict:
     return Verdict(None, "missing")
 
 
-def _unwitnessed(column: Column, verdicts: Sequence[Verdict], rule: Field, knowledge: Knowledge) -> list[int]:
+def _unwitnessed(column: Column, verdicts: Sequence[Verdict], rule: Field, stats: RuleStats) -> list[int]:
     """The records whose value is odd, or is not the one given by the first witness that gives any."""
-    is_odd = (lambda value: looks_odd(value, knowledge)) if rule.many else oddness_test(knowledge.shapes)
+    is_odd = (lambda value: looks_odd(value, stats)) if rule.many else oddness_test(stats.shapes)
     odd = set(filter(is_odd, {each.value for each in verdicts} - {None}))
     doubted = {number for number, each in enumerate(verdicts) if each.value in odd} if odd else set()
-    witnesses = (each for each in knowledge.backups if each.evidence != knowledge.evidence and not is_last_resort(each))
+    witnesses = (each for each in stats.backups if each.evidence != stats.evidence and not is_last_resort(each))
     asked: Sequence[int] = range(len(verdicts))
     silent: list[int] = []
-    for witness in islice(witnesses, _WITNESSES if is_named(knowledge) else 1):
+    for witness in islice(witnesses, _WITNESSES if is_named(stats) else 1):
         theirs = Column(witness, [column.scopes[number] for number in asked], rule.many)
         if not rule.alternatives and theirs.selects_as(column):
             return sorted(doubted)

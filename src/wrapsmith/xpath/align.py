@@ -1,4 +1,4 @@
-"""Line up the steps of several routes by edit distance (Nielandt et al., sections 4.2.2 and 4.2.3)."""
+"""Line up the steps of several paths by edit distance (Nielandt et al., sections 4.2.2 and 4.2.3)."""
 
 import math
 from collections import Counter
@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 from itertools import combinations
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.xpath.steps import SELF, Route, Step
+from wrapsmith.xpath.steps import SELF, LocationPath, Step
 
 # A step as its axis, what it names and its positions. Plain tuples compare far faster than steps do.
 _Key = tuple[str, tuple[str, ...], tuple[int, ...]]
@@ -40,18 +40,18 @@ class Costs:
 PAPER_COSTS = Costs()
 
 
-def distance(first: Route, second: Route, costs: Costs = PAPER_COSTS) -> float:
-    """The least cost of turning one route's steps into the other's."""
+def distance(first: LocationPath, second: LocationPath, costs: Costs = PAPER_COSTS) -> float:
+    """The least cost of turning one path's steps into the other's."""
     return _distance([_key(step) for step in first.steps], [_key(step) for step in second.steps], costs)
 
 
-def align(routes: Sequence[Route], costs: Costs = PAPER_COSTS) -> list[tuple[Step, ...]]:
-    """Each route's steps, in the order given, padded with `SELF` so that steps which correspond share an index."""
-    if len(routes) < 2:
-        return [route.steps for route in routes]
-    keys = [[_key(step) for step in route.steps] for route in routes]
+def align(locations: Sequence[LocationPath], costs: Costs = PAPER_COSTS) -> list[tuple[Step, ...]]:
+    """Each path's steps, in the order given, padded with `SELF` so that steps which correspond share an index."""
+    if len(locations) < 2:
+        return [location.steps for location in locations]
+    keys = [[_key(step) for step in location.steps] for location in locations]
     first, *others = _joining_order(keys, costs)
-    # A row holds indexes into its route's steps, and None for a gap.
+    # A row holds indexes into its path's steps, and None for a gap.
     rows: dict[int, list[int | None]] = {first: list(range(len(keys[first])))}
     columns = [Counter([key]) for key in keys[first]]
     for joining in others:
@@ -62,7 +62,7 @@ def align(routes: Sequence[Route], costs: Costs = PAPER_COSTS) -> list[tuple[Ste
         columns = [Counter({_GAP: height}) if i is None else columns[i] for i, _ in pairs]
         for column, j in zip(columns, rows[joining], strict=True):
             column[_GAP if j is None else keys[joining][j]] += 1
-    return [tuple(SELF if i is None else route.steps[i] for i in rows[n]) for n, route in enumerate(routes)]
+    return [tuple(SELF if i is None else location.steps[i] for i in rows[n]) for n, location in enumerate(locations)]
 
 
 def _key(step: Step) -> _Key:
@@ -76,7 +76,7 @@ _GAP = _key(SELF)
 
 
 def _joining_order(keys: list[list[_Key]], costs: Costs) -> list[int]:
-    """The closest pair, then always the route closest on average to those before it. Ties go by input order."""
+    """The closest pair, then always the path closest on average to those before it. Ties go by input order."""
     if len(keys) == 2:
         return [0, 1]
     apart = {(a, b): _distance(keys[a], keys[b], costs) for a, b in combinations(range(len(keys)), 2)}
@@ -88,7 +88,7 @@ def _joining_order(keys: list[list[_Key]], costs: Costs) -> list[int]:
 
 def _distance(first: list[_Key], second: list[_Key], costs: Costs) -> float:
     if costs.equal == 0:
-        # Routes on one page share most of their steps, and equal steps at either end then add nothing.
+        # Paths on one page share most of their steps, and equal steps at either end then add nothing.
         for _ in ("end", "start"):
             while first and second and first[-1] == second[-1]:
                 first, second = first[:-1], second[:-1]

@@ -38,18 +38,18 @@ PARENT = Step("node()", axis="parent")
 ANYWHERE = Step("node()", axis="descendant-or-self")  # what `//` stands for
 
 
-class Route(Struct, frozen=True, cache_hash=True, gc=False):
+class LocationPath(Struct, frozen=True, cache_hash=True, gc=False):
     """A location path, from the root if `absolute` and otherwise from the context node.
 
-    >>> print(Route((ANYWHERE, Step("li", (2,)), Step("href", axis="attribute"))))
+    >>> print(LocationPath((ANYWHERE, Step("li", (2,)), Step("href", axis="attribute"))))
     .//li[2]/@href
     """
 
     steps: tuple[Step, ...] = ()
     absolute: bool = False
 
-    def then(self, *steps: Step) -> "Route":
-        return Route(self.steps + steps, self.absolute)
+    def then(self, *steps: Step) -> "LocationPath":
+        return LocationPath(self.steps + steps, self.absolute)
 
     def __str__(self) -> str:
         parts: list[str] = []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from wrapsmith.errors import WrapsmithError
-from wrapsmith.xpath.steps import ANYWHERE, SELF, Route, Step
+from wrapsmith.xpath.steps import ANYWHERE, SELF, LocationPath, Step
 from wrapsmith.xpath.syntax import parse_step, split_steps
 
 
@@ -23,14 +23,14 @@ class UnsupportedStep(WrapsmithError):
         )
 
 
-def read_routes(xpaths: Iterable[str]) -> list[Route]:
+def read_paths(xpaths: Iterable[str]) -> list[LocationPath]:
     """The steps of each XPath."""
     if isinstance(xpaths, str):
         raise WrapsmithError(f"Give a list of XPaths to merge, not the one string {xpaths!r}.")
-    return [_read_route(xpath) for xpath in xpaths]
+    return [_read_path(xpath) for xpath in xpaths]
 
 
-def _read_route(xpath: str) -> Route:
+def _read_path(xpath: str) -> LocationPath:
     parts = split_steps(xpath)
     absolute = len(parts) > 1 and not parts[0]
     steps, offset = [], 0
@@ -46,7 +46,7 @@ def _read_route(xpath: str) -> Route:
             raise UnsupportedStep(xpath, part, offset, reason)
         steps.append(step)
         offset += len(part)
-    return Route(tuple(step for step in steps if step != SELF), absolute)
+    return LocationPath(tuple(step for step in steps if step != SELF), absolute)
 
 
 def _objection(step: Step) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from wrapsmith.xpath.steps import ANYWHERE, PARENT, SELF, Route, Step
+from wrapsmith.xpath.steps import ANYWHERE, PARENT, SELF, LocationPath, Step
 
 _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(rf"""'[^']*'|"[^"]*"|\d+(?:\.\d*)?|\$?{_NAME}(?::(?:{_NAME}|\*))?|::|//|\.\.|\S""")
@@ -85,10 +85,10 @@ def parse_step(text: str) -> Step | None:
     return Step(head["test"], tuple(int(p) if p.isdecimal() else p for p in predicates), axis)
 
 
-def parse_route(xpath: str) -> Route | None:
+def parse_path(xpath: str) -> LocationPath | None:
     """The steps of a location path, or `None` for any other expression, such as a union.
 
-    >>> parse_route("/ul//li[2]").steps[-1]
+    >>> parse_path("/ul//li[2]").steps[-1]
     Step(test='li', predicates=(2,), axis='child')
     """
     parts = split_steps(xpath)
@@ -98,7 +98,7 @@ def parse_route(xpath: str) -> Route | None:
     steps = [parse_step(part) if part else ANYWHERE for part in parts[absolute:]]
     if None in steps or not parts[-1]:
         return None
-    return Route(tuple(step for step in steps if step and step != SELF), absolute)
+    return LocationPath(tuple(step for step in steps if step and step != SELF), absolute)
 
 
 def _outermost(text: str) -> Iterator[re.Match[str]]:

@@ -90,9 +90,9 @@ def _kind(voter: Voter) -> tuple[object, ...]:
 
 def _takes_any_kind(candidate: Candidate, best: Candidate) -> bool:
     """Whether it takes every child of a list whose rule asks for more, and so notices new kinds of record."""
-    steps = candidate.path.route.steps
+    steps = candidate.path.location.steps
     is_plain = len(steps) > 1 and not steps[-1].predicates and steps[-2].test != "node()" and not candidate.path.union
-    return candidate.match is None and is_plain and any(step.predicates for step in best.path.route.steps[-1:])
+    return candidate.match is None and is_plain and any(step.predicates for step in best.path.location.steps[-1:])
 
 
 def _as_a_witness(voter: Voter, best: Voter) -> tuple[bool, ...]:

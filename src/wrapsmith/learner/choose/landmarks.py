@@ -10,7 +10,7 @@ from wrapsmith.learner.index.similarity import tag_path
 from wrapsmith.learner.propose.node_tests import NodeTests
 from wrapsmith.learner.propose.steps import bare, label_steps
 from wrapsmith.wrapper.selection import select
-from wrapsmith.xpath.steps import ANYWHERE, Route, Step, literal
+from wrapsmith.xpath.steps import ANYWHERE, LocationPath, Step, literal
 
 _EACH = 10
 _FEW = 4
@@ -72,11 +72,11 @@ def _labels(node: IndexedNode, places: Sequence[IndexedNode]) -> Iterator[str]:
 
 
 def _anywhere(step: Step) -> str:
-    return str(Route((ANYWHERE, step), True))
+    return str(LocationPath((ANYWHERE, step), True))
 
 
 def _path(node: IndexedNode) -> str:
-    return str(Route(tuple(map(bare, node.path_from(node.index.root))), True))
+    return str(LocationPath(tuple(map(bare, node.path_from(node.index.root))), True))
 
 
 def _in_turn(lists: Sequence[Sequence[str]]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.locate.records import IndexedRecord
-from wrapsmith.wrapper.model import Field, Knowledge
+from wrapsmith.wrapper.model import Field, RuleStats
 
 RECORDS = "_records"
 
@@ -45,7 +45,7 @@ class LearnedField:
     """A field's rule, what was learned about it, and where it was learned."""
 
     rule: Field
-    knowledge: Knowledge
+    stats: RuleStats
     places: list[IndexedNode]
     findings: Findings
 
@@ -54,7 +54,7 @@ class LearnedField:
 class LearnedList:
     keys: dict[str, Any]
     """The keys of the rule that selects the records."""
-    knowledge: Knowledge
+    stats: RuleStats
     fields: dict[str, LearnedField]
     records: list[IndexedRecord]
     findings: Findings

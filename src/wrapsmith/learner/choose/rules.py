@@ -15,7 +15,7 @@ from wrapsmith.learner.propose.backups import nameless_records
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.guards import BY_ITS_TEXT
-from wrapsmith.learner.propose.location_path import Guard
+from wrapsmith.learner.propose.proposed_path import Guard
 from wrapsmith.learner.propose.records import with_several_cells
 from wrapsmith.learner.propose.variants import or_plain_text
 from wrapsmith.learner.rank import laws
@@ -26,7 +26,7 @@ from wrapsmith.learner.rank.ranking import Output, Ranking
 from wrapsmith.learner.rank.records import Membership
 from wrapsmith.learner.rank.values import Targets
 from wrapsmith.values.text import quoted
-from wrapsmith.wrapper.model import Field, Knowledge, Rule, saved_weight
+from wrapsmith.wrapper.model import Field, Rule, RuleStats, saved_weight
 
 _COUNTED_ON = 400  # records, for a field's statistics
 
@@ -54,7 +54,7 @@ def field_from(
         **_keys(plain if plain is not best and all(plain.on(r).value is None for r in absent) else best),
         many=schema.many,
     )
-    knowledge = Knowledge(
+    stats = RuleStats(
         **_identity(rule, voter),
         **statistics_of(best, list(dict.fromkeys([*ranking.records, *evenly(records, _COUNTED_ON)]))),
         backups=backups_of(voter, others, outputs),
@@ -62,11 +62,11 @@ def field_from(
     )
     doubts = list(doubts_about_field(ranking, targets, confidence))
     findings = Findings(doubts, {schema.path: confidence}, notes_on(best.path.guards, f"a value of {schema.path}"))
-    return LearnedField(rule, knowledge, [targets.of(best)[0].node], findings)
+    return LearnedField(rule, stats, [targets.of(best)[0].node], findings)
 
 
 def _takes_one(candidate: Candidate) -> bool:
-    predicates = (each for step in candidate.path.route.steps[-1:] for each in step.predicates)
+    predicates = (each for step in candidate.path.location.steps[-1:] for each in step.predicates)
     return any(isinstance(each, int) or each.startswith("last()") for each in predicates)
 
 
@@ -95,7 +95,7 @@ def list_from(
     safe = {each: with_several_cells(each, anchors) for each in dict.fromkeys([*ranking.candidates, *outputs])}
     voter, *others = (voter_of(each, prior, Kind.RECORDS)._replace(candidate=own) for each, own in safe.items())
     keys = _keys(voter.candidate)
-    knowledge = Knowledge(
+    stats = RuleStats(
         **_identity(Rule(**keys), voter),
         fill=round(fmean(map(bool, ranking.outputs[ranking.best])), 2),
         seen=len(ranking.records),
@@ -108,7 +108,7 @@ def list_from(
     unmarked = [node for node in membership.unmarked if node.tag == anchors[0].tag]
     notes = [*notes_on(ranking.best.path.guards, "a record"), *notes_on_unmarked(unmarked)]
     findings = Findings(doubts, {path or RECORDS: confidence}, notes)
-    return LearnedList(keys, knowledge, fields, records, findings)
+    return LearnedList(keys, stats, fields, records, findings)
 
 
 def _nameless(ranking: Ranking, anchors: Sequence[IndexedNode]) -> dict[Candidate, Output]:

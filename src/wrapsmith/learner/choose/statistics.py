@@ -16,7 +16,7 @@ _PROFILED = 40  # records
 
 
 def statistics_of(rule: Candidate, records: Sequence[IndexedRecord]) -> dict[str, Any]:
-    """Those keys of a `Knowledge`."""
+    """Those keys of a `RuleStats`."""
     values = [rule.on(record).value for record in records]
     texts = [text for value in values for text in several(value or ())]
     return {

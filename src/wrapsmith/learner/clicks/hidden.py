@@ -39,7 +39,7 @@ def find_hidden(text: str, index: PageIndex) -> Hidden | None:
         holders_in_data(document) if index.is_data else [*scripts, *holders_in_markup(document, may_have_hosts=True)]
     )
     for kind, item in holders:
-        tree = index.scope.visit.opened(kind, item)  # type: ignore[arg-type]
+        tree = index.scope.cache.opened(kind, item)  # type: ignore[arg-type]
         for element in tree.iter_elements() if tree is not None and wanted in fold(tree.text) else ():
             is_it = isinstance(element, Element) and element.find() is None and fold(element.text) == wanted
             if is_it and (node := index.find(element)) and node.index.source:

@@ -15,8 +15,8 @@ from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate, Hit
 from wrapsmith.learner.propose.cuts import has_words
 from wrapsmith.learner.propose.evidence import Evidence
-from wrapsmith.learner.propose.location_path import LocationPath
 from wrapsmith.learner.propose.node_tests import By, NodeTest
+from wrapsmith.learner.propose.proposed_path import ProposedPath
 from wrapsmith.learner.propose.readers import ValueReader
 from wrapsmith.page.text import BLOCKS
 from wrapsmith.xpath.steps import ANYWHERE
@@ -34,7 +34,7 @@ def tag_kind(node: IndexedNode) -> str:
     return "key" if node.index.is_data else _TAG_KINDS.get(node.tag, "other")
 
 
-def origin_features(path: LocationPath) -> Features:
+def origin_features(path: ProposedPath) -> Features:
     """How the path was made."""
     return {
         f"evidence: {path.evidence}": 1,
@@ -44,8 +44,8 @@ def origin_features(path: LocationPath) -> Features:
     }
 
 
-def route_features(path: LocationPath) -> Features:
-    steps = path.route.steps
+def location_features(path: ProposedPath) -> Features:
+    steps = path.location.steps
     positions = [each for step in steps if step.axis == "child" for each in step.predicates if isinstance(each, int)]
     counted = (each - 1 for step in steps if step.axis != "child" for each in step.predicates if isinstance(each, int))
     jumps = sum(step.test == ANYWHERE.test and step.axis == ANYWHERE.axis for step in steps)
@@ -151,7 +151,7 @@ def _cut_features(reader: ValueReader, field: str) -> Features:
 def fit_features(candidate: Candidate, shown: Sequence[IndexedRecord], field: FieldView) -> Features:
     """How the locator as a whole meets the examples."""
     features: Features = {f"variant: {variant}": 1 for variant in candidate.variants}
-    features |= route_features(candidate.path)
+    features |= location_features(candidate.path)
     features["alternatives"] = len(candidate.alternatives)
     features["an alternative counts"] = any(each.evidence.is_positional for each in candidate.alternatives)
     node, text, attribute = next((hit for record in shown[:1] for hit in candidate.on(record).hits), Hit(None, ""))

@@ -18,7 +18,7 @@ class Images(NamedTuple):
 def images_with(node: IndexedNode, attribute: str, link_key: str) -> Images | None:
     """`None` unless one of the attribute's images has that address."""
     kind: InnerKind | None = "srcset" if "srcset" in attribute else "background" if "style" in attribute else None
-    tree = node.index.scope.visit.opened(kind, node.attributes[attribute]) if kind else None
+    tree = node.index.scope.cache.opened(kind, node.attributes[attribute]) if kind else None
     images = tree.select("img") if tree is not None else []
     keys = [node.index.link_key(image.attr("src") or "") for image in images]
     return Images(kind, images, keys.index(link_key) + 1) if kind and link_key in keys else None

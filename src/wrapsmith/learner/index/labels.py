@@ -115,12 +115,12 @@ def grid_place(cell: IndexedNode) -> tuple[int, int] | None:
     table = table_of(cell)
     if table is None or not isinstance(table.dom, Element) or not isinstance(cell.dom, Element):
         return None
-    return grid_of(table.dom, cell.index.scope.visit).place(cell.dom)
+    return grid_of(table.dom, cell.index.scope.cache).place(cell.dom)
 
 
 def grid_rows(table: IndexedNode) -> list[list[Element]]:
     assert isinstance(table.dom, Element)
-    return grid_of(table.dom, table.index.scope.visit).rows
+    return grid_of(table.dom, table.index.scope.cache).rows
 
 
 def cells_above(cell: IndexedNode) -> list[IndexedNode]:

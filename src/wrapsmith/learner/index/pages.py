@@ -59,7 +59,7 @@ class InnerDocument:
 class PageIndex:
     def __init__(self, scope: Scope, source: InnerDocument | None = None) -> None:
         self.scope, self.source = scope, source
-        self.page: Page = scope.visit.page
+        self.page: Page = scope.cache.page
         self.is_data = OPENERS[source.kind].is_data if source else self.page.kind != "html"
         """Whether its elements are keys, as in JSON and XML, and not markup."""
         self._documents: dict[Node, InnerDocument] = source.holder.index._documents if source else {}
@@ -104,13 +104,13 @@ class PageIndex:
         dom = None if item is None else owner(item)
         if dom is None or dom in self._by_dom:
             return None if dom is None else self._by_dom[dom]
-        tree, opened = root_of(dom), self.scope.visit.inner
+        tree, opened = root_of(dom), self.scope.cache.inner
         document = self._documents.get(tree) or (self._document(*opened[tree]) if tree in opened else None)
         return document.index._by_dom.get(dom) if document else None
 
     def _document(self, kind: InnerKind, item: Item) -> InnerDocument | None:
         comment = item if isinstance(item, Comment) else None
-        holder, tree = self.find(item if comment is None else comment.parent), self.scope.visit.opened(kind, item)
+        holder, tree = self.find(item if comment is None else comment.parent), self.scope.cache.opened(kind, item)
         if holder is None or tree is None:
             return None
         document = InnerDocument(holder, attribute_name(item), tree, kind, None if comment is None else comment.data)

@@ -32,7 +32,7 @@ class IndexedRecord:
     @staticmethod
     def at(anchor: IndexedNode, run: Sequence[Node] | None = None) -> "IndexedRecord":
         index = anchor.index
-        return IndexedRecord(Scope(index.scope.visit, anchor.dom, run), anchor, {})
+        return IndexedRecord(Scope(index.scope.cache, anchor.dom, run), anchor, {})
 
     @property
     def index(self) -> PageIndex:

@@ -76,9 +76,9 @@ class ListLearner:
         listed = self.learned_list()
         inner = listed.fields.values()
         rule = Field(**listed.keys, fields={name: each.rule for name, each in listed.fields.items()})
-        knowledge = replace(listed.knowledge, fields={name: each.knowledge for name, each in listed.fields.items()})
+        stats = replace(listed.stats, fields={name: each.stats for name, each in listed.fields.items()})
         places = [node for each in inner for node in each.places]
-        return LearnedField(rule, knowledge, places, Findings.of([listed.findings, *(each.findings for each in inner)]))
+        return LearnedField(rule, stats, places, Findings.of([listed.findings, *(each.findings for each in inner)]))
 
 
 def _outcome(learner: FieldLearner | ListLearner) -> FieldOutcome:

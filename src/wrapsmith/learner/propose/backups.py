@@ -15,14 +15,14 @@ from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.holders import Holder
 from wrapsmith.learner.propose.label_paths import evidence_of
-from wrapsmith.learner.propose.location_path import LocationPath
 from wrapsmith.learner.propose.node_tests import By, NodeTest
 from wrapsmith.learner.propose.paths import PathGenerator
+from wrapsmith.learner.propose.proposed_path import ProposedPath
 from wrapsmith.learner.propose.readers import ValueReader
 from wrapsmith.learner.propose.steps import NOT_BLANK, bare, contains_words, counted, quick_test
-from wrapsmith.xpath.steps import ANYWHERE, PARENT, Route, Step, is_plain_name, literal
+from wrapsmith.xpath.steps import ANYWHERE, PARENT, LocationPath, Step, is_plain_name, literal
 
-_LINKED_DATA = Holder(((Route((ANYWHERE, Step("script", ("@type='application/ld+json'",))), True), "json"),))
+_LINKED_DATA = Holder(((LocationPath((ANYWHERE, Step("script", ("@type='application/ld+json'",))), True), "json"),))
 _ANY_HEADING = "self::h2 or self::h3 or self::h4 or self::h5"
 _PARTS = 3
 _PADDED = "concat(' ', normalize-space())"
@@ -32,8 +32,8 @@ def loose_backups(generator: PathGenerator, best: Candidate, record: IndexedReco
     node, text, attribute = best.on(record).hits[0]
     read = best.reader.node
     if not record.is_page and not best.holder and not best.many and record.anchor.contains(read):
-        route = Route(tuple(map(counted, read.path_from(record.anchor))))
-        yield Candidate(LocationPath(route, Evidence.POSITION, ("place",)), best.reader, best.match)
+        location = LocationPath(tuple(map(counted, read.path_from(record.anchor))))
+        yield Candidate(ProposedPath(location, Evidence.POSITION, ("place",)), best.reader, best.match)
     if node is None or node.index is not record.index or node.index.is_data or attribute not in (None, "content"):
         return
     keys = {key: value for key, value in best.reader.options.items() if key in ("after", "before", "shape", "split")}
@@ -43,7 +43,10 @@ def loose_backups(generator: PathGenerator, best: Candidate, record: IndexedReco
         paths += _by_label(label, node, record, generator.field, best.many)
     for path in () if attribute else paths:
         yield Candidate(
-            replace(path, route=Route(path.route.steps, record.is_page)), reader, best.match, many=best.many
+            replace(path, location=LocationPath(path.location.steps, record.is_page)),
+            reader,
+            best.match,
+            many=best.many,
         )
     for path in _in_linked_data(node, best.many) if record.is_page and not best.locator.cuts else ():
         yield Candidate(path, ValueReader(node, "element"), best.match, _LINKED_DATA, best.many)
@@ -53,21 +56,21 @@ def nameless_records(best: Candidate, anchors: Sequence[IndexedNode]) -> Iterato
     """By where the list stands and how its records are built, which outlive every class and id."""
     own = [node for node in anchors if node.index is anchors[0].index]
     first, top = own[0], own[0].common_ancestor(own[-1])
-    if best.holder or top is first or not best.path.route.absolute:
+    if best.holder or top is first or not best.path.location.absolute:
         return
     above, below = top.path_from(first.index.root), list(map(bare, first.path_from(top)))
     start = list(map(counted, above))
     builds = [
-        dict.fromkeys(str(Route(tuple(map(bare, each.path_from(node))))) for each in node.descendants(30))
+        dict.fromkeys(str(LocationPath(tuple(map(bare, each.path_from(node))))) for each in node.descendants(30))
         for node in evenly(own, 12)
     ]
     parts = sorted((part for part in builds[0] if all(part in build for build in builds)), key=len, reverse=True)
     for count in range(min(len(parts), _PARTS) + 1):
-        route = Route((*start, *below[:-1], below[-1].where(*parts[:count])), True)
-        yield Candidate(LocationPath(route, Evidence.STRUCTURE, ("place and build",)), best.reader)
+        location = LocationPath((*start, *below[:-1], below[-1].where(*parts[:count])), True)
+        yield Candidate(ProposedPath(location, Evidence.STRUCTURE, ("place and build",)), best.reader)
 
 
-def _by_word(node: IndexedNode, field: str, many: bool) -> Iterator[LocationPath]:
+def _by_word(node: IndexedNode, field: str, many: bool) -> Iterator[ProposedPath]:
     """A redesign renames `recipe-ingredients`, but the new name often keeps the word that matters."""
     entry = next((above for above in node.wrappers() if above.tag in ("li", "p")), node)
     for above in islice(node.ancestors_or_self(), 4):
@@ -80,27 +83,29 @@ def _by_word(node: IndexedNode, field: str, many: bool) -> Iterator[LocationPath
             steps = (named, ANYWHERE, bare(entry)) if is_holder else (named.where(f"not(.//{named})"),)
             if is_holder or above.size == node.size:
                 test = NodeTest(above, named, By.CLASS_WORD, word)
-                yield LocationPath(Route((ANYWHERE, *steps)), Evidence.CLASS, ("any name",), (test,), is_loose=True)
+                yield ProposedPath(
+                    LocationPath((ANYWHERE, *steps)), Evidence.CLASS, ("any name",), (test,), is_loose=True
+                )
 
 
-def _by_label(label: Label, node: IndexedNode, record: IndexedRecord, field: str, many: bool) -> Iterator[LocationPath]:
+def _by_label(label: Label, node: IndexedNode, record: IndexedRecord, field: str, many: bool) -> Iterator[ProposedPath]:
     span, phrase = label.span, _phrase(label, field)
     if span is None or label.follows or evidence_of(label, field) is not Evidence.LABEL or not phrase:
         return
     tests = (f"string-length({NOT_BLANK}) < {len(label.text) + 16}", contains_words(f" {phrase}", _PADDED))
-    routes: list[tuple[Step, ...]] = []
+    locations: list[tuple[Step, ...]] = []
     if many and record.is_page and is_heading(span):
         heading = Step("*", (_ANY_HEADING, *tests, "last()"), "descendant")
-        routes = [(heading, Step(tag, (1,), "following"), PARENT, Step(tag)) for tag in ("li", "p")]
+        locations = [(heading, Step(tag, (1,), "following"), PARENT, Step(tag)) for tag in ("li", "p")]
     elif not many and span.end == node.start and record.is_page:
         here = Step("text()", ("not(parent::script)", quick_test(phrase), *tests))
         spans = node.spans
         climb = [PARENT] * (1 + (spans[0].node.depth - node.depth if len(spans) > 1 else 0))
-        routes = [(ANYWHERE, Step("body"), ANYWHERE, here, Step("text()", (NOT_BLANK, 1), "following"), *climb)]
+        locations = [(ANYWHERE, Step("body"), ANYWHERE, here, Step("text()", (NOT_BLANK, 1), "following"), *climb)]
     elif not many and span.end == node.start and span.node.parent is node.parent:
-        routes = [(ANYWHERE, bare(span.node).where(*tests), Step("*", (1,), "following-sibling"))]
-    for steps in routes:
-        yield LocationPath(Route(steps), Evidence.LABEL_WORDS, ("any label",), (), label, is_loose=True)
+        locations = [(ANYWHERE, bare(span.node).where(*tests), Step("*", (1,), "following-sibling"))]
+    for steps in locations:
+        yield ProposedPath(LocationPath(steps), Evidence.LABEL_WORDS, ("any label",), (), label, is_loose=True)
 
 
 def _phrase(label: Label, field: str) -> str:
@@ -110,7 +115,7 @@ def _phrase(label: Label, field: str) -> str:
     return " ".join(named[:1] or used).removesuffix("s")
 
 
-def _in_linked_data(node: IndexedNode, many: bool) -> Iterator[LocationPath]:
+def _in_linked_data(node: IndexedNode, many: bool) -> Iterator[ProposedPath]:
     """Sites move their schema.org markup from attributes into JSON-LD. The term that they used stays the same."""
     marked = (above for above in islice(node.ancestors_or_self(), 4) if many or above.size == node.size)
     terms = [term for above in marked for term in above.attributes.get("itemprop", "").split()]
@@ -118,8 +123,8 @@ def _in_linked_data(node: IndexedNode, many: bool) -> Iterator[LocationPath]:
     if term is None or (term == "name" and not any(a.tag in HEADINGS for a in islice(node.ancestors_or_self(), 2))):
         return
     others = " or ".join(f"@type={literal(kind)}" for kind in lexicon.PAGE_PART_TYPES)
-    thing = Route((ANYWHERE, Step("*", ("@type", f"not({others})", "not(ancestor::*[@type])"))), True)
+    thing = LocationPath((ANYWHERE, Step("*", ("@type", f"not({others})", "not(ancestor::*[@type])"))), True)
     key = Step(lexicon.SUPERSEDED_TERMS.get(term, term))
     leaves = [(key.where("not(*)"),), (key, ANYWHERE, Step("text")), (key.where("not(.//text)"), Step("name"))]
-    first, *rest = (LocationPath(thing.then(*steps), Evidence.JSON, ("same term",), is_loose=True) for steps in leaves)
+    first, *rest = (ProposedPath(thing.then(*steps), Evidence.JSON, ("same term",), is_loose=True) for steps in leaves)
     yield replace(first, union=tuple(rest))

@@ -13,14 +13,14 @@ from wrapsmith.learner.locate.matches import Match
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.holders import Holder
-from wrapsmith.learner.propose.location_path import LocationPath
+from wrapsmith.learner.propose.proposed_path import ProposedPath
 from wrapsmith.learner.propose.readers import ValueReader
 from wrapsmith.page import Item
 from wrapsmith.page.dom import attribute_name, compiled, owner
 from wrapsmith.wrapper.model import Locator
 from wrapsmith.wrapper.reading import Value, locate, select_inside, texts_of
 from wrapsmith.wrapper.selection import quickened, select
-from wrapsmith.xpath.steps import Route
+from wrapsmith.xpath.steps import LocationPath
 
 
 class Hit(NamedTuple):
@@ -41,7 +41,7 @@ NOTHING = Result()
 
 @dataclass(eq=False)
 class Candidate:
-    path: LocationPath
+    path: ProposedPath
     reader: ValueReader
     match: Match | None = None
     """The place of an example that it was made from. A rule for records has none."""
@@ -81,7 +81,7 @@ class Candidate:
     @cached_property
     def counts(self) -> bool:
         """Whether it takes the nth of something, whatever else it names."""
-        steps = (step for step in (*self.path.route.steps, *self.reader.tail) if step.axis == "child")
+        steps = (step for step in (*self.path.location.steps, *self.reader.tail) if step.axis == "child")
         predicates = (each for step in steps for each in step.predicates)
         is_nth = any(isinstance(each, int) or each.startswith("last()") for each in predicates)
         return is_nth or (self.reader.options.get("occurrence", 1) != 1 and not self.reader.words)
@@ -106,22 +106,22 @@ class Candidate:
 
     def select(self, record: IndexedRecord) -> Sequence[Item]:
         path, scope = self.path, record.scope
-        if not 0 < path.head < len(path.route.steps) or self.holder or path.grid or path.union:
+        if not 0 < path.head < len(path.location.steps) or self.holder or path.grid or path.union:
             return locate(self._selecting, scope)
         # The paths to a set share a few containers, and a few ways down from them.
-        steps, cache = path.route.steps, record.cache
-        head = Route(steps[: path.head], path.route.absolute)
+        steps, cache = path.location.steps, record.cache
+        head = LocationPath(steps[: path.head], path.location.absolute)
         if head not in cache:
             cache[head] = tuple(select(str(head), scope))
         key = (cache[head], steps[path.head :], self.reader.tail)
         if key not in cache:
-            onward = compiled(quickened("$heads" + str(Route((*key[1], *key[2]), True))))
+            onward = compiled(quickened("$heads" + str(LocationPath((*key[1], *key[2]), True))))
             cache[key] = onward(scope.node, heads=list(key[0])) if key[0] else []
         found: list[Item] = cache[key]
         return found
 
     def varied(
-        self, variant: str, *, path: LocationPath | None = None, reader: ValueReader | None = None
+        self, variant: str, *, path: ProposedPath | None = None, reader: ValueReader | None = None
     ) -> "Candidate":
         return replace(
             self, path=path or self.path, reader=reader or self.reader, variants=(*self.variants, variant), origin=self
@@ -145,7 +145,7 @@ def _read(candidate: Candidate, items: Sequence[Item], record: IndexedRecord) ->
         key = (item, owner(item), attribute_name(item), reading) if isinstance(item, str) else (item, reading)
         if key not in cache:
             node, name = record.index.find(item), attribute_name(item)
-            own = select_inside([item], [image], record.scope.visit) if image else [item]
+            own = select_inside([item], [image], record.scope.cache) if image else [item]
             cache[key] = [Hit(node, text, name) for _, text in texts_of(own, locator, record.scope)]
         found: list[Hit] = cache[key]
         return found

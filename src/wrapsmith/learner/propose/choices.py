@@ -8,12 +8,12 @@ from wrapsmith.learner.locate.matches import Match
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.evidence import Evidence
-from wrapsmith.learner.propose.holders import holder_route
-from wrapsmith.learner.propose.location_path import LocationPath, along
+from wrapsmith.learner.propose.holders import holder_location
 from wrapsmith.learner.propose.paths import PathGenerator
+from wrapsmith.learner.propose.proposed_path import ProposedPath, along
 from wrapsmith.learner.propose.readers import ValueReader, readers
 from wrapsmith.learner.propose.steps import NOT_BLANK, bare, counted
-from wrapsmith.xpath.steps import ANYWHERE, PARENT, Route, Step, literal
+from wrapsmith.xpath.steps import ANYWHERE, PARENT, LocationPath, Step, literal
 
 CHOSEN = "chosen option"
 
@@ -31,7 +31,7 @@ def for_the_chosen(
     generator: PathGenerator, choice: Choice, match: Match, record: IndexedRecord, *, many: bool = False
 ) -> Iterator[Candidate]:
     control, node = choice.control, match.node
-    holder = holder_route(node, record, generator.tests)
+    holder = holder_location(node, record, generator.tests)
     if node.contains(control) and len(buttons_in(node)) > 1:  # loose text, as in `<input checked> High <input> Low`
         onward: tuple[Step, ...] = ()
         own = [ValueReader(control, "text after", (Step("text()", (NOT_BLANK, 1), "following-sibling"),))]
@@ -43,7 +43,7 @@ def for_the_chosen(
         yield from (Candidate(whole, reader, match, holder, many) for reader in own)
 
 
-def _to_the_control(generator: PathGenerator, choice: Choice, record: IndexedRecord) -> Iterator[LocationPath]:
+def _to_the_control(generator: PathGenerator, choice: Choice, record: IndexedRecord) -> Iterator[ProposedPath]:
     control, group = choice
     default = " or not(ancestor::select//@selected)" * (not choice.is_marked)
     state = f"@selected{default}" if control.tag == "option" else "@checked"
@@ -52,9 +52,9 @@ def _to_the_control(generator: PathGenerator, choice: Choice, record: IndexedRec
         yield from (path.then(down) for path in generator.paths(group, record))
     if control.tag == "input" and (name := control.attributes.get("name")):
         is_absolute = record.anchor.parent is None or control.index is not record.index
-        route = Route((ANYWHERE, bare(control).where(f"@name={literal(name)}", state)), is_absolute)
+        location = LocationPath((ANYWHERE, bare(control).where(f"@name={literal(name)}", state)), is_absolute)
         if all(each.attributes.get("name") == name for each in rivals_in(group, control)):
-            yield LocationPath(route, Evidence.ATTRIBUTE, ("own name",))
+            yield ProposedPath(location, Evidence.ATTRIBUTE, ("own name",))
 
 
 def _between(control: IndexedNode, node: IndexedNode) -> tuple[Step, ...]:

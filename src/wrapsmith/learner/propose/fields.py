@@ -12,18 +12,18 @@ from wrapsmith.learner.propose.candidates import Candidate
 from wrapsmith.learner.propose.choices import chosen_at, for_the_chosen
 from wrapsmith.learner.propose.cuts import splits
 from wrapsmith.learner.propose.evidence import Evidence
-from wrapsmith.learner.propose.holders import holder_route
-from wrapsmith.learner.propose.location_path import LocationPath
+from wrapsmith.learner.propose.holders import holder_location
 from wrapsmith.learner.propose.pairs import for_pairs
 from wrapsmith.learner.propose.paths import PathGenerator
+from wrapsmith.learner.propose.proposed_path import ProposedPath
 from wrapsmith.learner.propose.readers import ValueReader, readers, readers_beside
 from wrapsmith.learner.propose.sets import COSTS, set_paths
 from wrapsmith.learner.propose.steps import attribute_step, full_path
 from wrapsmith.page.text import BLOCKS, text_of
 from wrapsmith.values.patterns import LINE_BREAK
 from wrapsmith.wrapper.reading import as_lines
-from wrapsmith.xpath.merge import merge_routes
-from wrapsmith.xpath.steps import Route
+from wrapsmith.xpath.merge import merge_paths
+from wrapsmith.xpath.steps import LocationPath
 
 Shortlist = Callable[[Match, list[ValueReader]], list[ValueReader]]
 
@@ -51,10 +51,10 @@ def for_one_value(
     if choice := chosen_at(match, record):
         yield from for_the_chosen(generator, choice, match, record)
         return
-    here = LocationPath(Route(), Evidence.POSITION, ("beside",))
+    here = ProposedPath(LocationPath(), Evidence.POSITION, ("beside",))
     yield from (Candidate(here, reader, match) for reader in keep(match, list(readers_beside(match, record.anchor))))
-    holder = holder_route(match.node, record, generator.tests)
-    paths: dict[tuple[IndexedNode, int | None], list[LocationPath]] = {}
+    holder = holder_location(match.node, record, generator.tests)
+    paths: dict[tuple[IndexedNode, int | None], list[ProposedPath]] = {}
     likeliest = keep(match, list(readers(match, generator.tests)))
     for number, reader in enumerate(likeliest[:_WITH_EVERY_PATH] if briefly else likeliest):
         key = (reader.node, reader.start)
@@ -64,7 +64,7 @@ def for_one_value(
         yield from (Candidate(path, reader, match, holder) for path in chosen)
 
 
-def _one_of_each_kind(paths: Sequence[LocationPath]) -> list[LocationPath]:
+def _one_of_each_kind(paths: Sequence[ProposedPath]) -> list[ProposedPath]:
     return list({(p.evidence, p.generators, p.method): p for p in reversed(paths) if not p.is_loose}.values())[::-1]
 
 
@@ -72,8 +72,10 @@ def merged(generator: PathGenerator, places: Sequence[tuple[Match, IndexedRecord
     """The first paper's method: merge the examples' full paths from their records."""
     first, record = places[0]
     if first.node.index is record.index and all(own.anchor.contains(match.node) for match, own in places):
-        route = merge_routes([full_path(match.node, own.anchor) for match, own in places[:8]], COSTS)
-        path = LocationPath(Route(route.steps, record.is_page), Evidence.POSITION, ("merged",), method="align")
+        location = merge_paths([full_path(match.node, own.anchor) for match, own in places[:8]], COSTS)
+        path = ProposedPath(
+            LocationPath(location.steps, record.is_page), Evidence.POSITION, ("merged",), method="align"
+        )
         own = [reader for reader in readers(first, generator.tests) if reader.node is first.node]
         yield from (Candidate(path, reader, first) for reader in own[:_WITH_EVERY_PATH])
 
@@ -112,7 +114,7 @@ def _of_set(
     paths = (
         generator.paths(reader.node, record, reader.start) if is_one_element else set_paths(generator, nodes, record)
     )
-    holder = holder_route(match.node, record, generator.tests, repeated=True)
+    holder = holder_location(match.node, record, generator.tests, repeated=True)
     return (Candidate(path, reader, match, holder, many=True) for path in paths)
 
 
@@ -158,7 +160,7 @@ def _splits(generator: PathGenerator, group: Sequence[Match], record: IndexedRec
     whole = ValueReader(node, "split elements" if in_pieces else "split text", tail, start=first.start)
     options = [keys for keys in splits(text, [each.folded for each in group]) if not in_pieces or keys["split"] != " "]
     paths = _one_of_each_kind(list(generator.paths(node, record, first.start))) if options else []
-    holder = holder_route(node, record, generator.tests)
+    holder = holder_location(node, record, generator.tests)
     for keys in options[:_SETS]:
         reader = replace(whole, options=keys)
         yield from (Candidate(path, reader, first, holder, many=True) for path in paths)

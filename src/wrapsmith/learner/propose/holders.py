@@ -16,15 +16,15 @@ from wrapsmith.page.holders import NEXT_PUSH, is_code
 from wrapsmith.page.inner import OPENERS, InnerKind
 from wrapsmith.page.strings import HTML_TAG
 from wrapsmith.wrapper.model import Inside
-from wrapsmith.xpath.steps import ANYWHERE, Route, Step, literal
+from wrapsmith.xpath.steps import ANYWHERE, LocationPath, Step, literal
 
 _NAMED_TAG = re.compile(r"""\b(?:id|class)=(["'])[A-Za-z_][A-Za-z_ -]*\1""")
 
 
 @dataclass(frozen=True)
 class Holder:
-    steps: tuple[tuple[Route, InnerKind], ...]
-    """From the record inwards, the route to each node that holds a document, and that document's kind."""
+    steps: tuple[tuple[LocationPath, InnerKind], ...]
+    """From the record inwards, the path to each node that holds a document, and that document's kind."""
 
     @property
     def is_data(self) -> bool:
@@ -32,37 +32,43 @@ class Holder:
 
     def keys(self, xpath: str) -> dict[str, Any]:
         """Those of a locator for what `xpath` selects in the innermost document."""
-        first, *later = (*(str(route) for route, _ in self.steps), xpath)
+        first, *later = (*(str(location) for location, _ in self.steps), xpath)
         inside = tuple(Inside(kind=kind, xpath=own) for (_, kind), own in zip(self.steps, later, strict=True))
         is_json = [step.kind for step in inside] == ["json"]  # which the first format can say
         return {"xpath": first, "json": xpath} if is_json else {"xpath": first, "inside": inside}
 
 
-def holder_route(
+def holder_location(
     node: IndexedNode, record: IndexedRecord, tests: NodeTests, *, repeated: bool = False
 ) -> Holder | None:
     """`None` unless `node` is in a document inside the record. A `repeated` node may have its like in several."""
-    steps: list[tuple[Route, InnerKind]] = []
+    steps: list[tuple[LocationPath, InnerKind]] = []
     while (source := node.index.source) and node.index is not record.index:
         top = record.anchor if source.holder.index is record.index else source.holder.index.root
-        steps.insert(0, (_route(source, node, top, tests, repeated), source.kind))
+        steps.insert(0, (_location(source, node, top, tests, repeated), source.kind))
         node = source.holder
     return Holder(tuple(steps)) if steps else None
 
 
-def _route(source: InnerDocument, node: IndexedNode, top: IndexedNode, tests: NodeTests, repeated: bool) -> Route:
+def _location(
+    source: InnerDocument, node: IndexedNode, top: IndexedNode, tests: NodeTests, repeated: bool
+) -> LocationPath:
     holder, is_absolute = source.holder, top.parent is None
     if source.comment is not None:
-        return Route((ANYWHERE, Step("comment()", (f"contains(., {literal(_mark_of(source.comment))})",))), is_absolute)
+        return LocationPath(
+            (ANYWHERE, Step("comment()", (f"contains(., {literal(_mark_of(source.comment))})",))), is_absolute
+        )
     tail = (attribute_step(source.attribute),) if source.attribute else ()
     if holder is top:
-        return Route(tail)
+        return LocationPath(tail)
     if holder.tag == "script" and not tail:
-        return Route((ANYWHERE, _script_step(source, node, tests)), is_absolute)
-    routes = [Route((*steps, *tail), is_absolute) for steps in _ways_down(holder, top, tests, repeated)]
+        return LocationPath((ANYWHERE, _script_step(source, node, tests)), is_absolute)
+    locations = [LocationPath((*steps, *tail), is_absolute) for steps in _ways_down(holder, top, tests, repeated)]
     if repeated or source.kind == "json":
-        return routes[0]
-    return next((r for r in routes if list(map(owner, compiled(str(r))(top.dom)[:1])) == [holder.dom]), routes[-1])
+        return locations[0]
+    return next(
+        (r for r in locations if list(map(owner, compiled(str(r))(top.dom)[:1])) == [holder.dom]), locations[-1]
+    )
 
 
 def _ways_down(holder: IndexedNode, top: IndexedNode, tests: NodeTests, repeated: bool) -> Iterator[tuple[Step, ...]]:

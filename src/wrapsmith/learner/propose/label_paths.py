@@ -11,8 +11,8 @@ from wrapsmith.learner.index.names import is_about
 from wrapsmith.learner.index.nodes import IndexedNode, TextSpan
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.evidence import Evidence
-from wrapsmith.learner.propose.location_path import LocationPath, anywhere
 from wrapsmith.learner.propose.node_tests import NodeTests
+from wrapsmith.learner.propose.proposed_path import ProposedPath, anywhere
 from wrapsmith.learner.propose.steps import (
     HAS_DIGIT,
     NOT_BLANK,
@@ -25,7 +25,7 @@ from wrapsmith.learner.propose.steps import (
 )
 from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.text import collapse
-from wrapsmith.xpath.steps import ANYWHERE, PARENT, Route, Step, literal
+from wrapsmith.xpath.steps import ANYWHERE, PARENT, LocationPath, Step, literal
 
 _FARTHEST = 5  # levels, from a label or a value up to where they meet
 
@@ -38,7 +38,7 @@ def evidence_of(label: Label, field: str) -> Evidence:
 
 def from_label(
     label: Label, node: IndexedNode, record: IndexedRecord, tests: NodeTests, field: str
-) -> Iterator[LocationPath]:
+) -> Iterator[ProposedPath]:
     span, evidence = label.span, evidence_of(label, field)
     assert span is not None
     common = span.node.common_ancestor(node)
@@ -49,28 +49,28 @@ def from_label(
         return
     spellings, top = _across(span, node, follows=label.follows)
     starts = [
-        LocationPath(route, evidence, ("label",), (), label, is_loose=number > 0)
+        ProposedPath(location, evidence, ("label",), (), label, is_loose=number > 0)
         for number, steps in enumerate(spellings)
-        for route in _from_record(steps, span.node, record)
+        for location in _from_record(steps, span.node, record)
     ]
     if record.is_page and spellings:  # the same label may stand elsewhere too
         for test in islice(
             filter(None, (tests.lasting(above) for above in islice(common.ancestors_or_self(), 1, 9))), 1
         ):
-            route = Route((ANYWHERE, test.step, ANYWHERE, *spellings[0]), True)
-            starts.append(LocationPath(route, evidence, ("label in a named region",), (test,), label))
+            location = LocationPath((ANYWHERE, test.step, ANYWHERE, *spellings[0]), True)
+            starts.append(ProposedPath(location, evidence, ("label in a named region",), (test,), label))
     chain = node.path_from(top)
     for start in starts:
-        yield replace(start, route=start.route.then(*map(counted, chain)))
+        yield replace(start, location=start.location.then(*map(counted, chain)))
         if any(len(each.same_tag) > 1 for each in chain):
-            yield replace(start, route=start.route.then(*map(bare, chain)))
+            yield replace(start, location=start.location.then(*map(bare, chain)))
         for test in tests.of(node, field)[:1] if chain else ():
             yield replace(start.then(anywhere(test, "own name")), evidence=evidence)
     if record.is_page and label.side is Side.BEFORE and span.end == node.start and node.size and not node.children:
         # Whatever the markup becomes, the value may stay the next text after its label.
         here = Step("text()", (quick_test(span.raw), text_tests(span.raw)[1]))
-        route = Route((ANYWHERE, here, Step("text()", (NOT_BLANK, 1), "following"), PARENT), True)
-        yield LocationPath(route, evidence, ("next text",), (), label, is_loose=True)
+        location = LocationPath((ANYWHERE, here, Step("text()", (NOT_BLANK, 1), "following"), PARENT), True)
+        yield ProposedPath(location, evidence, ("next text",), (), label, is_loose=True)
 
 
 def _across(span: TextSpan, node: IndexedNode, *, follows: bool) -> tuple[list[tuple[Step, ...]], IndexedNode]:
@@ -92,19 +92,19 @@ def _across(span: TextSpan, node: IndexedNode, *, follows: bool) -> tuple[list[t
     return [(step, *onward) for step in label_steps(span, holder)], theirs
 
 
-def _from_record(steps: tuple[Step, ...], first: IndexedNode, record: IndexedRecord) -> Iterator[Route]:
-    """`steps`, which start at or a little above `first`, as a route from the record."""
+def _from_record(steps: tuple[Step, ...], first: IndexedNode, record: IndexedRecord) -> Iterator[LocationPath]:
+    """`steps`, which start at or a little above `first`, as a path from the record."""
     anchor = record.anchor
     if anchor.contains(first):
-        yield Route((ANYWHERE, *steps), anchor.parent is None)
+        yield LocationPath((ANYWHERE, *steps), anchor.parent is None)
         if anchor.tag == steps[0].test:
-            yield Route((steps[0].along("self"), *steps[1:]))
+            yield LocationPath((steps[0].along("self"), *steps[1:]))
     elif record.contains(first) and anchor.parent:
         sibling = bare(first.path_from(anchor.parent)[0]).along("following-sibling")
-        yield Route((sibling, steps[0].along("descendant-or-self"), *steps[1:]))
+        yield LocationPath((sibling, steps[0].along("descendant-or-self"), *steps[1:]))
 
 
-def under_header(node: IndexedNode, record: IndexedRecord) -> Iterator[LocationPath]:
+def under_header(node: IndexedNode, record: IndexedRecord) -> Iterator[ProposedPath]:
     """A small table inside the record, with its labels in one row and its values in the next."""
     cell = next((above for above in islice(node.ancestors_or_self(), 4) if above.tag == "td"), None)
     table = next((above for above in node.ancestors_or_self() if above.tag == "table"), None) if cell else None
@@ -116,11 +116,11 @@ def under_header(node: IndexedNode, record: IndexedRecord) -> Iterator[LocationP
         named = f"*/tr/th[{text_tests(header.dom.text)[0]}]"
         place = f"position() = count(../../../{named}/preceding-sibling::*) + 1"
         steps = (ANYWHERE, Step("table", (named,)), Step("*"), Step("tr", ("td", 1)), Step("*", (place,)))
-        route = Route((*steps, *map(counted, node.path_from(cell))), record.is_page)
-        yield LocationPath(route, Evidence.LABEL, ("header",), (), Label(collapse(header.dom.text), Side.HEADER))
+        location = LocationPath((*steps, *map(counted, node.path_from(cell))), record.is_page)
+        yield ProposedPath(location, Evidence.LABEL, ("header",), (), Label(collapse(header.dom.text), Side.HEADER))
 
 
-def by_own_words(node: IndexedNode, record: IndexedRecord, field: str) -> Iterator[LocationPath]:
+def by_own_words(node: IndexedNode, record: IndexedRecord, field: str) -> Iterator[ProposedPath]:
     """The value was typed with its label or its unit, as in `Effective: 3 May 2025` or `12 comments`."""
     text = collapse(node.dom.text) if node.size < 120 and not node.index.is_data else ""
     if not re.search(r"\d", text):
@@ -137,5 +137,5 @@ def by_own_words(node: IndexedNode, record: IndexedRecord, field: str) -> Iterat
     short = f"string-length(normalize-space()) < {2 * node.size + 20}"
     loose = Step("*", (f"text()[{quick_test(label.text)}][{contains_words(label.text.lower())}]", short, HAS_DIGIT))
     for step in (exact, loose):
-        route = Route((ANYWHERE, step), record.is_page)
-        yield LocationPath(route, Evidence.LABEL, ("own words",), (), label, is_loose=step is loose)
+        location = LocationPath((ANYWHERE, step), record.is_page)
+        yield ProposedPath(location, Evidence.LABEL, ("own words",), (), label, is_loose=step is loose)

@@ -24,7 +24,7 @@ from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.steps import bare
 from wrapsmith.page.links import LAZY_SOURCE
 from wrapsmith.values.text import fold
-from wrapsmith.xpath.steps import Route, Step, has_class, is_plain_name, literal
+from wrapsmith.xpath.steps import LocationPath, Step, has_class, is_plain_name, literal
 
 _LINK_SECTION = re.compile(r"(?:(?:https?:)?//[^/]*+)?+(\w+:|/?[a-z_-]{2,}(?:\.\w+)?[/?])")
 
@@ -253,5 +253,5 @@ def _by_icon(node: IndexedNode) -> Iterator[NodeTest]:
     if icon := icon_of(node):
         picture, attribute, name = icon
         *above, step = map(bare, picture.path_from(node))
-        route = Route((*above, step.where(f"@*={literal(name)}" if attribute else has_class(name))))
-        yield NodeTest(node, bare(node).where(str(route)), By.ICON, name)
+        location = LocationPath((*above, step.where(f"@*={literal(name)}" if attribute else has_class(name))))
+        yield NodeTest(node, bare(node).where(str(location)), By.ICON, name)

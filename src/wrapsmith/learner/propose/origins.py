@@ -18,19 +18,19 @@ from wrapsmith.learner.index.similarity import counterpart
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.guards import guards
-from wrapsmith.learner.propose.location_path import LocationPath, along
 from wrapsmith.learner.propose.node_tests import NodeTests, tag_test
+from wrapsmith.learner.propose.proposed_path import ProposedPath, along
 from wrapsmith.learner.propose.steps import bare, counted
 from wrapsmith.wrapper.reading import grid_of
-from wrapsmith.xpath.steps import PARENT, Route, Step
+from wrapsmith.xpath.steps import PARENT, LocationPath, Step
 
-Origin = tuple[LocationPath, IndexedNode]
+Origin = tuple[ProposedPath, IndexedNode]
 
 
 def origins(node: IndexedNode, record: IndexedRecord, tests: NodeTests, field: str) -> Iterator[Origin]:
     anchor = record.anchor
     if anchor.contains(node):
-        yield LocationPath(Route(absolute=anchor.parent is None), None), anchor
+        yield ProposedPath(LocationPath(absolute=anchor.parent is None), None), anchor
         return
     common = anchor.common_ancestor(node)
     if not record.contains(node):
@@ -48,7 +48,7 @@ def _sideways(node: IndexedNode, record: IndexedRecord, tests: NodeTests, field:
     between = common.children[min(theirs.place, ours.place) + 1 : max(theirs.place, ours.place)]
     nearest = [*tests.of(node, field)[:1], tag_test(node)]
 
-    def to(step: Step, evidence: Evidence | None, generator: str) -> LocationPath:
+    def to(step: Step, evidence: Evidence | None, generator: str) -> ProposedPath:
         return along((*climb, step.along(axis)), evidence, generator)
 
     count = 1 + sum(other.tag == theirs.tag for other in between)
@@ -67,7 +67,7 @@ def _sideways(node: IndexedNode, record: IndexedRecord, tests: NodeTests, field:
     if not precedes:
         return
     if (own := counterpart(anchor, node)) and not own.size:  # a blank cell stands for the one above it
-        filled = Route(tuple(map(counted, node.path_from(theirs))))
+        filled = LocationPath(tuple(map(counted, node.path_from(theirs))))
         above = bare(theirs).where(f"{filled}[normalize-space(translate(., '\u00a0', ' '))]", 1).along(axis)
         yield along((*climb, above, *filled.steps), Evidence.ORDER, "ditto"), node
     if theirs.tag == ours.tag:  # a heading has the records' tag, so it is told from them by how it is built
@@ -95,7 +95,7 @@ def grid_origins(node: IndexedNode, record: IndexedRecord, anchors: Container[In
     own_row = anchor if anchor.tag == "tr" else anchor.parent
     if table is None or cell is None or own_row is None or (place := grid_place(cell)) is None:
         return
-    grid, (row, column) = grid_of(table.dom, index.scope.visit), place  # type: ignore[arg-type]
+    grid, (row, column) = grid_of(table.dom, index.scope.cache), place  # type: ignore[arg-type]
     if own_row.dom not in grid.row_numbers:
         return
     if anchor.tag == "tr" and grid.cell(grid.row_numbers[own_row.dom], column) == cell.dom:
@@ -115,6 +115,6 @@ def grid_origins(node: IndexedNode, record: IndexedRecord, anchors: Container[In
             shown_text(header), Side.HEADER, None, header.tag == "th" or is_header_cell(header) or key == "row"
         )
         if label.is_marked or not any(map(str.isdigit, label.text)):
-            yield LocationPath(Route(), Evidence.LABEL, ("header",), (), label, {key: label.text}), cell
+            yield ProposedPath(LocationPath(), Evidence.LABEL, ("header",), (), label, {key: label.text}), cell
     if is_needed:
-        yield LocationPath(Route(), Evidence.POSITION, ("grid position",), grid={key: number + 1}), cell
+        yield ProposedPath(LocationPath(), Evidence.POSITION, ("grid position",), grid={key: number + 1}), cell

@@ -7,7 +7,7 @@ from wrapsmith.learner.index.similarity import tag_path
 from wrapsmith.learner.locate.matches import Match
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate
-from wrapsmith.learner.propose.holders import holder_route
+from wrapsmith.learner.propose.holders import holder_location
 from wrapsmith.learner.propose.paths import PathGenerator
 from wrapsmith.learner.propose.readers import ValueReader
 from wrapsmith.learner.propose.records import union
@@ -38,7 +38,7 @@ def _to(generator: PathGenerator, rows: Sequence[Match], record: IndexedRecord) 
     first = rows[0]
     reader, holder = (
         ValueReader(first.node, "element"),
-        holder_route(first.node, record, generator.tests, repeated=True),
+        holder_location(first.node, record, generator.tests, repeated=True),
     )
     paths = set_paths(generator, [row.node for row in rows], record)
     return (Candidate(path, reader, first, holder, many=True) for path in paths)

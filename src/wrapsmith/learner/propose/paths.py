@@ -8,11 +8,11 @@ from wrapsmith.learner.index.nodes import HEADINGS, IndexedNode
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.label_paths import by_own_words, from_label, under_header
-from wrapsmith.learner.propose.location_path import LocationPath, along, anywhere
 from wrapsmith.learner.propose.node_tests import By, NodeTest, NodeTests, tag_test
 from wrapsmith.learner.propose.origins import Origin, grid_origins, origins
+from wrapsmith.learner.propose.proposed_path import ProposedPath, along, anywhere
 from wrapsmith.learner.propose.steps import bare, counted, from_the_end, full_path
-from wrapsmith.xpath.steps import ANYWHERE, Route
+from wrapsmith.xpath.steps import ANYWHERE, LocationPath
 
 TELLING_TAGS = HEADINGS | {"title", "time", "address", "del", "s", "ins", "cite", "main"}
 
@@ -30,11 +30,11 @@ class PathGenerator:
 
     def paths(
         self, node: IndexedNode, record: IndexedRecord, start: int | None = None, *, briefly: bool = False
-    ) -> Iterator[LocationPath]:
+    ) -> Iterator[ProposedPath]:
         """`start` is where the value starts in the page's text, if not with `node`. `briefly` gives fewer."""
         if node.index is not record.index:
             for path in self._descents(node.index.root, node, briefly):
-                yield replace(path, route=Route(path.route.steps, True))
+                yield replace(path, location=LocationPath(path.location.steps, True))
             return
         starts = list(self.origins(node, record))
         for origin, top in starts:
@@ -56,14 +56,14 @@ class PathGenerator:
         yield from grid_origins(node, record, self._anchors)
         yield from origins(node, record, self.tests, self.field)
 
-    def _descents(self, top: IndexedNode, node: IndexedNode, briefly: bool) -> Iterator[LocationPath]:
+    def _descents(self, top: IndexedNode, node: IndexedNode, briefly: bool) -> Iterator[ProposedPath]:
         chain, own = node.path_from(top), self.tests.of(node, self.field)
         for test in own[: 2 if briefly else 4]:
             yield anywhere(test, "own name")
             if test.looser and not briefly:
                 yield anywhere(test, "own name", loosely=True)
         for test in own[: len(chain) == 1]:
-            yield LocationPath(Route((test.step,)), test.evidence, ("named child",), (test,))
+            yield ProposedPath(LocationPath((test.step,)), test.evidence, ("named child",), (test,))
         yield anywhere(tag_test(node), "own tag")
         if not own and not node.index.is_data and not briefly:
             yield along((ANYWHERE, bare(node).where("not(@class)")), Evidence.TAG, "classless")
@@ -86,16 +86,16 @@ class PathGenerator:
             yield along(list(map(counted, chain)), Evidence.POSITION, "all positions")
             yield along(list(map(from_the_end, chain)), Evidence.POSITION_FROM_END, "all positions")
         if not briefly:
-            yield LocationPath(full_path(node, top), Evidence.POSITION, ("full path",), method="absolute")
+            yield ProposedPath(full_path(node, top), Evidence.POSITION, ("full path",), method="absolute")
         firsts = (
             [next(iter(self.tests.of(each)), None) for each in chain] if 1 < len(chain) <= _LONGEST_CHAIN // 2 else []
         )
         if any(firsts) and not briefly:
             steps = tuple(test.step if test else counted(each) for test, each in zip(firsts, chain, strict=True))
             evidence = firsts[-1].evidence if firsts[-1] else Evidence.POSITION
-            yield LocationPath(Route(steps), evidence, ("all names",), tuple(filter(None, firsts)))
+            yield ProposedPath(LocationPath(steps), evidence, ("all names",), tuple(filter(None, firsts)))
 
-    def _below(self, test: NodeTest, below: list[IndexedNode], briefly: bool) -> Iterator[LocationPath]:
+    def _below(self, test: NodeTest, below: list[IndexedNode], briefly: bool) -> Iterator[ProposedPath]:
         """From a named ancestor, down through `below`."""
         node, start = below[-1], anywhere(test, "named ancestor")
         for own in self.tests.of(node, self.field)[: 1 if briefly else 2]:

@@ -5,7 +5,7 @@ import re
 from wrapsmith.learner.index.labels import LOOSE_END
 from wrapsmith.learner.index.nodes import IndexedNode, TextSpan, per_node
 from wrapsmith.page import Element
-from wrapsmith.xpath.steps import Route, Step, is_plain_name, literal
+from wrapsmith.xpath.steps import LocationPath, Step, is_plain_name, literal
 
 HAS_DIGIT = "translate(., '0123456789', '') != ."
 HAS_NO_DIGIT = "translate(., '0123456789', '') = ."
@@ -34,9 +34,9 @@ def from_the_end(node: IndexedNode) -> Step:
     return bare(node).where(f"last() - {behind}" if behind else "last()") if len(node.same_tag) > 1 else bare(node)
 
 
-def full_path(node: IndexedNode, top: IndexedNode) -> Route:
+def full_path(node: IndexedNode, top: IndexedNode) -> LocationPath:
     """What a browser's "copy full XPath" gives, below `top`."""
-    return Route(tuple(bare(each).where(each.position) for each in node.path_from(top)))
+    return LocationPath(tuple(bare(each).where(each.position) for each in node.path_from(top)))
 
 
 def attribute_step(name: str) -> Step:

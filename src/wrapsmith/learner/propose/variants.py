@@ -12,12 +12,12 @@ from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.propose.candidates import Candidate, Hit, Result
 from wrapsmith.learner.propose.cuts import shape_to_cut_by
 from wrapsmith.learner.propose.guards import guards
-from wrapsmith.learner.propose.location_path import Guard, LocationPath
 from wrapsmith.learner.propose.node_tests import NodeTests
+from wrapsmith.learner.propose.proposed_path import Guard, ProposedPath
 from wrapsmith.learner.propose.readers import ValueReader, step_to_leave_out
 from wrapsmith.learner.propose.steps import attribute_step
 from wrapsmith.page.links import LAZY_SOURCE
-from wrapsmith.xpath.steps import ANYWHERE, Route, Step
+from wrapsmith.xpath.steps import ANYWHERE, LocationPath, Step
 
 IsRight = Callable[[IndexedRecord, Result], bool]
 
@@ -134,13 +134,13 @@ def lazy_image(candidate: Candidate, records: Sequence[IndexedRecord]) -> Iterat
 def enclosing_text(candidate: Candidate) -> Iterator[Candidate]:
     """For a record that has plain text where the examples have an icon or a link."""
     path, node = candidate.path, candidate.reader.node
-    steps = path.route.steps
+    steps = path.location.steps
     is_all_of_it = node.parent is not None and node.parent.size == node.size and not candidate.reader.options
     if not steps or steps[-1].axis != "child" or not is_all_of_it or candidate.holder or candidate.many:
         return
     above = steps[:-2] if steps[-2:-1] == (ANYWHERE,) and path.grid else steps[:-1]
     if node.parent and (path.grid or above) and above[-1:] != (ANYWHERE,):
-        shorter = replace(path, route=Route(above, path.route.absolute), head=0)
+        shorter = replace(path, location=LocationPath(above, path.location.absolute), head=0)
         yield candidate.varied("enclosing text", path=shorter, reader=ValueReader(node.parent, "element"))
 
 
@@ -200,7 +200,7 @@ def _joined(
                 yield each.then(second)
 
 
-def narrowed(path: LocationPath, leading: int, trailing: int) -> LocationPath | None:
+def narrowed(path: ProposedPath, leading: int, trailing: int) -> ProposedPath | None:
     """Skip so many of the elements at the start and at the end."""
     tests = [f"position() > {leading}"] * bool(leading) + [f"position() <= last() - {trailing}"] * bool(trailing)
     return path.guarded([Guard(test, "position") for test in tests])

@@ -29,7 +29,7 @@ def _of_any(ranking: Ranking) -> Features:
         "doubt before the laws": _doubt(ranking.lawful_share),
         "overruled by a law": ranking.lawful_share < 0.1,
         "doubt of the rule": _doubt(ranking.probabilities[best]),
-        "steps": log1p(len(best.path.route.steps)) / 2,
+        "steps": log1p(len(best.path.location.steps)) / 2,
         "its label has a digit": any(map(str.isdigit, best.label or "")),
         f"evidence: {best.evidence}": 1,
         "has alternatives": bool(best.alternatives),

@@ -10,7 +10,7 @@ from wrapsmith.learner.repairing.guessing import Guess, Guesser
 from wrapsmith.learner.repairing.matching import ListMatch
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import is_for_machines
-from wrapsmith.wrapper.model import Field, Knowledge
+from wrapsmith.wrapper.model import Field, RuleStats
 from wrapsmith.wrapper.reading import read
 from wrapsmith.wrapper.verdict import Row, Verdict
 
@@ -31,7 +31,7 @@ class Finding:
 def find(
     name: str,
     rule: Field,
-    knowledge: Knowledge | None,
+    stats: RuleStats | None,
     rows: Mapping[IndexedRecord, Row],
     mended: Sequence[Field],
     *,
@@ -41,7 +41,7 @@ def find(
     cells = {record: row.cells[name] for record, row in rows.items()}
     agreed = {record: as_typed(cell) for record, cell in cells.items() if cell.status == "recovered"}
     first = next(iter(agreed), None)
-    kinds = _voters(cells[first], rule, knowledge, first) if first else []
+    kinds = _voters(cells[first], rule, stats, first) if first else []
     if first and (rule.fields or len(kinds) > 1 or not first.is_page):
         settled = {record: as_typed(cell) for record, cell in cells.items() if cell.status in ("ok", "missing")}
         return Finding(
@@ -50,7 +50,7 @@ def find(
     if rule.fields or not may_guess:
         return None
     tried = list(rows)[: 4 * _GUESSED_ON]
-    guesser = Guesser(name, rule, knowledge, tried)
+    guesser = Guesser(name, rule, stats, tried)
     guesses: dict[IndexedRecord, Guess] = {}
     for record in tried:
         others = [cell.value for key, cell in rows[record].cells.items() if key != name and cell.status != "suspect"]
@@ -100,8 +100,8 @@ def _doubted(cell: Verdict) -> Sequence[Guess]:
     return [Guess(cell.value, source, score, "the one backup that still finds a value")]
 
 
-def _voters(cell: Verdict, rule: Field, knowledge: Knowledge | None, record: IndexedRecord) -> list[str]:
+def _voters(cell: Verdict, rule: Field, stats: RuleStats | None, record: IndexedRecord) -> list[str]:
     """The kinds of evidence on which the backups that give the cell's value rest."""
-    backups = knowledge.backups if knowledge and not rule.fields else ()
+    backups = stats.backups if stats and not rule.fields else ()
     agreeing = {backup.evidence for backup in backups if read(backup, record.scope, rule.many) == cell.value}
     return sorted(evidence.split()[0] for evidence in agreeing)

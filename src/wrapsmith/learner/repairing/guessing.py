@@ -18,7 +18,7 @@ from wrapsmith.page.text import BREAK, text_of
 from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.text import collapse, fold, quoted
 from wrapsmith.wrapper.ballots import Found, looks_odd, several
-from wrapsmith.wrapper.model import Field, Knowledge
+from wrapsmith.wrapper.model import Field, RuleStats
 
 _NAMING = ("itemprop", "class", "id", "name", "property", "rel", "data-testid", "data-test", "data-qa", "data-label")
 _JSON_TEXT = ("text", "name", "url", "value")
@@ -41,18 +41,18 @@ class Guess:
         return frozenset(re.findall(r"\w+", " ".join(self.value).casefold()))
 
 
-def is_rare(knowledge: Knowledge | None) -> bool:
-    return knowledge is not None and knowledge.fill < 0.6
+def is_rare(stats: RuleStats | None) -> bool:
+    return stats is not None and stats.fill < 0.6
 
 
-def _fit(value: Found, knowledge: Knowledge) -> float:
+def _fit(value: Found, stats: RuleStats) -> float:
     """1 if `value` has the shape and about the length that the field's values had, and less if not."""
-    if looks_odd(value, knowledge):
+    if looks_odd(value, stats):
         return 0.3
     texts = several(value)
-    ratio = (sum(map(len, texts)) / len(texts) + 8) / (knowledge.length + 8)
+    ratio = (sum(map(len, texts)) / len(texts) + 8) / (stats.length + 8)
     fit = 1.0 if 1 / 3 < ratio < 3 else 0.6 if 1 / 6 < ratio < 6 else 0.35
-    is_usual_count = not knowledge.count or 1 / 3 < (len(texts) + 0.5) / (knowledge.count + 0.5) < 3
+    is_usual_count = not stats.count or 1 / 3 < (len(texts) + 0.5) / (stats.count + 0.5) < 3
     return fit if is_usual_count else 0.7 * fit
 
 
@@ -65,14 +65,12 @@ def _kinds_in(record: IndexedRecord) -> set[Hashable]:
 
 
 class Guesser:
-    def __init__(
-        self, name: str, rule: Field, knowledge: Knowledge | None, records: Sequence[IndexedRecord] = ()
-    ) -> None:
-        self.rule, self.knowledge = rule, knowledge
-        was_rare = is_rare(knowledge) and len(records) > 3
+    def __init__(self, name: str, rule: Field, stats: RuleStats | None, records: Sequence[IndexedRecord] = ()) -> None:
+        self.rule, self.stats = rule, stats
+        was_rare = is_rare(stats) and len(records) > 3
         self._too_common = set.intersection(*map(_kinds_in, records)) if was_rare else set()
-        self.meanings = concepts(name, knowledge.label if knowledge else None, rule.last_xpath)
-        self.is_link = "link" in knowledge.shapes if knowledge else bool(re.search(r"@(?:href|src)$", rule.xpath))
+        self.meanings = concepts(name, stats.label if stats else None, rule.last_xpath)
+        self.is_link = "link" in stats.shapes if stats else bool(re.search(r"@(?:href|src)$", rule.xpath))
         self.is_image = self.is_link and (affinity("image", self.meanings) > 0 or "src" in rule.xpath)
         self.is_title = affinity("title", self.meanings) > 0.8
 
@@ -81,7 +79,7 @@ class Guesser:
         found = self._several(record) if self.rule.many else self._single(record, claimed)
         by_source: dict[tuple[str, object], Guess] = {}
         for guess in (*known, *found, *self._in_json(record)):
-            guess.score *= _fit(guess.value, self.knowledge) if self.knowledge else 1
+            guess.score *= _fit(guess.value, self.stats) if self.stats else 1
             key = (guess.source, guess.value)
             if fold("".join(guess.value)) not in claimed and guess.score > getattr(by_source.get(key), "score", 0.1):
                 by_source[key] = guess
@@ -118,11 +116,11 @@ class Guesser:
             if self.is_title and (node.tag == "h1" or (node.tag in HEADINGS and not record.is_page)):
                 yield from self._guess(node, "heading", 1.1, "the heading", record)
         yield from self._by_label(record)
-        if self.knowledge and not record.is_page:
+        if self.stats and not record.is_page:
             leaves = [node for node in nodes if self._text(node) and (self.is_link or not node.children)]
             leaves = [s for s in leaves if fold(self._text(s)) not in claimed and kind_of(s) not in self._too_common]
             leaves = [s for s in leaves if not any(map(is_struck, s.wrappers()))] or leaves
-            alike = {self._text(s): s for s in leaves if shape_of(self._text(s)) in self.knowledge.shapes}
+            alike = {self._text(s): s for s in leaves if shape_of(self._text(s)) in self.stats.shapes}
             for node in alike.values() if len(alike) <= 4 else ():
                 yield from self._guess(node, "shape", 0.55 / len(alike), "the shape of its values", record)
 
@@ -171,7 +169,7 @@ class Guesser:
             if is_label_like(span) and (score := affinity(span.raw, self.meanings)):
                 score *= 1 if is_heading(span) else 0.6
                 yield from self._guesses(_under(span.node), "label", score, f"the heading {quoted(collapse(span.raw))}")
-        if self.knowledge and self.knowledge.length > _PROSE and record.is_page:
+        if self.stats and self.stats.length > _PROSE and record.is_page:
             yield from self._guesses(_main_text(nodes), "shape", 0.6, "the page's longest run of paragraphs")
 
     def _in_json(self, record: IndexedRecord) -> Iterator[Guess]:
@@ -196,7 +194,7 @@ class Guesser:
     def _guess(self, node: IndexedNode, source: str, score: float, why: str, record: IndexedRecord) -> Iterator[Guess]:
         if (text := self._text(node)) and not self._is_label(node):
             late = 0.25 * node.start / (len(node.index.text) + 1) if record.is_page else 0
-            may_be_a_badge = self.knowledge and self.knowledge.fill < 0.8 and not is_struck(node)
+            may_be_a_badge = self.stats and self.stats.fill < 0.8 and not is_struck(node)
             parts = node.descendants(8) if may_be_a_badge else (node, *node.descendants(8))
             score *= (
                 0.4

@@ -54,7 +54,7 @@ class ListMatch:
     def offers(self) -> dict[str, dict[Offer | None, Features]]:
         """For each field that a column can be."""
         fields, known = self.layout.fields, self.layout.learned.fields if self.layout.learned else {}
-        rows = rows_of(fields, known, [record.scope for record in self.sample], self.inspection.familiarity)
+        rows = rows_of(fields, known, [record.scope for record in self.sample], self.inspection.similarity)
         found = columns_of(self.sample)
         columns = [offer_of(*each) for each in column_likelihoods(found, self.sample).items()]
         offers: dict[str, dict[Offer | None, Features]] = {}
@@ -96,7 +96,7 @@ class ListMatch:
 
     @property
     def own_features(self) -> Features:
-        learned, page = self.layout.learned, self.inspection.familiarity
+        learned, page = self.layout.learned, self.inspection.similarity
         count, listing = learned.records.count if learned and learned.records else 0, self.inspection.listing
         return {
             "is suggested": self.prior,
@@ -174,7 +174,7 @@ def _may_replace(other: ListMatch, found: Sequence[IndexedRecord]) -> bool:
 
     holds_all = len(starts) >= len(found) and all(map(is_held, found))
     sure = {row.scope for row in rows if all(cell.status != "suspect" for cell in row.cells.values())}
-    if not other.inspection.familiarity.is_redesigned and not all(is_held(r) for r in found if r.scope in sure):
+    if not other.inspection.similarity.is_redesigned and not all(is_held(r) for r in found if r.scope in sure):
         return False
     whole = {row.scope for row in rows if has_usual_fields(row, other.layout)}
     if 2 * sum(map(is_held, found)) > len(found) and not all(is_held(r) for r in found if r.scope in whole):
@@ -195,7 +195,7 @@ def has_usual_fields(row: Row, layout: Layout) -> bool:
 def is_intact(layout: Layout, inspection: Inspection) -> bool:
     """Whether the rule finds records, on a page that is as learned."""
     is_by_rule = layout.records is not None and inspection.listing.locator in layout.records.locators
-    return is_by_rule and bool(inspection.rows) and inspection.familiarity.is_as_learned
+    return is_by_rule and bool(inspection.rows) and inspection.similarity.is_as_learned
 
 
 def best_list(lists: Sequence[ListMatch]) -> tuple[ListMatch | None, float]:

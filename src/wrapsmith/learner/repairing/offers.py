@@ -21,7 +21,7 @@ from wrapsmith.values.patterns import cut
 from wrapsmith.values.shapes import is_odd, shape_of
 from wrapsmith.values.text import collapse, fold
 from wrapsmith.wrapper.ballots import several
-from wrapsmith.wrapper.model import Field, Knowledge, Locator
+from wrapsmith.wrapper.model import Field, Locator, RuleStats
 from wrapsmith.wrapper.profiles import pattern_of, variety_of, words_of
 from wrapsmith.wrapper.reading import Value
 from wrapsmith.wrapper.verdict import Verdict
@@ -76,18 +76,18 @@ def offer_of(column: Column, wanted: float) -> Offer:
 class WantedField:
     """`cells` are what the field's locators give in each of the records that are compared."""
 
-    def __init__(self, name: str, rule: Field, knowledge: Knowledge, cells: Mapping[IndexedRecord, Verdict]) -> None:
-        self._rule, self._knowledge, self._cells = rule, knowledge, cells
-        self._meanings = concepts(name, knowledge.label, rule.xpath)
+    def __init__(self, name: str, rule: Field, stats: RuleStats, cells: Mapping[IndexedRecord, Verdict]) -> None:
+        self._rule, self._rule_stats, self._cells = rule, stats, cells
+        self._meanings = concepts(name, stats.label, rule.xpath)
         self._voted = {record: fold("".join(cell.value)) for record, cell in cells.items() if cell.value}
-        locators: list[Locator] = [rule, *knowledge.backups]
+        locators: list[Locator] = [rule, *stats.backups]
         self._in_a_heading = any(_HEADING.search(each.xpath) for each in locators)
         self._in_a_link = any(_LINK.search(each.xpath) for each in locators)
-        self._labels = {each.column for each in locators if isinstance(each.column, str)} | {knowledge.label or ""}
+        self._labels = {each.column for each in locators if isinstance(each.column, str)} | {stats.label or ""}
         self._names = words(" ".join(name for each in locators for name in re.findall(r"'([^']*)'", each.xpath)[-1:]))
         attribute = rule.last_xpath.rpartition("/")[2]
         self._attribute = attribute[1:] if re.fullmatch(r"@[\w:-]+", attribute) else ""
-        self._is_link = not rule.cuts and (holds_link(self._attribute) or knowledge.shapes == ("link",))
+        self._is_link = not rule.cuts and (holds_link(self._attribute) or stats.shapes == ("link",))
 
     def offers(self, columns: Sequence[Offer]) -> list[Offer]:
         """The columns of its kind, the parts of them that are cut as its values were, and what its locators give."""
@@ -101,7 +101,7 @@ class WantedField:
                 seen.add(key)
                 own.append(offer)
         # What every record has is not the field that few had.
-        is_rare_here = is_rare(self._knowledge) and len(self._cells) > 3
+        is_rare_here = is_rare(self._rule_stats) and len(self._cells) > 3
         return [each for each in own if not (is_rare_here and len(each.values) == len(self._cells))]
 
     def _is_of_its_kind(self, offer: Offer) -> bool:
@@ -117,7 +117,7 @@ class WantedField:
         return not holds_link(place.attribute or "") and not any(map(is_struck, place.node.wrappers()))
 
     def _parts(self, offer: Offer) -> Iterator[Offer]:
-        rule, profile = self._rule, self._knowledge.profile
+        rule, profile = self._rule, self._rule_stats.profile
         texts = {record: value for record, value in offer.values.items() if isinstance(value, str)}
         ways: dict[str, dict[IndexedRecord, Value]] = {}
         if rule.cuts:
@@ -136,7 +136,7 @@ class WantedField:
 
     def _likeliest(self, sought: re.Pattern[str], text: str) -> str | None:
         found: list[str] = sought.findall(text)
-        return min(found, key=lambda each: abs(len(each) - self._knowledge.length), default=None)
+        return min(found, key=lambda each: abs(len(each) - self._rule_stats.length), default=None)
 
     def features(self, offer: Offer) -> Features:
         features = self._of_values(offer) | self._of_votes(offer) | self._of_profile(offer)
@@ -150,23 +150,23 @@ class WantedField:
 
     def of_none(self) -> Features:
         """For the answer that the list does not have the field."""
-        fill = self._knowledge.fill
+        fill = self._rule_stats.fill
         return {"none: bias": 1, "none: was often absent": 1 - fill, "none: is a link": self._is_link}
 
     def _of_values(self, offer: Offer) -> Features:
-        knowledge, texts = self._knowledge, offer.texts
-        fill = len(texts) / len(self._cells) - knowledge.fill
-        ratio = log((median(map(len, texts)) + 2) / (knowledge.length + 2))
-        kind = "a link" if self._is_link else "a number" if all("number" in s for s in knowledge.shapes) else "a text"
+        stats, texts = self._rule_stats, offer.texts
+        fill = len(texts) / len(self._cells) - stats.fill
+        ratio = log((median(map(len, texts)) + 2) / (stats.length + 2))
+        kind = "a link" if self._is_link else "a number" if all("number" in s for s in stats.shapes) else "a text"
         return {
             "fills more records": max(fill, 0),
             "fills fewer records": max(-fill, 0),
-            "fills every record, as it did": fill == 0 and knowledge.fill == 1,
+            "fills every record, as it did": fill == 0 and stats.fill == 1,
             "is constant": len(texts) > 2 and len(set(texts)) == 1,
             f"{kind} is longer": min(max(ratio, 0), 2),
             f"{kind} is shorter": min(max(-ratio, 0), 2),
-            f"{kind} has the shape": fmean(shape in knowledge.shapes for shape in offer.shapes),
-            "is odd": 0 if self._is_link else fmean(is_odd(text, knowledge.shapes) for text in texts),
+            f"{kind} has the shape": fmean(shape in stats.shapes for shape in offer.shapes),
+            "is odd": 0 if self._is_link else fmean(is_odd(text, stats.shapes) for text in texts),
         }
 
     def _of_votes(self, offer: Offer) -> Features:
@@ -180,7 +180,7 @@ class WantedField:
         return features
 
     def _of_profile(self, offer: Offer) -> Features:
-        if (profile := self._knowledge.profile) is None:
+        if (profile := self._rule_stats.profile) is None:
             return {"varies, with no profile": variety_of(offer.texts)}
         features: Features = {"is unlike in variety": abs(variety_of(offer.texts) - profile.variety)}
         if profile.patterns:

@@ -37,9 +37,9 @@ from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import POSITIONAL, several
 from wrapsmith.wrapper.file import other_keys
 from wrapsmith.wrapper.inspection import Inspection, Layout, rows_of
-from wrapsmith.wrapper.model import Backup, Field, Knowledge, Rule
+from wrapsmith.wrapper.model import Backup, Field, Rule, RuleStats
 from wrapsmith.wrapper.reading import read
-from wrapsmith.wrapper.recognition import Familiarity
+from wrapsmith.wrapper.recognition import PageSimilarity
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.verdict import Row, Verdict
 from wrapsmith.wrapper.witnessing import by_rule
@@ -64,7 +64,7 @@ class Change:
     """For a guess that matched a list or a column, the probability that it is the right one."""
 
 
-class Mending:
+class TemplateRepair:
     def __init__(self, layout: Layout, pages: Mapping[PageIndex, Inspection], previous: Sequence[EarlierRow]) -> None:
         self.layout, self.indexes = layout, list(pages)
         self.known = layout.learned.fields if layout.learned else {}
@@ -87,7 +87,7 @@ class Mending:
         paired = {record: row for rows in self.rows.values() for record, row in self._earlier.paired(rows).items()}
         broken = {name: self._broken(name) for name in layout.fields}
         # On a changed page, a rule may find another value and see nothing amiss.
-        altered = [index for index in self.rows if pages[index].familiarity.content < 1 or index in self._moved]
+        altered = [index for index in self.rows if pages[index].similarity.content < 1 or index in self._moved]
         changed = {record: row for index in altered for record, row in self.rows[index].items()}
         for name in layout.fields if paired else ():
             rows = broken[name] | changed
@@ -146,10 +146,10 @@ class Mending:
             self._moved[index] = "guessed from the list whose columns are most like the fields", probability
         records = [record for record in match.records if record not in fragments]
         scopes = [record.scope for record in records]
-        return dict(zip(records, rows_of(self.layout.fields, self.known, scopes, inspection.familiarity), strict=True))
+        return dict(zip(records, rows_of(self.layout.fields, self.known, scopes, inspection.similarity), strict=True))
 
     def _read(self, index: PageIndex, scopes: Sequence[Scope]) -> dict[IndexedRecord, Row]:
-        page = Familiarity(self.layout.learned, index.scope)
+        page = PageSimilarity(self.layout.learned, index.scope)
         return _indexed(index, rows_of(self.layout.fields, self.known, scopes, page))
 
     def _mismatched(self, name: str) -> dict[IndexedRecord, Row]:
@@ -205,9 +205,9 @@ class Mending:
                     learner = stricter
             self.listed = learner.learned({}, records)
             known = self.layout.learned.records if self.layout.learned else None
-            self.listed.knowledge = _with_backup(self.listed.knowledge, old, known, [])
+            self.listed.stats = _with_backup(self.listed.stats, old, known, [])
             evidence, probability = self._moved[moved[0]]
-            new, sample = self.listed.knowledge.xpath, f"{len(self.rows[moved[0]])} records"
+            new, sample = self.listed.stats.xpath, f"{len(self.rows[moved[0]])} records"
             chance = None if probability is None else round(probability, 2)
             self.changes.append(Change(RECORDS, _shown(old), new, evidence, sample, chance is not None, chance))
 
@@ -241,9 +241,7 @@ class Mending:
                     continue
                 if not types and not rule.fields and _spoils_the_column(name, new, broken):
                     continue
-                taught.knowledge = _with_backup(
-                    taught.knowledge, rule, self.known.get(name), [first] * (not rule.fields)
-                )
+                taught.stats = _with_backup(taught.stats, rule, self.known.get(name), [first] * (not rule.fields))
                 self.fields[name] = taught
                 shown = by_rule(new, first.scope).value if types else sample
                 sample = list(shown) if isinstance(shown, tuple) else shown
@@ -285,9 +283,7 @@ def is_doubted(inspection: Inspection) -> bool:
     flagged = sum(any(cell.status == "suspect" for cell in row.cells.values()) for row in rows)
     is_astray = flagged > (len(rows) / 3 if listing.status == "ok" else 0) and len(rows) > 1
     return (
-        (is_astray and not inspection.familiarity.is_as_learned)
-        or bool(inspection.doubt)
-        or listing.status == "suspect"
+        (is_astray and not inspection.similarity.is_as_learned) or bool(inspection.doubt) or listing.status == "suspect"
     )
 
 
@@ -296,9 +292,9 @@ def _page_of(record: IndexedRecord) -> PageIndex:
     return outermost.index
 
 
-def was_always_filled(knowledge: Knowledge | None) -> bool:
+def was_always_filled(stats: RuleStats | None) -> bool:
     """One record does not show that."""
-    return knowledge is not None and knowledge.fill == 1 and knowledge.seen > 1
+    return stats is not None and stats.fill == 1 and stats.seen > 1
 
 
 def _indexed(index: PageIndex, rows: Sequence[Row]) -> dict[IndexedRecord, Row]:
@@ -362,7 +358,7 @@ def _gives_most(name: str, rule: Field, finding: Finding, types: Mapping[str, st
     return 2 * given > len(finding.values)
 
 
-def _with_backup(new: Knowledge, rule: Rule, old: Knowledge | None, records: Sequence[IndexedRecord]) -> Knowledge:
+def _with_backup(new: RuleStats, rule: Rule, old: RuleStats | None, records: Sequence[IndexedRecord]) -> RuleStats:
     """Sites undo changes, and serve old and new pages side by side, so the failed locators stay, as weak backups."""
 
     def kept(locator: Rule | Backup, evidence: str) -> Backup:

@@ -11,7 +11,7 @@ from wrapsmith.errors import WrapsmithError
 from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.repairing.earlier_rows import EarlierRow
-from wrapsmith.learner.repairing.rules import Change, Mending, is_doubted, must_stay
+from wrapsmith.learner.repairing.rules import Change, TemplateRepair, is_doubted, must_stay
 from wrapsmith.learner.revision import revised
 from wrapsmith.learner.templates import what_was_learned
 from wrapsmith.learner.typed import with_types
@@ -62,15 +62,15 @@ def _repaired(wrapper: Wrapper, pages: Sequence[Page], previous: Sequence[Earlie
     lost: list[str] = []
     for number in dict.fromkeys(seen.template for seen in usable.values()):
         own = {index: seen for index, seen in usable.items() if seen.template == number}
-        mending = Mending(inspector.layouts[number], own, previous)
-        if _is_hopeless(mending, own):
+        repairing = TemplateRepair(inspector.layouts[number], own, previous)
+        if _is_hopeless(repairing, own):
             usable = {index: seen for index, seen in usable.items() if index not in own}
             continue
-        sound = (each for each in _mended(spec, number, mending) if _keeps_sure_values(each, own, mending))
+        sound = (each for each in _mended(spec, number, repairing) if _keeps_sure_values(each, own, repairing))
         if better := next(sound, None):
             spec = better
-            changes += mending.changes
-        lost += mending.lost
+            changes += repairing.changes
+        lost += repairing.lost
     if not usable:
         return Repair(wrapper, [], list(spec.fields))
     kept = [index.page for index in usable]
@@ -82,41 +82,41 @@ def _repaired(wrapper: Wrapper, pages: Sequence[Page], previous: Sequence[Earlie
     return Repair(mended, changes, [name for name in spec.fields if name in still | gone])
 
 
-def _is_hopeless(mending: Mending, pages: Mapping[PageIndex, Inspection]) -> bool:
+def _is_hopeless(repairing: TemplateRepair, pages: Mapping[PageIndex, Inspection]) -> bool:
     """Any page has a heading to guess at. One on which most fields stay lost is not of the site's kind."""
     if not all(seen.doubt for seen in pages.values()):
         return False
-    return not any(mending.rows.values()) or 2 * len(mending.lost) > len(mending.layout.fields)
+    return not any(repairing.rows.values()) or 2 * len(repairing.lost) > len(repairing.layout.fields)
 
 
-def _mended(spec: Spec, number: int, mending: Mending) -> Iterator[Spec]:
+def _mended(spec: Spec, number: int, repairing: TemplateRepair) -> Iterator[Spec]:
     """With the new pages' landmarks, and then with the old, under which the fields that were left vote as they did."""
-    if not mending.changes:
+    if not repairing.changes:
         return
-    landmarks = what_was_learned(mending.context(), mending.indexes, mending.fields, mending.listed)
-    earlier = mending.layout.learned
-    if earlier and (mending.lost or not landmarks.content):
+    landmarks = what_was_learned(repairing.context(), repairing.indexes, repairing.fields, repairing.listed)
+    earlier = repairing.layout.learned
+    if earlier and (repairing.lost or not landmarks.content):
         # Were the new page taken as learned, a field that is lost would pass for merely absent.
         landmarks = replace(landmarks, content=earlier.content)
-    yield revised(spec, number, mending.fields, mending.listed, landmarks)
-    yield revised(spec, number, mending.fields, mending.listed, None)
+    yield revised(spec, number, repairing.fields, repairing.listed, landmarks)
+    yield revised(spec, number, repairing.fields, repairing.listed, None)
 
 
-def _keeps_sure_values(spec: Spec, pages: Mapping[PageIndex, Inspection], mending: Mending) -> bool:
+def _keeps_sure_values(spec: Spec, pages: Mapping[PageIndex, Inspection], repairing: TemplateRepair) -> bool:
     """Whether `spec` still gives each value that must stay, and no record more.
 
     In a doubted list any value may change, but a new rule for the records must not undo the fields' repair.
     """
     inspector = Inspector(spec)
-    names = [n for n, field in mending.layout.fields.items() if not field.fields and n not in mending.corrected]
-    is_page = mending.layout.records is None
+    names = [n for n, field in repairing.layout.fields.items() if not field.fields and n not in repairing.corrected]
+    is_page = repairing.layout.records is None
     for index, before in pages.items():
         if not before.rows:
             continue
         after = inspector.inspect_scope(index.scope).rows
         if is_doubted(before) and not is_page:
             if not all(
-                _has_most(mending.planned(index, name), (row.cells[name].value for row in after)) for name in names
+                _has_most(repairing.planned(index, name), (row.cells[name].value for row in after)) for name in names
             ):
                 return False
             continue

@@ -34,7 +34,7 @@ from wrapsmith.values.shapes import shape_of
 from wrapsmith.values.text import fold
 from wrapsmith.wrapper.ballots import several
 from wrapsmith.wrapper.columns import Column as ColumnReader
-from wrapsmith.wrapper.model import Field, Knowledge, Locator, Rule, saved_weight
+from wrapsmith.wrapper.model import Field, Locator, Rule, RuleStats, saved_weight
 from wrapsmith.wrapper.reading import locate, read
 
 _RIGHT = 6  # locators: a rule and its backups
@@ -82,8 +82,8 @@ def records_rule(context: LearnContext, found: RepeatedSet, pages: Sequence[Inde
         if nodes
         for node, scope in zip(nodes, each.scope.records([n.dom for n in nodes], spread=found.is_spread), strict=True)
     ]
-    knowledge = _knowledge(Rule(**keys), voters, {safe[each]: outputs[each] for each in right}, count=len(nearest))
-    return LearnedList(keys, knowledge, {}, records, Findings([], {}))
+    stats = _rule_stats(Rule(**keys), voters, {safe[each]: outputs[each] for each in right}, count=len(nearest))
+    return LearnedList(keys, stats, {}, records, Findings([], {}))
 
 
 def _guarded(context: LearnContext, members: dict[Candidate, Nodes], wanted: Nodes) -> Iterator[Candidate]:
@@ -132,7 +132,7 @@ class ColumnRules:
         others = ColumnReader(best.locator, self._others, column.many).values()  # or their shapes would be odd
         texts = [text for value in (*given, *others) if value for text in several(value)]
         rule = Field(**best.locator.keys(), alternatives=best.locators[1:], many=column.many)
-        knowledge = _knowledge(
+        stats = _rule_stats(
             rule,
             [voter_of(each, prior, kind) for each in right],
             dict.fromkeys(right, given),
@@ -141,7 +141,7 @@ class ColumnRules:
             length=round(median(map(len, texts))),
             profile=profile_in(best, self._records),
         )
-        return LearnedField(rule, knowledge, [column.first.node], Findings([], {}))
+        return LearnedField(rule, stats, [column.first.node], Findings([], {}))
 
     def _proposed(self, name: str, column: Column, prior: Prior, widely: bool) -> Iterator[Candidate]:
         """From one record, read in the plainest way. `widely` adds other readers, and a record of another build."""
@@ -223,10 +223,10 @@ def _in_order(candidates: Iterable[Candidate], prior: Prior) -> Iterator[Candida
             yield candidate
 
 
-def _knowledge(rule: Rule, voters: Sequence[Voter], outputs: dict[Candidate, Output], **of_values: Any) -> Knowledge:
+def _rule_stats(rule: Rule, voters: Sequence[Voter], outputs: dict[Candidate, Output], **of_values: Any) -> RuleStats:
     best, *others = voters
     given = outputs[best.candidate]
-    return Knowledge(
+    return RuleStats(
         xpath=rule.xpath,
         checksum=rule.checksum,
         evidence=best.saved_evidence,

@@ -4,7 +4,7 @@ from wrapsmith.learner import RECORDS, Pick
 from wrapsmith.studio.model.state import State
 from wrapsmith.studio.pages.table import Table
 from wrapsmith.studio.paths import FieldPath
-from wrapsmith.wrapper.model import knowledge_of
+from wrapsmith.wrapper.model import stats_of
 
 _FAR_FEWER = 0.5
 _BY_CHANCE = 3  # records, by which an optional field may fall short on one page
@@ -47,7 +47,7 @@ def _undecided(state: State, path: FieldPath) -> str | None:
 def _sparse(state: State, table: Table, path: FieldPath) -> str | None:
     filled, count = sum(bool(line.cells[path].texts) for line in table.lines), len(table.lines)
     marks = [mark for mark in state.marks if mark.field == path]
-    known = state.spec.learned and knowledge_of(state.field(path[:1]), state.spec.learned.fields.get(path[0]))
+    known = state.spec.learned and stats_of(state.field(path[:1]), state.spec.learned.fields.get(path[0]))
     expected = len(state.marks_of(path)) / len(marks) if marks else known.fill if known else 1
     is_said = any(mark.tab is table.tab and mark.value is None for mark in marks)
     if filled >= _FAR_FEWER * expected * count or (is_said and not state.is_list):
@@ -87,7 +87,7 @@ def _borrowed(state: State, table: Table, path: FieldPath) -> str | None:
 def _constant(state: State, table: Table, path: FieldPath) -> str | None:
     """A typed XPath that lacks its dot. A learned one may well start at the top, for a heading above the list."""
     field, learned = state.field(path), state.spec.learned
-    is_typed = not (learned and knowledge_of(state.field(path[:1]), learned.fields.get(path[0])))
+    is_typed = not (learned and stats_of(state.field(path[:1]), learned.fields.get(path[0])))
     if is_typed and len(table.lines) > 1 and field.xpath.lstrip("( ").startswith("/"):
         return "Its XPath starts at the top of the page, so every record gets the same value. Start it with a dot."
     return None

@@ -7,10 +7,10 @@ from typing import Any, TypeAlias, TypeVar
 from msgspec.structs import replace
 
 from wrapsmith.studio.paths import FieldPath
-from wrapsmith.wrapper.model import Field, Knowledge, Learned, Spec, Template
+from wrapsmith.wrapper.model import Field, Learned, RuleStats, Spec, Template
 
 Edit: TypeAlias = Callable[[dict[str, Any]], dict[str, Any]]
-Holder = TypeVar("Holder", bound=Spec | Template | Field | Learned | Knowledge)
+Holder = TypeVar("Holder", bound=Spec | Template | Field | Learned | RuleStats)
 
 
 def renamed(spec: Spec, path: FieldPath, name: str) -> Spec:

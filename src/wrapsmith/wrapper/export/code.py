@@ -10,8 +10,8 @@ from wrapsmith.values.date_formats import date_pattern
 from wrapsmith.values.numerals import DECIMAL_MARKS
 from wrapsmith.wrapper.export.borrowing import borrow
 from wrapsmith.wrapper.model import Field, Locator, Records, Rule, Spec
-from wrapsmith.xpath.steps import Route
-from wrapsmith.xpath.syntax import parse_route
+from wrapsmith.xpath.steps import LocationPath
+from wrapsmith.xpath.syntax import parse_path
 
 _HEADER = '''"""Exported from a wrapsmith wrapper. It needs only parsel.
 
@@ -124,7 +124,7 @@ def _value(key: str, field: Field, locator: Locator, place: _Place) -> str:
 
 def _selects_link(key: str, locator: Locator) -> bool:
     xpath = locator.last_xpath
-    branches = [xpath] if parse_route(xpath) else re.split(r"\|(?![^\[]*\])", xpath)
+    branches = [xpath] if parse_path(xpath) else re.split(r"\|(?![^\[]*\])", xpath)
     kinds = {bool((found := _FINAL_ATTRIBUTE.search(branch)) and holds_link(found[1])) for branch in branches}
     if len(kinds) > 1:
         raise NotExportable(key, "a union of links and text; `alternatives` can")
@@ -170,13 +170,13 @@ def _nodes(key: str, locator: Locator, place: _Place) -> str:
 
 def _within_run(xpath: str) -> str | None:
     """`xpath` with a first step along `following-sibling` held to the elements in `$run`, and the text between them."""
-    route = parse_route(xpath)
-    if not route or route.absolute or not route.steps or route.steps[0].axis != "following-sibling":
+    location = parse_path(xpath)
+    if not location or location.absolute or not location.steps or location.steps[0].axis != "following-sibling":
         return None
-    step, *rest = route.steps
+    step, *rest = location.steps
     between = "(. | $run)/following-sibling::node()[1][self::text()]"
     nodes = {"text()": f"({between})", "node()": f"($run | {between})"}.get(step.test, f"$run[self::{step.test}]")
-    tail = str(Route(tuple(rest), absolute=True)) if rest else ""
+    tail = str(LocationPath(tuple(rest), absolute=True)) if rest else ""
     return nodes + "".join(f"[{predicate}]" for predicate in step.predicates) + tail
 
 

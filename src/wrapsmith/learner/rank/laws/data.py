@@ -25,7 +25,7 @@ def takes_every_item(candidate: Candidate, examples: Sequence[IndexedNode]) -> b
     if path.guards or path.union or path.evidence in (Evidence.STRUCTURE, Evidence.CONTENT):
         return False
     is_map = len({each.attributes.get("key") for each in examples}) > 1
-    return (path.route.steps[-1:] == (Step("*"),)) == is_map
+    return (path.location.steps[-1:] == (Step("*"),)) == is_map
 
 
 def finds_a_namesake(candidate: Candidate, records: Sequence[IndexedRecord]) -> bool:
@@ -34,7 +34,7 @@ def finds_a_namesake(candidate: Candidate, records: Sequence[IndexedRecord]) -> 
 
 
 def _is_by_keys(candidate: Candidate) -> bool:
-    steps = candidate.path.route.steps
+    steps = candidate.path.location.steps
     return candidate.reader.node.index.is_data and all(step.axis == "child" and _is_bare(step) for step in steps)
 
 
@@ -45,7 +45,7 @@ def _is_bare(step: Step) -> bool:
 
 def _searches_for_a_key(candidate: Candidate) -> bool:
     """The layers above a page's JSON and Next.js's data differ between pages, so there a search may be better."""
-    holder, steps = candidate.holder, candidate.path.route.steps
+    holder, steps = candidate.holder, candidate.path.location.steps
     is_fixed = candidate.reader.node.index.is_data and (holder is None or holder.steps[-1][1] == "js")
     is_records = candidate.match is None
     is_search = ANYWHERE in steps and all(map(_is_bare, steps))

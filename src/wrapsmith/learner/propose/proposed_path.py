@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from wrapsmith.learner.index.labels import Label
 from wrapsmith.learner.propose.evidence import Evidence
 from wrapsmith.learner.propose.node_tests import By, NodeTest
-from wrapsmith.xpath.steps import ANYWHERE, Route, Step
+from wrapsmith.xpath.steps import ANYWHERE, LocationPath, Step
 
 
 class Guard(NamedTuple):
@@ -17,8 +17,8 @@ class Guard(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class LocationPath:
-    route: Route
+class ProposedPath:
+    location: LocationPath
     evidence: Evidence | None
     """`None` for a part of a path that rests on nothing of its own."""
     generators: tuple[str, ...] = ()
@@ -34,19 +34,19 @@ class LocationPath:
     guards: tuple[Guard, ...] = ()
     head: int = 0
     """How many steps lead to a list's container. Many paths share them."""
-    union: tuple["LocationPath", ...] = ()
+    union: tuple["ProposedPath", ...] = ()
     """Other paths, whose elements it also selects."""
 
     def xpath(self, *tail: Step) -> str:
-        return " | ".join(str(path.route.then(*tail)) for path in (self, *self.union))
+        return " | ".join(str(path.location.then(*tail)) for path in (self, *self.union))
 
-    def then(self, inner: "LocationPath") -> "LocationPath":
+    def then(self, inner: "ProposedPath") -> "ProposedPath":
         """Go on along `inner`. The whole rests on a label, or else on the nearer name."""
         outer, own = self.evidence, inner.evidence
         is_named = outer is not None and not outer.is_positional
         is_unnamed = own is None or own is Evidence.TAG or own.is_positional
-        return LocationPath(
-            self.route.then(*inner.route.steps),
+        return ProposedPath(
+            self.location.then(*inner.location.steps),
             outer if outer is Evidence.LABEL or own is None or (is_named and is_unnamed) else own,
             self.generators + inner.generators,
             self.tests + inner.tests,
@@ -56,31 +56,35 @@ class LocationPath:
             inner.method if outer is None else "",
         )
 
-    def guarded(self, guards: list[Guard]) -> "LocationPath | None":
+    def guarded(self, guards: list[Guard]) -> "ProposedPath | None":
         """With `guards` on its last step."""
-        steps, predicates = self.route.steps, [guard.predicate for guard in guards]
+        steps, predicates = self.location.steps, [guard.predicate for guard in guards]
         if not guards or self.union:
             return None
         if not steps or steps[-1].test == "node()":
             steps = (*steps, Step("*", (), "self"))
-        route = Route((*steps[:-1], steps[-1].where(*predicates)), self.route.absolute)
-        return replace(self, route=route, guards=(*self.guards, *guards))
+        location = LocationPath((*steps[:-1], steps[-1].where(*predicates)), self.location.absolute)
+        return replace(self, location=location, guards=(*self.guards, *guards))
 
-    def only_where(self, guards: list[Guard]) -> "LocationPath | None":
+    def only_where(self, guards: list[Guard]) -> "ProposedPath | None":
         """With `guards` on the record that it starts from."""
-        steps = self.route.steps
-        if not guards or self.union or self.grid or self.route.absolute or (steps and "sibling" in steps[0].axis):
+        steps = self.location.steps
+        if not guards or self.union or self.grid or self.location.absolute or (steps and "sibling" in steps[0].axis):
             return None
         start = Step("*", tuple(guard.predicate for guard in guards), "self")
-        return replace(self, route=Route((start, *steps)), guards=(*self.guards, *guards), head=0)
+        return replace(self, location=LocationPath((start, *steps)), guards=(*self.guards, *guards), head=0)
 
 
-def anywhere(test: NodeTest, generator: str, *, loosely: bool = False) -> LocationPath:
+def anywhere(test: NodeTest, generator: str, *, loosely: bool = False) -> ProposedPath:
     step = test.looser if loosely and test.looser else test.step
-    return LocationPath(
-        Route((ANYWHERE, step)), test.evidence, (generator,), (test,), is_loose=loosely or test.by is By.CLASS_WORD
+    return ProposedPath(
+        LocationPath((ANYWHERE, step)),
+        test.evidence,
+        (generator,),
+        (test,),
+        is_loose=loosely or test.by is By.CLASS_WORD,
     )
 
 
-def along(steps: list[Step] | tuple[Step, ...], evidence: Evidence | None, generator: str) -> LocationPath:
-    return LocationPath(Route(tuple(steps)), evidence, (generator,))
+def along(steps: list[Step] | tuple[Step, ...], evidence: Evidence | None, generator: str) -> ProposedPath:
+    return ProposedPath(LocationPath(tuple(steps)), evidence, (generator,))
