@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wrapsmith
-from wrapsmith.run.health import FieldHealth, chance_of_so_few
+from wrapsmith.run.health import FieldHealth
+from wrapsmith.wrapper.fill_rates import chance_of_so_few
 
 
 @pytest.fixture

@@ -54,6 +54,7 @@ def test_json_and_a_saved_wrapper_that_learn_can_change(run, page, tmp_path):
         ("-c titel -o b.toml", "There is no column 'titel'. The columns are"),
         ("--rename title=price -o b.csv", "Both title and price would be called 'price'."),
         ("--rename title=_source", "starts with '_'"),
+        ("--columns title --rename price=cost", "which --columns leaves out"),
         ("-o books.doc", "in .toml for a wrapper"),
     ],
 )

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from bookshop import BOOKS, SEEN, UNSEEN, detail, document, listing, page, values
+from bookshop import BOOKS, SEEN, UNSEEN, detail, document, fill, listing, page, values
 from changing_shop import CARD, CARD_FIELDS, CARDS, of_cards, table
 
 import wrapsmith
@@ -142,3 +142,92 @@ def test_a_profile_holds_no_value():
     assert [
         value for record in values(CARD_FIELDS, SEEN) for value in record.values() if value and value.lower() in learned
     ] == []
+
+
+def with_some(change, numbers, books=BOOKS[3:]):
+    """The shop's list, with `change` made to the markup of some records."""
+    return listing(lambda book: fill(change(CARD) if books.index(book) in numbers else CARD, book), books, CARDS)
+
+
+def doubted(report, name):
+    return [number for number, names in enumerate(report.suspects) if name in names]
+
+
+def test_a_field_that_leaves_most_records_is_suspect():
+    report = of_cards().check(with_some(lambda card: card.replace("<span>{author}</span>", ""), range(1, 10)))
+    assert doubted(report, "author") == list(range(1, 10))
+
+
+@pytest.mark.parametrize(
+    ("markup", "flagged"),
+    [
+        ('<div class="sale"><i>{price}</i></div>', [2, 5]),
+        ('<del><span class="price">£99.00</span></del><ins><span class="price">{price}</span></ins>', [2, 5]),
+        ('<span class="price"><s>£99.00</s></span><span class="price">{price}</span>', [2, 5]),
+        ('<del>£99.00</del><span class="price">{price}</span>', []),
+        ("", []),
+    ],
+)
+def test_a_price_on_sale_is_right_or_suspect(markup, flagged):
+    card = '<li class="book"><h3>{title}</h3><span class="price">{price}</span><p class="by">{author}</p></li>'
+    sale = card.replace('<span class="price">{price}</span>', markup)
+    wrapper = wrapsmith.learn(listing(card, SEEN, CARDS), values("title price", SEEN[:2]))
+    report = wrapper.check(
+        listing(lambda book: fill(sale if UNSEEN.index(book) in (2, 5) else card, book), UNSEEN, CARDS)
+    )
+    right = [book["price"] if markup or number not in (2, 5) else None for number, book in enumerate(UNSEEN)]
+    wrong = [number for number, record in enumerate(report.records) if record["price"] != right[number]]
+    assert set(wrong) <= set(doubted(report, "price")) <= set(flagged)
+
+
+def test_a_field_for_the_price_that_is_struck_out_is_not_doubted():
+    card = '<li class="book"><h3>{title}</h3>[[<del><b>{price}</b></del><b>{sale}</b>]][[<b>{full}</b>]]</li>'
+    examples = [{"title": book["title"], "was": book["price"] if book["sale"] else None} for book in BOOKS]
+    report = wrapsmith.learn(listing(card, SEEN, CARDS), examples[:4]).check(listing(card, UNSEEN, CARDS))
+    assert (report.records, report.status) == (examples[6:], "ok")
+
+
+def test_records_of_another_tag_are_returned_and_flagged():
+    card = '<article class="card"><h3>{title}</h3><span class="price">{price}</span></article>'
+    tile = card.replace("article", "div").replace("card", "tile")
+    wrapper = wrapsmith.learn(listing(card, SEEN), values("title price", SEEN[:2]))
+    report = wrapper.check(listing(lambda book: fill(card if book in UNSEEN[:2] else tile, book), UNSEEN))
+    assert (report.records, doubted(report, "title")) == (values("title price", UNSEEN), [2, 3, 4, 5, 6])
+
+
+def test_a_placeholder_in_every_record_is_suspect_and_is_repaired():
+    card = '<li class="book"><img src="{cover}"><h3>{title}</h3></li>'
+    lazy = listing(card.replace("src=", 'src="/blank.png" data-src='), UNSEEN, CARDS)
+    wrapper = wrapsmith.learn(listing(card, SEEN, CARDS), values("title image", SEEN[:2]))
+    assert wrapper.check(lazy).fields["image"].status == "suspect"
+    assert wrapsmith.repair(wrapper, [lazy]).wrapper.extract(lazy) == values("title image", UNSEEN)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<h1>Glass</h1><div class="gallery"><img src="/covers/glass.jpg"></div><p>£18.30</p>',
+        '<h1>Our shelves</h1><div id="grid">Loading…</div>',
+        "<h1>Page not found</h1><p>Sorry, nothing here.</p>",
+    ],
+)
+def test_these_are_not_the_empty_list(body):
+    card = '<article class="card"><h3>{title}</h3><span class="price">{price}</span></article>'
+    wrapper = wrapsmith.learn(listing(card, SEEN, '<div id="grid">@</div>'), values("title price", SEEN[:2]))
+    assert wrapper.check(page(body)).status == "suspect"
+
+
+def test_headers_are_followed_through_a_new_ending():
+    def quotes(*headers):
+        cells = {"Open": "{year}", "Close": "{pages}", "Opening": "{year}", "Closing": "{pages}"}
+        row = "<tr><td>{title}</td>" + "".join(f"<td>{cells[each]}</td>" for each in headers) + "</tr>"
+        return listing(row, BOOKS, f"<table><tr><th>Name<th>{'<th>'.join(headers)}</tr>@</table>")
+
+    right = values("title open=year close=pages", BOOKS)
+    assert wrapsmith.learn(quotes("Open", "Close"), right[:2]).check(quotes("Closing", "Opening")).records == right
+
+
+def test_records_that_all_lack_their_values_are_not_dropped_in_silence(written):
+    wrapper = written('format = 1\nrecords.xpath = "//main//li"\nfields.title.xpath = ".//h2"')
+    assert "no field has a value in any" in wrapper.check(listing(CARD, SEEN, CARDS)).reason
+    assert wrapper.check(page("<ul><li>No results</li></ul>")).status == "missing"

@@ -53,3 +53,11 @@ def test_earlier_rows_leave_a_healthy_wrapper_alone():
 def test_previous_is_a_list_of_rows(previous):
     with pytest.raises(wrapsmith.WrapsmithError, match="list of rows"):
         wrapsmith.repair(of_cards(), [listing(CARD, SEEN, CARDS)], previous=previous)
+
+
+def test_values_that_stayed_in_two_columns_make_a_guess():
+    previous = typed_wrapper().extract(listing(BEFORE, SEEN, "<ul>@</ul>"))
+    books = [book | {"was": None, "price": "£2.00" if book in SEEN[:2] else book["price"]} for book in SEEN]
+    today = listing(AFTER.replace("</q>", "</q><p>{price}</p>"), books)
+    changes = wrapsmith.repair(typed_wrapper(), [today], previous=previous).changes
+    assert [change.field for change in changes if change.guess] == ["price"]

@@ -11,6 +11,7 @@ from wrapsmith.cli.terminal import say, show
 from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.page import Page
 from wrapsmith.run.earlier_output import earlier_rows
+from wrapsmith.run.results import counted
 from wrapsmith.sources.options import FetchOptions
 from wrapsmith.sources.pages import open_pages
 from wrapsmith.values.text import quoted
@@ -74,9 +75,10 @@ def repair(
         say(f"Warning: no record here has {', '.join(empty)}, so that could not be checked.")
     if result.unrecovered:
         say(f"Not recovered, and left as before: {', '.join(map(_name, result.unrecovered))}.")
-        if not result.changes:
-            say(f"{pages[0].name}: {broken.check(pages[0]).reason}")
-    if empty or result.unrecovered:
+    doubts = [(page, report) for page in pages if (report := result.wrapper.check(page)).status == "suspect"]
+    for page, report in doubts[:1]:
+        say(f"Still suspect on {counted(len(doubts), 'page')}. {page.name}: {report.reason}")
+    if empty or doubts or result.unrecovered:
         say(f"If the value is there, teach it: wrapsmith learn PAGE --update {shell.quote(output)} -f NAME=VALUE")
     click.get_current_context().exit(1 if result.unrecovered else 0)
 

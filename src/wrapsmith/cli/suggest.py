@@ -112,6 +112,8 @@ def _with_columns(wrapper: Wrapper, kept: Sequence[tuple[str, str]], renamed: Se
         if name not in spec.fields:
             raise WrapsmithError(f"There is no column {name!r}. The columns are {', '.join(spec.fields)}.")
         check_name(new)
+    for name in (name for name, _ in renamed if kept and name not in dict(kept)):
+        raise WrapsmithError(f"--rename names {name!r}, which --columns leaves out. Add it there.")
     pairs = [(name, dict(renamed).get(name, new)) for name, new in kept or [(name, name) for name in spec.fields]]
     sources: dict[str, str] = {}
     for name, new in pairs:

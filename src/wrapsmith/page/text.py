@@ -16,6 +16,7 @@ BLOCKS = frozenset(
     figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr legend li main menu nav ol optgroup option
     p pre section select summary table tbody td tfoot th thead title tr ul""".split()  # noqa: SIM905
 )
+STRUCK_TAGS = ("del", "s", "strike")
 _NOT_INLINE = BLOCKS | NOT_TEXT
 
 

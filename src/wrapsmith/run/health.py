@@ -1,17 +1,15 @@
 """How a wrapper fares over many pages: each field's statuses and fill rate, and the worst pages."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from wrapsmith.run.results import PageResult
+from wrapsmith.wrapper.fill_rates import is_low
 from wrapsmith.wrapper.model import Spec, stats_of
 
 WORST_PAGES = 10
 SEVERITY = {"failed": 3, "suspect": 2, "recovered": 1}
-_FAR_BELOW = 0.5  # of the learned fill rate
-_CHANCE = 0.05
 
 
 @dataclass
@@ -31,11 +29,7 @@ class FieldHealth:
 
     @property
     def is_low(self) -> bool:
-        """Under half the learned rate, and by more than chance would explain on so few records."""
-        if self.fill is None or self.learned_fill is None or self.fill >= _FAR_BELOW * self.learned_fill:
-            return False
-        learned = round(self.learned_fill * self.learned_from)
-        return chance_of_so_few(self.filled, self.records, learned, self.learned_from) < _CHANCE
+        return self.learned_fill is not None and is_low(self.filled, self.records, self.learned_fill, self.learned_from)
 
     @property
     def status(self) -> str:
@@ -85,23 +79,3 @@ class Health:
     @property
     def needs_a_look(self) -> bool:
         return bool(self.worst) or any(health.is_low for health in self.fields.values())
-
-
-def chance_of_so_few(filled: int, records: int, learned_filled: int, learned_records: int) -> float:
-    """Fisher's exact test, one-sided: how likely at most `filled` is, if both samples have one fill rate.
-
-    >>> round(chance_of_so_few(0, 3, 1, 1), 2), round(chance_of_so_few(0, 20, 20, 20), 6)
-    (0.25, 0.0)
-    """
-    total, total_filled = records + learned_records, filled + learned_filled
-    ways = _log_choose(total, learned_records)
-    return sum(
-        math.exp(_log_choose(total_filled, count) + _log_choose(total - total_filled, learned_records - count) - ways)
-        for count in range(learned_filled, min(learned_records, total_filled) + 1)
-    )
-
-
-def _log_choose(total: int, chosen: int) -> float:
-    if not 0 <= chosen <= total:
-        return -math.inf
-    return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)

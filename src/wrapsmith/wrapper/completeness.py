@@ -30,8 +30,20 @@ class Completeness:
         key = (record.node, len(record.run or ()))
         if key not in self._shares:
             names = expected(self._known) or list(self._fields)
-            self._shares[key] = fmean(_has(self._fields[name], self._known.get(name), record) for name in names)
+            known = ((self._fields[name], self._known.get(name)) for name in names)
+            self._shares[key] = fmean(
+                [_has(rule, stats, record, stats.backups if stats else ()) for rule, stats in known]
+            )
         return self._shares[key]
+
+    @property
+    def has_several(self) -> bool:
+        """Whether enough fields are expected that an element does not have them all by chance."""
+        return len(expected(self._known)) > 1
+
+    def has_all(self, record: Scope) -> bool:
+        """Whether the rules alone find every expected field."""
+        return all(_has(self._fields[name], self._known[name], record, ()) == 1 for name in expected(self._known))
 
     def of_some(self, records: Sequence[Scope]) -> list[float]:
         """With the last, since totals stand there."""
@@ -50,9 +62,8 @@ class Completeness:
         return any(is_odd("Some header", self._known[name].shapes) for name in expected(self._known))
 
 
-def _has(field: Field, stats: RuleStats | None, scope: Scope) -> float:
+def _has(field: Field, stats: RuleStats | None, scope: Scope, backups: Sequence[Locator]) -> float:
     """1 if the rule finds a fitting value, a little less if only a backup does."""
-    backups: Sequence[Locator] = stats.backups if stats else ()
     if field.fields:
         return any(locate(locator, scope) for locator in (*field.locators, *backups))
 

@@ -2,6 +2,7 @@
 
 import re
 from itertools import dropwhile
+from string import whitespace
 
 from msgspec.structs import replace
 
@@ -23,6 +24,8 @@ _NO_RESULTS = re.compile(
 )
 _BASKET = re.compile(r"\b(?:cart|basket|bag|wish ?list)\b", re.IGNORECASE)
 _APART = "body > header, nav, footer, aside, [hidden], [style*='display:none'], [style*='display: none']"
+_LOADING = re.compile(r"\bloading\b|\bplease wait\b|(?:…|\.\.\.)\s*$", re.IGNORECASE)
+_HEADERS = ("th", "tr", "thead")
 _OPENING = 120  # characters of a line, in which a notice says it
 _NOTICE = 4  # elements with text, from which a container holds more than a notice
 _REPEATED_CONTENT = (
@@ -44,10 +47,12 @@ def container_is_empty(rule: Records, stats: RuleStats | None, page: Scope) -> b
         return _is_empty_in_its_document(rule, page)
     locators: tuple[Locator, ...] = (rule, *(stats.backups if stats else ()))
     paths = dict.fromkeys(filter(None, map(_container_path, locators)))
-    found = [[node for node in select(path, page) if isinstance(node, Element)] for path in paths]
+    found = {path: [node for node in select(path, page) if isinstance(node, Element)] for path in paths}
     if not found:
         return not select(_REPEATED_CONTENT, page)
-    return 2 * sum(bool(each) and all(map(_is_empty, each)) for each in found) >= len(found)
+    # Any page has an element at a path of bare tags, so that may not even hold a notice.
+    empty = (nodes and all(map(_is_empty if "@" in path else _is_blank, nodes)) for path, nodes in found.items())
+    return 2 * sum(map(bool, empty)) >= len(found)
 
 
 def _is_empty_in_its_document(rule: Records, page: Scope) -> bool:
@@ -80,5 +85,9 @@ def _container_path(locator: Locator) -> str | None:
 
 
 def _is_empty(container: Node) -> bool:
-    inside = container.iter_elements()
-    return sum(1 for element in inside if element.tag not in ("th", "tr", "thead") and element.text.strip()) < _NOTICE
+    texts = sum(1 for element in container.iter_elements() if element.tag not in _HEADERS and element.text.strip())
+    return texts < _NOTICE and not _LOADING.search(container.text)
+
+
+def _is_blank(container: Node) -> bool:
+    return not text_of(container, set(container.select("th"))).strip(BREAK + whitespace) and not container.select("img")

@@ -95,11 +95,19 @@ def _words(header: str) -> frozenset[str]:
     return frozenset(word.removesuffix("s") or word for word in re.findall(r"[^\W_]+", header.casefold()))
 
 
+def _is_respelt(word: str, others: frozenset[str]) -> bool:
+    return _stem(word) in map(_stem, others) or bool(get_close_matches(word, others, 1, _RESPELT))
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=\w{3})(?:ing|ed|e)$", "", word)
+
+
 def _most_like(old: frozenset[str], headers: Mapping[str, frozenset[str]]) -> str | None:
     """A header that only gained, lost or respelt words, if no other did. "Sale price" is not "List price"."""
 
     def is_within(some: frozenset[str], others: frozenset[str]) -> bool:
-        return all(word in others or (word.isalpha() and get_close_matches(word, others, 1, _RESPELT)) for word in some)
+        return all(word in others or (word.isalpha() and _is_respelt(word, others)) for word in some)
 
     alike = [text for text, words in headers.items() if old and (is_within(old, words) or is_within(words, old))]
     return alike[0] if len(alike) == 1 else None

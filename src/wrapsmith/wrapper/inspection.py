@@ -9,15 +9,15 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from wrapsmith.page import Page
-from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.ballots import Found, follows_state, is_specific
+from wrapsmith.wrapper.column_doubts import doubt_columns, doubt_unread_prices
 from wrapsmith.wrapper.completeness import USUALLY, Completeness, expected
-from wrapsmith.wrapper.emptiness import container_is_empty
+from wrapsmith.wrapper.emptiness import container_is_empty, says_no_results
 from wrapsmith.wrapper.first_release import HandWeighted
 from wrapsmith.wrapper.headers import follow_headers
 from wrapsmith.wrapper.listing import decide_records
 from wrapsmith.wrapper.model import Backup, Field, Learned, Records, RuleStats, Spec, stats_of
-from wrapsmith.wrapper.profiles import has_a_telling_pattern, new_words
+from wrapsmith.wrapper.profiles import has_a_telling_pattern
 from wrapsmith.wrapper.recognition import Coverage, PageSimilarity
 from wrapsmith.wrapper.record_search import RecordSearch
 from wrapsmith.wrapper.scope import Scope
@@ -31,8 +31,6 @@ _STRAY = (
     "If it belongs in the list, learn again with this page as a sample."
 )
 _NEIGHBOURS = 20  # fields
-_GLANCED = 12  # records
-_CHANCE = 0.01
 _SEVERAL = 3  # fields, whose names another list is unlikely to share
 
 
@@ -83,6 +81,7 @@ class Inspector:
         known = layout.learned.fields if layout.learned else {}
         if layout.records is None:
             rows = rows_of(layout.fields, known, [scope], similarity)
+            doubt_unread_prices(rows, known)
             return Inspection(number, rows, Verdict([scope]), similarity.doubt(_coverage(rows, known)), similarity)
         stats = layout.learned.records if layout.learned else None
         listing = decide_records(layout.records, stats, scope, similarity, Completeness(layout.fields, known))
@@ -92,6 +91,8 @@ class Inspector:
             doubt = similarity.doubt(coverage)
         else:
             doubt = similarity.doubt_emptiness(container_is_empty(layout.records, stats, scope))
+        if listing.value and not rows and not layout.learned and not says_no_results(scope.cache.page):
+            doubt = f"{layout.records.xpath} finds {len(listing.value)} records, but no field has a value in any."
         if doubt and stats and (not rows or coverage.found < 0.5):
             scopes = _by_fields(layout.records, layout.fields, known, scope)
             others = _listed(layout.fields, known, Verdict(scopes), similarity)
@@ -102,9 +103,7 @@ class Inspector:
                 )
                 listing = Verdict(scopes, "recovered" if better.is_named() else "suspect", reason)
                 rows, doubt = others, similarity.doubt(better)
-        _doubt_vanished(rows, known)
-        _doubt_fragments(rows, known)
-        _doubt_new_words(rows, known)
+        doubt_columns(rows, known)
         return Inspection(number, rows, listing, doubt, similarity)
 
 
@@ -181,37 +180,6 @@ def _by_fields(rule: Records, fields: dict[str, Field], known: Mapping[str, Rule
     if rule.span or rule.inner or page.in_json:
         return []
     return RecordSearch(fields, {name: known[name] for name in expected(known)}, page).records()
-
-
-def _doubt_vanished(rows: Sequence[Row], known: Mapping[str, RuleStats]) -> None:
-    """A field that (nearly) every record had does not leave a whole list by chance."""
-    for name, stats in known.items():
-        is_unlikely = stats.fill >= USUALLY and (1 - stats.fill) ** len(rows) < _CHANCE
-        if is_unlikely and all(row.cells[name].status == "missing" for row in rows):
-            had = "every record" if stats.fill == 1 else f"{stats.fill:.0%} of the records"
-            for cell in (row.cells[name] for row in rows):
-                cell.status, cell.reason = "suspect", f"It is empty in the whole list, and {had} had it when learned."
-
-
-def _doubt_fragments(rows: Sequence[Row], known: Mapping[str, RuleStats]) -> None:
-    """An element that lacks most of what every record had is no record, or is one of a kind that is misread."""
-    always = [name for name, stats in known.items() if stats.fill == 1 and stats.seen > 4]
-    for row in rows if len(always) > 1 else ():
-        lacking = [name for name in always if row.cells[name].value is None]
-        if 2 * len(lacking) > len(known):
-            for cell in (row.cells[name] for name in lacking if row.cells[name].status == "missing"):
-                cell.status = "suspect"
-                cell.reason = f"A record lacks {' and '.join(lacking)}, which every record had when learned."
-
-
-def _doubt_new_words(rows: Sequence[Row], known: Mapping[str, RuleStats]) -> None:
-    """Every locator agrees on a cell that has gained a label or a unit."""
-    for name, profile in ((name, each.profile) for name, each in known.items() if each.profile):
-        cells = [row.cells[name] for row in rows[:_GLANCED] if isinstance(row.cells[name].value, str)]
-        if words := new_words([cell.value for cell in cells], profile):
-            reason = f"Its values now all have {quoted(' '.join(words))}, as {quoted(cells[0].value)} does."
-            for cell in (row.cells[name] for row in rows if row.cells[name].value is not None):
-                cell.status, cell.reason = "suspect", reason
 
 
 def _listed(

@@ -1,7 +1,7 @@
 """Decide which nodes are the records."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import log, log1p
 from statistics import fmean
@@ -42,6 +42,8 @@ def decide_records(
     first = _by_rule(rule, scope)
     if stats is None or not stats.backups:
         return first
+    if others := _with_other_tags(first, completeness):
+        return others
     anchors, witness = _anchors(first.value), stats.backups[0]
     is_witnessed = bool(anchors) and tuple(locate(witness, scope)) == anchors
     if is_witnessed and (page.frame == 1 or not scope.is_page):
@@ -152,6 +154,26 @@ def _with_strays(first: Verdict, wider: Sequence[Scope], completeness: Completen
         return None
     scopes = [known.get(record.node, record) for record in wider if record.node in known or record.node in strays]
     return Verdict(scopes, "ok", "", first.locator, strays=frozenset(strays))
+
+
+def _with_other_tags(first: Verdict, completeness: Completeness) -> Verdict | None:
+    """Add the siblings of another tag in which the fields' own rules find every value. No backup looks for those."""
+    known = {record.node: record for record in first.value}
+    if not known or first.value[0].run is not None or first.value[0].in_json or not completeness.has_several:
+        return None
+    tags, cache = {node.tag for node in known}, first.value[0].cache
+    parents = dict.fromkeys(node.parent for node in known)
+    siblings = [each for parent in parents for each in parent if type(each) is Element]
+    others = (Scope(cache, each) for each in siblings if each.tag not in tags and not _is_promoted(each))
+    strays = {each.node: each for each in others if completeness.has_all(each) and not _holds(each.node, parents)}
+    if not strays:
+        return None
+    scopes = [scope for each in siblings if (scope := known.get(each) or strays.get(each))]
+    return Verdict(scopes, "ok", "", first.locator, strays=frozenset(strays))
+
+
+def _holds(node: Node, others: Iterable[Node]) -> bool:
+    return any(other == node or node in [*other.ancestors] for other in others)
 
 
 def _with_siblings(found: Sequence[Scope], completeness: Completeness) -> list[Scope] | None:

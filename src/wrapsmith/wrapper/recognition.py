@@ -50,6 +50,11 @@ def site_names(page: Page) -> set[str]:
     return (names | {collapse(meta.attr("content") or "") for meta in metas}) - {""}
 
 
+def _linked_only(page: Page, names: set[str]) -> set[str]:
+    """A saved page that states no host may link most to a site that it merely cites."""
+    return set() if _stated_hosts(page) else names & _linked_hosts(page).keys()
+
+
 def _stated_hosts(page: Page) -> set[str]:
     links = [page.url, *(link.attr("href") for link in page.document.select("link[rel=canonical]"))]
     links += [meta.attr("content") for meta in page.document.select('meta[property="og:url"]')]
@@ -131,7 +136,7 @@ class PageSimilarity:
             return True
         if self.is_as_learned and self.content == 1 and self._may_be_misnamed():
             return None
-        return False if ours and theirs else None
+        return False if ours and theirs - _linked_only(self.page, theirs) else None
 
     def _may_be_misnamed(self) -> bool:
         """A name that was taken from a page's links, then or now, may be that of a site which it merely cites."""
@@ -200,7 +205,7 @@ class PageSimilarity:
         if self._is_cut_off():
             return self.bar(Coverage())
         says_so = says_no_results(self.page)
-        if not says_so and (sign := self._wall_sign()):
+        if sign := wall_sign(self.page, plain=True) if says_so else self._wall_sign():
             return _walled(sign)
         ours = self.is_same_site or (self.frame >= 0.5 and (self.is_same_site is None or self.frame > 0.8))
         if ours and (says_so or (container_is_empty and self.frame >= 0.5)):

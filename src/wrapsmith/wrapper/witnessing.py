@@ -13,6 +13,7 @@ from wrapsmith.wrapper.model import Backup, Field, Locator, RuleStats
 from wrapsmith.wrapper.reading import read
 from wrapsmith.wrapper.recognition import PageSimilarity
 from wrapsmith.wrapper.scope import Scope
+from wrapsmith.wrapper.struck import doubt_struck
 from wrapsmith.wrapper.verdict import Verdict
 from wrapsmith.wrapper.voting import Claimed, Election
 
@@ -27,6 +28,8 @@ def decide(
     rule: Field, stats: RuleStats | None, scopes: Sequence[Scope], page: PageSimilarity, claimed: Claimed
 ) -> list[Verdict]:
     verdicts = _voted(rule, stats, scopes, page, claimed)
+    if stats:
+        doubt_struck(rule, scopes, verdicts)
     for rival in stats.rivals if stats and stats.rivals and page.is_as_learned else ():
         for verdict, scope, other in zip(verdicts, scopes, Column(rival, scopes, rule.many).values(), strict=True):
             if not other or other == verdict.value or verdict.status == "suspect":

@@ -21,7 +21,6 @@ from wrapsmith.learner.errors import looks_scripted
 from wrapsmith.learner.examples import node_numbered
 from wrapsmith.learner.garbage import collecting_rarely
 from wrapsmith.learner.index.labels import shown_text, table_of
-from wrapsmith.learner.index.names import STRUCK_TAGS
 from wrapsmith.learner.index.nodes import CELLS, HEADINGS, IndexedNode
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.index.similarity import same_kind, similarity
@@ -30,6 +29,7 @@ from wrapsmith.learner.propose.node_tests import NodeTests
 from wrapsmith.learner.suggesting.naming import names_in
 from wrapsmith.learner.suggesting.wrappers import suggestions_in
 from wrapsmith.page import Node, Page
+from wrapsmith.page.text import STRUCK_TAGS
 from wrapsmith.wrapper.scope import Scope
 from wrapsmith.wrapper.wrapper import Wrapper
 

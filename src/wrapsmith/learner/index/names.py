@@ -7,9 +7,9 @@ from functools import lru_cache
 from wrapsmith.learner.index import lexicon
 from wrapsmith.learner.index.lexicon import words
 from wrapsmith.learner.index.nodes import CELLS, IndexedNode, per_node
+from wrapsmith.page.text import STRUCK_TAGS
 from wrapsmith.values.text import fold
 
-STRUCK_TAGS = ("del", "s", "strike")
 IDENTIFIER = re.compile(r"[^\W\d][\w :./#-]{0,60}")
 
 _HASH = re.compile(r"(?=.*\d)(?=.*[a-zA-Z].*\d.*[a-zA-Z]|.*\d.*[a-zA-Z].*\d|\d+[a-zA-Z])\w{5,}|\d{3,}|.*\d{4,}.*")

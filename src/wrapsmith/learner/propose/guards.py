@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from wrapsmith.learner.index.labels import is_label_like
-from wrapsmith.learner.index.names import STRUCK_TAGS
 from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.locate.records import evenly
 from wrapsmith.learner.propose.node_tests import By, NodeTests
 from wrapsmith.learner.propose.proposed_path import Guard
 from wrapsmith.learner.propose.steps import HAS_DIGIT, HAS_NO_DIGIT, bare, opening_test, text_tests
 from wrapsmith.page.dom import first_matches
+from wrapsmith.page.text import STRUCK_TAGS
 from wrapsmith.xpath.steps import is_plain_name, literal
 
 BY_ITS_TEXT = "not another's text"

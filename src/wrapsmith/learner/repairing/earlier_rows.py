@@ -14,7 +14,7 @@ from wrapsmith.learner.index.names import is_boilerplate, is_struck
 from wrapsmith.learner.index.nodes import IndexedNode
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.index.similarity import cousins, same_kind, tag_path
-from wrapsmith.learner.locate.matches import MatchFinder
+from wrapsmith.learner.locate.matches import Match, MatchFinder
 from wrapsmith.learner.locate.records import IndexedRecord, evenly
 from wrapsmith.learner.repairing.findings import Finding
 from wrapsmith.values.text import fold
@@ -96,19 +96,23 @@ class EarlierRows:
         """
         own = [record for record, row in paired.items() if record in rows and name in row]
         shown: dict[IndexedRecord, Any] = {}
-        given = 0
-        for record in evenly(own, _COMPARED) if own else ():
+        given = twice = 0
+        for record in (compared := evenly(own, _COMPARED) if own else []):
             values = self._values(name, paired[record], record)
-            if values and all(self._is_shown(value, record) for value in values):
+            if values and all(places := [self._places(value, record) for value in values]):
                 shown[record] = paired[record][name]
+                twice += len({match.node for match in places[0] if match.is_text and not match.is_cut}) > 1
                 given += _gives(rows[record].cells[name], values) and rows[record].cells[name].status != "suspect"
         is_number = any(re.search(r"\d", str(value)) for value in shown.values())
         if is_number and len(shown) < _SEVERAL and any(rows[record].cells[name].status == "ok" for record in shown):
             return None  # it may have changed, with the old one left beside it
         # A few of many may have stayed by chance, in another field's place.
-        if not shown or (2 * given >= len(shown) and not is_contested) or 4 * len(shown) < min(len(own), _COMPARED):
+        if not shown or (2 * given >= len(shown) and not is_contested) or 4 * len(shown) < len(compared):
             return None
-        return Finding(shown, f"the earlier rows, of which {len(shown)} still have their value", are_converted=True)
+        # Two columns may agree on the values that stayed and differ on the rest, as a rating and its copy do.
+        is_guess = twice >= _SEVERAL and len(shown) < len(compared)
+        evidence = f"the earlier rows, of which {len(shown)} still have their value{', in two places' * is_guess}"
+        return Finding(shown, evidence, is_guess, are_converted=True)
 
     def _is_about(self, page: IndexedRecord, row: Row, earlier: EarlierRow) -> bool:
         """A page also shows other records, as suggestions. What the wrapper is still sure of tells them apart."""
@@ -123,14 +127,12 @@ class EarlierRows:
             return values_of(read_example({name: row[name]}, {}, record.index, {name: self._fields[name].type}), name)
         return []
 
-    def _is_shown(self, value: ExampleValue, record: IndexedRecord) -> bool:
+    def _places(self, value: ExampleValue, record: IndexedRecord) -> list[Match]:
         """A price that has changed is often still there, struck out."""
         field = self._fields[value.name]
         may_be_cut = field.cuts or field.type != "text" or len(value.folded) in _KEY_LENGTHS
-        return any(
-            (may_be_cut or not match.is_cut) and not any(map(is_struck, match.node.wrappers()))
-            for match in MatchFinder(value).inside(record)
-        )
+        found = (match for match in MatchFinder(value).inside(record) if may_be_cut or not match.is_cut)
+        return [match for match in found if not any(map(is_struck, match.node.wrappers()))]
 
     def _keys_at(self, node: IndexedNode) -> Iterator[str]:
         keys = {node.text} if node.size in _KEY_LENGTHS and node.tag != "title" else set()
