@@ -207,6 +207,8 @@ def test_samples_are_a_list():
         ('<span class="sc-16ede01-2 rimta" id="it">Sand</span>', "text"),
         ('<span class="country-capital" id="it">Oslo</span>', "country_capital"),
         ('<span class="card__date text-muted" id="it">Monday</span>', "date"),
+        ('<h3 class="font-medium group-hover:text-brand-500" id="it">Sand</h3>', "title"),
+        ('<span id="it">Yesterday</span>', "date"),
         ('<p>Genres: <a href="/e">Epic</a>, <a href="/s" id="it">Space</a></p>', "genres"),
     ],
 )

@@ -94,7 +94,7 @@ NAMES_BY_WORDING = {
     "phone": re.compile(r"\(\d{3}\) ?\d{3}-\d{4}|\+\d[\d ().-]{7,}|\d{3}[-.]\d{3}[-.]\d{4}"),
     "year": re.compile(r"\(?(?:19|20)\d\d\)?"),
     "rating": re.compile(r"\d(?:[.,]\d+)? ?(?:/|out of) ?(?:5|10)\b.*"),
-    "date": re.compile(r"(?:\w+ ){1,4}ago"),
+    "date": re.compile(r"(?:\w+ ){1,4}ago|today|yesterday|just now", re.IGNORECASE),
     "address": re.compile(r"\d{5} [A-ZÄÖÜ].{2,40}|.{3,80} [A-Z]{2} \d{5}(?:-\d{4})?"),
     "author": re.compile(r"[Bb]y [A-Z].{2,40}"),
 }

@@ -267,8 +267,9 @@ def _unmarked_header(node: IndexedNode) -> str | None:
 
 
 def _own_names(node: IndexedNode) -> list[str]:
+    """A class with a colon, such as `hover:text-brand`, is a style for some state or screen."""
     marks = (node.attributes.get(name, "") for name in ("data-testid", "data-test", "data-qa", "id"))
-    return [*class_names(node), *filter(None, marks)]
+    return [*(name for name in class_names(node) if ":" not in name), *filter(None, marks)]
 
 
 def _content_words(name: str) -> list[str]:
