@@ -1,8 +1,10 @@
 import os
 import re
+import select
 import signal
 import socket
 import subprocess
+import sys
 from contextlib import suppress
 
 import psutil
@@ -85,7 +87,10 @@ def test_workers_that_are_killed_from_outside_cost_no_page(shop):
 
 
 @pytest.mark.posix
-def test_ctrl_c_ends_a_hung_run_with_its_workers_and_its_progress_bar(titles_around_a_slow_page, shop, environment):
+@pytest.mark.parametrize("thread", [0, -1], ids=["main thread", "another thread"])
+def test_ctrl_c_ends_a_hung_run_with_its_workers_and_its_progress_bar(
+    titles_around_a_slow_page, shop, environment, thread
+):
     ours, theirs = os.openpty()
     command = ["wrapsmith", "extract", "shop.toml", "pages", "-o", "out.csv", "--jobs", "1", "--page-timeout", "600"]
     with subprocess.Popen(command, env=environment | {"TERM": "xterm"}, stderr=theirs) as process:
@@ -93,14 +98,19 @@ def test_ctrl_c_ends_a_hung_run_with_its_workers_and_its_progress_bar(titles_aro
         shown = b""
         while not re.search(rb"[1-9]/13", shown):
             shown += os.read(ours, 4096)
-        children = psutil.Process(process.pid).children()
-        process.send_signal(signal.SIGINT)
+        run = psutil.Process(process.pid)
+        children = run.children()
+        # Linux prefers the thread whose id is given. Elsewhere, thread ids are not process ids.
+        os.kill(run.threads()[thread].id if sys.platform == "linux" else process.pid, signal.SIGINT)
         with suppress(OSError):  # a terminal that is not read fills up, and holds the run
-            while os.read(ours, 4096):
-                pass
+            while process.poll() is None:
+                if select.select([ours], [], [], 0.1)[0]:
+                    os.read(ours, 4096)
     os.close(ours)
-    assert process.returncode == 130
-    assert children and not any(child.is_running() for child in children)
+    orphans = [child for child in children if child.is_running()]
+    for orphan in orphans:
+        orphan.kill()
+    assert (process.returncode, bool(children), orphans) == (130, True, [])
 
 
 @pytest.mark.posix

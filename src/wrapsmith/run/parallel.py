@@ -18,6 +18,7 @@ from wrapsmith.sources.document import Document, loaded
 _BATCH_PAGES, _BATCH_BYTES = 100, 4 << 20
 _BATCHES_A_WORKER = 3
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
+_WAIT_SECONDS = 0.5
 
 _shared_pool = WorkerPool()  # in a Dask worker, shared by its tasks
 
@@ -88,9 +89,17 @@ def _in_order(submit: Callable[[Any], Any], batches: Iterable[Any], workers: Cal
             room = _BATCHES_A_WORKER * max(1, workers())
         pending.append(submit(batch))
         while pending and (len(pending) >= room or pending[0].done()):
-            yield from pending.popleft().result()
+            yield from _result(pending.popleft())
     while pending:
-        yield from pending.popleft().result()
+        yield from _result(pending.popleft())
+
+
+def _result(future: Any) -> Any:
+    """Waits a little at a time. An endless wait misses a Ctrl-C that reaches another thread, and any on Windows."""
+    while not future.done():
+        with suppress(TimeoutError):
+            return future.result(_WAIT_SECONDS)
+    return future.result()
 
 
 def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
