@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -231,6 +232,14 @@ def test_rejected_sub_records_are_left_out(wrong, updating):
         wrapper = wrapsmith.learn(cards(offers), taught | {"offers": offers[:2] + marks})
     right = [offer for number, offer in enumerate(offers) if number not in wrong]
     assert wrapper.extract(cards(offers)) == [{"title": "Things", "offers": right}]
+
+
+def test_rejecting_a_sub_record_leaves_what_was_learned_about_its_fields():
+    offers = priced(random.Random(1))
+    before = wrapsmith.learn(cards(offers), {"title": "Things", "offers": offers[:2]})
+    after = wrapsmith.learn(cards(offers), {"offers": [Not({"name": offers[4]["name"]})]}, update=before)
+    old, new = (tomllib.loads(each.to_toml())["learned"]["fields"]["offers"] for each in (before, after))
+    assert (new["weight"], new["fields"]) == (old["weight"], old["fields"])
 
 
 def test_words_that_another_page_adds_to_a_date_are_flagged():

@@ -21,7 +21,7 @@ from wrapsmith.learner.verification import find_rows, find_rows_in, sub_records
 from wrapsmith.page.dom import first_matches
 from wrapsmith.values.text import quoted
 from wrapsmith.wrapper.inspection import Inspection, Layout
-from wrapsmith.wrapper.model import Locator, Records, Rule, RuleStats
+from wrapsmith.wrapper.model import Locator, Records, Rule, RuleStats, stats_of
 from wrapsmith.wrapper.verdict import Row
 from wrapsmith.xpath.syntax import parse_path
 
@@ -62,7 +62,7 @@ def without_rejected_sub_records(
             nodes += page.index.find_all([each.scope.node for row in seen.rows for each in sub_records(row, name)])
             rejected += page.index.find_all([each.scope.node for each in wrong])
         if rejected:
-            known = layout.learned.fields.get(name) if layout.learned else None
+            known = stats_of(layout.fields[name], layout.saved.fields.get(name)) if layout.saved else None
             rule, stats, findings = _without(context, layout.fields[name], known, nodes, rejected)
             fields[name] = LearnedField(rule, stats, [], findings)
     return fields

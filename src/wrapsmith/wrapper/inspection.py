@@ -41,6 +41,8 @@ class Layout:
     records: Records | None
     fields: dict[str, Field]
     learned: Learned | None
+    saved: Learned | None
+    """As the file has it. The fields' weights in `learned` are scaled for voting, and must not be saved."""
 
 
 @dataclass(slots=True)
@@ -107,11 +109,12 @@ class Inspector:
         return Inspection(number, rows, listing, doubt, similarity)
 
 
-def _layout(records: Records | None, fields: dict[str, Field], learned: Learned | None) -> Layout:
-    if learned:
-        about_records = stats_of(records, learned.records) if records else None
-        learned = replace(learned, records=about_records, fields=_current(fields, learned.fields))
-    return Layout(records, _as_read(fields), learned)
+def _layout(records: Records | None, fields: dict[str, Field], saved: Learned | None) -> Layout:
+    learned = None
+    if saved:
+        about_records = stats_of(records, saved.records) if records else None
+        learned = replace(saved, records=about_records, fields=_current(fields, saved.fields))
+    return Layout(records, _as_read(fields), learned, saved)
 
 
 def _as_read(fields: dict[str, Field]) -> dict[str, Field]:
