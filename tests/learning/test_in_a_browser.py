@@ -64,7 +64,7 @@ def assert_same_nodes(tab, wrapper, page):
 @pytest.fixture(scope="module")
 def tab(chromium):
     tab = chromium.new_page(offline=True)
-    tab.location("**/*", lambda location: location.abort())
+    tab.route("**/*", lambda route: route.abort())
     yield tab
     tab.close()
 

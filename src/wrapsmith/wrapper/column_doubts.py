@@ -12,6 +12,7 @@ from wrapsmith.wrapper.verdict import Row
 
 _GLANCED = 12  # records
 _CHANCE = 0.01
+_BESIDE = "aside, nav"  # where other products and the basket show their amounts
 
 
 def doubt_columns(rows: Sequence[Row], known: Mapping[str, RuleStats]) -> None:
@@ -78,7 +79,9 @@ def doubt_unread_prices(rows: Sequence[Row], known: Mapping[str, RuleStats]) -> 
 
 def _unread_amount(row: Row) -> str | None:
     taken = " ".join(cell.value for cell in row.cells.values() if isinstance(cell.value, str))
-    texts = (collapse(text) for node in (row.scope.node, *(row.scope.run or ())) for text in node.stripped_strings)
+    nodes = (row.scope.node, *(row.scope.run or ()))
+    beside = {collapse(text) for node in nodes for box in node.select(_BESIDE) for text in box.stripped_strings}
+    texts = (text for node in nodes for text in map(collapse, node.stripped_strings) if text not in beside)
     return next((text for text in texts if text not in taken and shape_of(text) == "money number"), None)
 
 
