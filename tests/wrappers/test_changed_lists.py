@@ -208,6 +208,9 @@ def test_a_placeholder_in_every_record_is_suspect_and_is_repaired():
     [
         '<h1>Glass</h1><div class="gallery"><img src="/covers/glass.jpg"></div><p>£18.30</p>',
         '<h1>Our shelves</h1><div id="grid">Loading…</div>',
+        '<h1>Our shelves</h1><div id="grid"><div class="Grid-Spinner"></div></div>',
+        '<h1>Our shelves</h1><div id="grid" aria-busy="true"></div>',
+        '<h1>Our shelves</h1><div id="grid"><noscript>Turn on JavaScript.</noscript></div>',
         "<h1>Page not found</h1><p>Sorry, nothing here.</p>",
     ],
 )

@@ -1,6 +1,7 @@
 """Is a list page with no records the site's empty list, such as a search with no results?"""
 
 import re
+from collections.abc import Iterable
 from itertools import dropwhile
 from string import whitespace
 
@@ -25,6 +26,10 @@ _NO_RESULTS = re.compile(
 _BASKET = re.compile(r"\b(?:cart|basket|bag|wish ?list)\b", re.IGNORECASE)
 _APART = "body > header, nav, footer, aside, [hidden], [style*='display:none'], [style*='display: none']"
 _LOADING = re.compile(r"\bloading\b|\bplease wait\b|(?:…|\.\.\.)\s*$", re.IGNORECASE)
+_AWAITS_A_SCRIPT = (
+    "noscript, progress, [role=progressbar], [aria-busy=true], "
+    "[class*=spinner i], [class*=skeleton i], [class*=loader i], [class*=loading i]"
+)
 _HEADERS = ("th", "tr", "thead")
 _OPENING = 120  # characters of a line, in which a notice says it
 _NOTICE = 4  # elements with text, from which a container holds more than a notice
@@ -49,7 +54,9 @@ def container_is_empty(rule: Records, stats: RuleStats | None, page: Scope) -> b
     paths = dict.fromkeys(filter(None, map(_container_path, locators)))
     found = {path: [node for node in select(path, page) if isinstance(node, Element)] for path in paths}
     if not found:
-        return not select(_REPEATED_CONTENT, page)
+        return not select(_REPEATED_CONTENT, page) and not _awaits_a_script(page.cache.page.document.select("main"))
+    if _awaits_a_script(node for path, nodes in found.items() if "@" in path for node in nodes):
+        return False
     # Any page has an element at a path of bare tags, so that may not even hold a notice.
     empty = (nodes and all(map(_is_empty if "@" in path else _is_blank, nodes)) for path, nodes in found.items())
     return 2 * sum(map(bool, empty)) >= len(found)
@@ -82,6 +89,10 @@ def _container_path(locator: Locator) -> str | None:
     above = tuple(dropwhile(lambda step: step in (ANYWHERE, Step("tbody")), reversed(location.steps[:-1])))[::-1]
     is_page = not above or above[-1] in (Step("main"), Step("body"))
     return None if is_page else str(LocationPath(above, location.absolute))
+
+
+def _awaits_a_script(containers: Iterable[Element]) -> bool:
+    return any(each.matches(_AWAITS_A_SCRIPT) or each.select_one(_AWAITS_A_SCRIPT) for each in containers)
 
 
 def _is_empty(container: Node) -> bool:
