@@ -52,6 +52,56 @@ def test_rejecting_a_record_removes_those_that_differ_in_the_same_way(seed):
     assert ["1 more, such as" in note for note in wrapper.notes] == [True]
 
 
+@pytest.mark.parametrize("marks", [[], [Not({"time": "Time"})]])
+def test_a_row_with_other_markup_in_its_cells_stays(marks):
+    rows = [
+        "<td><strong>Time</strong><td><strong>Talk and abstract</strong>",
+        "<td>09:15 hrs.<td><strong>Doors open; Welcome</strong>",
+        "<td>10:00 hrs.<td><strong><span>Bees in the City</span></strong>",
+        "<td>12:00 hrs.<td><span><b>Lunch</b></span>",
+        "<td><img>14:00 hrs.<td><strong><span>Mosses</span></strong><br><strong><span>A walk.</span></strong>",
+    ]
+    talks = page(f"<table><tr>{'<tr>'.join(rows)}</table>")
+    examples = [
+        {"time": "09:15 hrs.", "title": "Doors open; Welcome"},
+        {"time": "10:00 hrs.", "title": "Bees in the City"},
+        *marks,
+    ]
+    times = [record["time"] for record in wrapsmith.learn(talks, examples).check(talks).records]
+    assert times[0 if marks else -4 :] == ["09:15 hrs.", "10:00 hrs.", "12:00 hrs.", "14:00 hrs."]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_rejecting_the_copy_of_an_example_removes_the_copies(seed, tmp_path):
+    records = [each | {"price": "£5"} for each in priced(random.Random(seed))]
+    card = '<div class="card {kind}"><h2>{{name}}</h2><b>{{price}}</b></div>'
+    twice = cards(records, f"<li>{card.format(kind='wide')}{card.format(kind='narrow')}</li>")
+    (tmp_path / "cards.toml").write_text(
+        'format = 1\n[records]\nxpath = "//li/div"\n[fields.name]\nxpath = "h2"\n[fields.price]\nxpath = "b"\n'
+    )
+    wrapper = wrapsmith.learn(twice, [records[0], Not(records[0])], update=wrapsmith.load(tmp_path / "cards.toml"))
+    assert wrapper.extract(twice) == records
+    assert [field.xpath for field in wrapper.spec.fields.values()] == ["h2", "b"]
+    assert records[0]["name"] not in wrapper.spec.records.xpath
+
+
+def test_an_update_that_gives_and_rejects_one_record_is_contradictory():
+    records = priced(random.Random(1))
+    wrapper = wrapsmith.learn(cards(records), records[:2])
+    with pytest.raises(wrapsmith.WrapsmithError, match="contradict"):
+        wrapsmith.learn(cards(records), [records[3], Not(records[3])], update=wrapper)
+
+
+def test_an_update_says_which_other_values_it_changes():
+    records = priced(random.Random(1))
+    sale = cards(records, "<li><h2>{name}</h2><b>{price}</b><i>{price}.50</i></li>")
+    wrapper = wrapsmith.learn(sale, records[:2])
+    corrected = wrapsmith.learn(sale, [records[0] | {"price": f"{records[0]['price']}.50"}], update=wrapper)
+    (note,) = corrected.notes
+    assert "7 other values of price" in note and f"'{records[1]['price']}.50'" in note
+    assert wrapsmith.learn(sale, [records[0] | {"sale": f"{records[0]['price']}.50"}], update=wrapper).notes == []
+
+
 def test_a_mark_alone_updates_a_wrapper():
     records = priced(random.Random(1))
     wrapper = wrapsmith.learn(cards(records), records[:2])

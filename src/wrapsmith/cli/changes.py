@@ -19,12 +19,13 @@ from wrapsmith.run.delivery import cannot_write
 from wrapsmith.run.history.changes import changes_since, current_rows, latest_changes, open_history
 from wrapsmith.run.history.history import reading
 from wrapsmith.run.output import Output
-from wrapsmith.run.results import Stopped, counted
+from wrapsmith.run.results import Stopped
 from wrapsmith.run.spool import Spool
 from wrapsmith.sinks.columns import Column, Columns, Row
 from wrapsmith.sinks.format import FORMATS, format_name
 from wrapsmith.sinks.schema import CHANGE, OWN
 from wrapsmith.sinks.text import to_json
+from wrapsmith.values.text import counted
 
 
 def _moment(context: click.Context, option: click.Parameter, text: str | None) -> datetime | None:

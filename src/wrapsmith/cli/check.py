@@ -15,8 +15,9 @@ from wrapsmith.cli.sources import extraction_options, passed_over
 from wrapsmith.cli.terminal import say
 from wrapsmith.run.extraction import Extraction
 from wrapsmith.run.health import Health
-from wrapsmith.run.results import counted, troubles
+from wrapsmith.run.results import troubles
 from wrapsmith.run.settings_file import is_job
+from wrapsmith.values.text import counted
 
 
 class _Check(click.Command):

@@ -14,7 +14,7 @@ from wrapsmith.cli.terminal import say
 from wrapsmith.run.health import Health
 from wrapsmith.run.jobs.file import read_job
 from wrapsmith.run.jobs.sites import SiteRun, side_by_side
-from wrapsmith.run.results import counted
+from wrapsmith.values.text import counted
 
 
 @click.command("check")

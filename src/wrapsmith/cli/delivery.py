@@ -20,10 +20,11 @@ from wrapsmith.cli.terminal import detecting_closed_pipe, printable, say
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.run.delivery import Output, Producer, to_file, to_stream
 from wrapsmith.run.output import Origin
-from wrapsmith.run.results import Stopped, Summary, counted, troubles
+from wrapsmith.run.results import Stopped, Summary, troubles
 from wrapsmith.sinks.columns import Columns, Row
 from wrapsmith.sinks.format import format_for
 from wrapsmith.sinks.text import TextFormat, to_json
+from wrapsmith.values.text import counted
 
 _TABLE_ROWS = 1000  # a table needs its rows to settle its widths, so a long one is printed in parts
 

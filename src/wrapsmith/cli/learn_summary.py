@@ -13,9 +13,9 @@ from wrapsmith.cli.table import table
 from wrapsmith.cli.terminal import say, show
 from wrapsmith.page import Page
 from wrapsmith.page.links import holds_link
-from wrapsmith.run.results import counted
 from wrapsmith.values.currencies import merged_signs, mixtures
 from wrapsmith.values.suggest import suggest_type
+from wrapsmith.values.text import counted
 from wrapsmith.wrapper.file import other_keys
 from wrapsmith.wrapper.model import NO_MORE, SCROLL, Field, Locator, Rule, Spec
 from wrapsmith.wrapper.question import SURE, Question

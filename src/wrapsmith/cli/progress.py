@@ -6,8 +6,9 @@ from collections import Counter
 from typing import Any, Self
 
 from wrapsmith.cli.terminal import printable, say
-from wrapsmith.run.results import PageResult, counted
+from wrapsmith.run.results import PageResult
 from wrapsmith.values.currencies import merged_signs, mixtures
+from wrapsmith.values.text import counted
 
 _NAMED = 20  # of suspect pages, and of recovered ones; every failed page is named
 _QUIET_SECONDS = 0.3  # a run that is over by then needs no bar, and need not import one

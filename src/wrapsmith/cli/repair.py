@@ -11,10 +11,9 @@ from wrapsmith.cli.terminal import say, show
 from wrapsmith.cli.wrapper_output import check_output
 from wrapsmith.page import Page
 from wrapsmith.run.earlier_output import earlier_rows
-from wrapsmith.run.results import counted
 from wrapsmith.sources.options import FetchOptions
 from wrapsmith.sources.pages import open_pages
-from wrapsmith.values.text import quoted
+from wrapsmith.values.text import counted, quoted
 from wrapsmith.wrapper.wrapper import Wrapper, load
 
 

@@ -25,7 +25,7 @@ from wrapsmith.run.jobs.proposals import Proposal, Proposer
 from wrapsmith.run.jobs.report import CHANGES, SiteReport, reports_of
 from wrapsmith.run.jobs.running import FRESH_HOURS, run_sites
 from wrapsmith.run.jobs.sites import SiteRun
-from wrapsmith.run.results import counted
+from wrapsmith.values.text import counted
 
 _WORDS = {"cmd": ("fc", " &", "move /y"), "powershell": ("fc.exe", ";", "move -Force")}
 

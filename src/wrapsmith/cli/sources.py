@@ -8,7 +8,7 @@ import click
 
 from wrapsmith.cli.options import page_options, wrapper_argument
 from wrapsmith.run.extraction import MAX_JOBS, TIMEOUT, Extraction, ExtractionSettings
-from wrapsmith.run.results import counted
+from wrapsmith.values.text import counted
 from wrapsmith.wrapper.wrapper import load
 
 

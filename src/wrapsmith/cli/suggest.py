@@ -16,10 +16,11 @@ from wrapsmith.cli.wrapper_output import check_output, check_rows_output, lost_f
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.page import Page
 from wrapsmith.run.delivery import Output
-from wrapsmith.run.results import PageResult, counted, result_of
+from wrapsmith.run.results import PageResult, result_of
 from wrapsmith.sinks.columns import columns_of
 from wrapsmith.sources.options import FetchOptions
 from wrapsmith.sources.pages import open_pages
+from wrapsmith.values.text import counted
 from wrapsmith.wrapper.validation import check_name
 from wrapsmith.wrapper.wrapper import Wrapper
 

@@ -35,18 +35,28 @@ def without_rejected(
     context: LearnContext, layout: Layout, pages: Sequence[tuple[TaughtPage, Inspection]]
 ) -> LearnedList | None:
     """`None` if the wrapper gives none of the rejected records."""
-    rows = {node: (page, row) for page, seen in pages for row in seen.rows if (node := page.index.find(row.scope.node))}
+    nodes = [node for page, seen in pages for node in page.index.find_all([row.scope.node for row in seen.rows])]
+    rejected = list[IndexedNode]()
     for page, seen in pages:
         for mark in page.rejected:
-            _require_given(context, mark, seen.rows, list(rows))
-    rejected = [
-        n for n, (page, row) in rows.items() if any(each is not None for each in find_rows([row], page.rejected))
-    ]
+            _require_given(context, mark, seen.rows, nodes)
+        if not rejects_a_copy(page, seen.rows):
+            rejected += page.index.find_all([row.scope.node for row in _giving(page.rejected, seen.rows)])
     if not rejected or layout.records is None:
         return None
     known = layout.learned.records if layout.learned else None
-    rule, stats, findings = _without(context, layout.records, known, list(rows), rejected)
+    rule, stats, findings = _without(context, layout.records, known, nodes, rejected)
     return LearnedList(rule.keys() | {"alternatives": rule.alternatives}, stats, {}, [], findings)
+
+
+def rejects_a_copy(page: TaughtPage, rows: Sequence[Row]) -> bool:
+    """Whether a mark fits an example's own row. Only learning the records again can tell that row from its copy."""
+    marked = _giving(page.rejected, rows)
+    return bool(marked and _giving([each for each in page.examples if any(all_values(each))], marked))
+
+
+def _giving(examples: Sequence[Example], rows: Sequence[Row]) -> list[Row]:
+    return [row for row in rows if any(each is not None for each in find_rows([row], examples))]
 
 
 def without_rejected_sub_records(

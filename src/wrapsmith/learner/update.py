@@ -1,8 +1,8 @@
 """Add fields to a wrapper or reteach some, and leave the rest as it is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from wrapsmith.learner.choose.learned import Findings, LearnedField, LearnedList
 from wrapsmith.learner.errors import NoRule, ValueNotFound
@@ -17,7 +17,13 @@ from wrapsmith.learner.examples import (
     require_values,
     values_of,
 )
-from wrapsmith.learner.exclusion import exclusions_of, with_exclusions, without_rejected, without_rejected_sub_records
+from wrapsmith.learner.exclusion import (
+    exclusions_of,
+    rejects_a_copy,
+    with_exclusions,
+    without_rejected,
+    without_rejected_sub_records,
+)
 from wrapsmith.learner.index.nodes import IndexedNode, siblings_of
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
@@ -27,6 +33,7 @@ from wrapsmith.learner.revision import revised
 from wrapsmith.learner.templates import TaughtPage, what_was_learned
 from wrapsmith.learner.typed import value_paths
 from wrapsmith.learner.verification import agrees, find_rows, gives
+from wrapsmith.values.text import counted, quoted
 from wrapsmith.wrapper.ballots import several
 from wrapsmith.wrapper.inspection import Inspection, Inspector, Layout
 from wrapsmith.wrapper.model import Field, Records, Spec
@@ -62,8 +69,28 @@ def updated(
             landmarks = what_was_learned(context, [page.index for page, _ in own], fields, listed)
         spec = revised(spec, number, fields, listed, landmarks)
         findings.append(Findings.of(each.findings for each in (listed, *fields.values()) if each))
+        if corrected := [name for name in fields if name in rules and not rules[name].fields]:
+            findings.append(Findings([], {}, list(_side_effects(Inspector(spec), own, corrected))))
         retaught += [path for path, _ in value_paths({name: taught.rule for name, taught in fields.items()})]
     return spec, findings, retaught
+
+
+def _side_effects(
+    inspector: Inspector, pages: Sequence[tuple[TaughtPage, Inspection]], names: Sequence[str]
+) -> Iterator[str]:
+    """A note for each field whose values the new wrapper alters or drops where no example asked for that."""
+    changes: dict[str, list[str]] = {name: [] for name in names}
+    for page, seen in pages:
+        before, rows = {row.scope.node: row for row in seen.rows}, inspector.inspect_scope(page.index.scope).rows
+        taught = dict(zip(find_rows(rows, page.examples), page.examples, strict=True))
+        for (number, row), name in product(enumerate(rows), names):
+            old = before[row.scope.node].cells[name].value if row.scope.node in before else None
+            if old is not None and old != (new := row.cells[name].value) and name not in taught.get(number, ()):
+                now = quoted(new) if new else "empty"
+                changes[name].append(f"in {page.index.page.name}, {quoted(old)} is now {now}")
+    for name, own in changes.items():
+        if own:
+            yield f"This also changes {counted(len(own), 'other value')} of {name}: {own[0]}."
 
 
 def _as_before(schema: FieldSchema, rule: Field | None) -> FieldSchema:
@@ -97,6 +124,7 @@ def _reteach(
                 value.name.partition(".")[0] for value in values_of(example, REJECTED) if gives(rows[number], value)
             }
         records += own
+        strays |= rejects_a_copy(page, rows)
         strays |= any(record.anchor.contains(node) for record in own for node in context.not_records)
     changed = {name: schema for name, schema in schemas.items() if name in differing}
     if strays and not records and rules.keys().isdisjoint(schemas):

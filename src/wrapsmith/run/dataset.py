@@ -22,12 +22,13 @@ from wrapsmith.run.history.history import History, SiteSettings, reading
 from wrapsmith.run.history.recall import recaller
 from wrapsmith.run.journal import Journal, SaveMarker
 from wrapsmith.run.output import Part, Watcher
-from wrapsmith.run.results import Summary, counted
+from wrapsmith.run.results import Summary
 from wrapsmith.run.spool import Spool
 from wrapsmith.sinks.columns import FETCHED, Columns, Row, typed_rows
 from wrapsmith.sinks.format import OtherColumns, OutputFormat, format_for
 from wrapsmith.sinks.schema import CHANGE, SITE, projected, union
 from wrapsmith.sources.kinds import kind_of
+from wrapsmith.values.text import counted
 
 
 def checked_format(path: Path, columns: Columns, name: str | None) -> OutputFormat:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from wrapsmith.errors import WrapsmithError
 from wrapsmith.sinks.columns import Row, rows_of
+from wrapsmith.values.text import counted
 from wrapsmith.wrapper.report import FieldReport, Report
 
 
@@ -89,10 +90,6 @@ class Summary:
     @property
     def exit_code(self) -> int:
         return int(self.needs_a_look or self.is_troubled)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def troubles(pages: Counter[str]) -> list[str]:

@@ -62,6 +62,10 @@ def _is_spaced_letter(char: str) -> bool:
     return char.isalpha() and unicodedata.east_asian_width(char) != "W" and not "\u0e00" <= char <= "\u0eff"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def quoted(value: object, limit: int = 60) -> str:
     """`value` for a message: short, with control characters escaped."""
     text = ", ".join(map(str, value)) if isinstance(value, tuple | list) else str(value)

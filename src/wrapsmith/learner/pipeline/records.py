@@ -102,15 +102,22 @@ class RecordLearner:
             *context.not_records,
             *(n for e in self._rejected for n in rejected_nodes(context, e, ordered, self.hypothesis.nodes, read)),
         ]
-        self.membership = Membership(context.models, self.hypothesis, ordered, read, fields, rejected)
-        self.ranking = self._ranked(self.pool)
-        for vary in (self._guarded, self._united) if context.is_robust else ():
-            if new := self._fitting(vary()):
-                self.ranking = self._ranked([*self.ranking.outputs, *new])
+        membership = Membership(context.models, self.hypothesis, ordered, read, fields, rejected)
+        if rejected:
+            self._rank_for(Membership(context.models, self.hypothesis, ordered, read, fields, []))
+            membership.keep(self._all_members(self.ranking.best))
+        self._rank_for(membership)
         wrong = (node for node in self._all_members(self.ranking.best) if node in self.membership.barred)
         if node := next((node for node in wrong if any(map(node.contains, rejected))), None):
             raise NoRule(not_left_out(node))
         return self.ranking
+
+    def _rank_for(self, membership: Membership) -> None:
+        self.membership = membership
+        self.ranking = self._ranked(self.pool)
+        for vary in (self._guarded, self._united) if self._context.is_robust else ():
+            if new := self._fitting(vary()):
+                self.ranking = self._ranked([*self.ranking.outputs, *new])
 
     @property
     def _rejected(self) -> list[Example]:

@@ -89,6 +89,12 @@ class Membership:
             node for node in self.odds if is_filled(node) and node in like and node not in self.excluded
         }.union(self._examples)
         self.certain |= {n for n in self.features if self.contents[n].found == 1 and like.is_boxed(n)} - self.excluded
+        self.certain |= {n for n in self.features if like.has_the_same_cells(n, self.contents[n])} - self.excluded
+
+    def keep(self, records: Collection[IndexedNode]) -> None:
+        """Siblings of the examples that were `records` before a rejection stay so, unless it is about them."""
+        lists = {example.parent for example in self._examples}
+        self.certain |= {node for node in records if node.parent in lists and node in self.odds} - self.excluded
 
     def _may_be_a_record(self, node: IndexedNode) -> bool:
         if any(node is not each and (node.contains(each) or each.contains(node)) for each in self._examples[:12]):

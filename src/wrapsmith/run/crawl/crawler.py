@@ -19,7 +19,7 @@ from wrapsmith.run.crawl.hooks import Hooks
 from wrapsmith.run.crawl.plan import Level, Plan
 from wrapsmith.run.crawl.reading import CrawledPage, PageReader
 from wrapsmith.run.crawl.retry import FailedRun
-from wrapsmith.run.results import PageResult, counted, with_doubt
+from wrapsmith.run.results import PageResult, with_doubt
 from wrapsmith.sinks.columns import Row, row_type
 from wrapsmith.sources.downloads import DownloadFolder
 from wrapsmith.sources.hosts import Hosts
@@ -27,6 +27,7 @@ from wrapsmith.sources.http import without_credentials
 from wrapsmith.sources.recording import Recording, Replay
 from wrapsmith.sources.session import Fetcher, Session, session_of
 from wrapsmith.sources.urls import parse_url
+from wrapsmith.values.text import counted
 
 T = TypeVar("T")
 

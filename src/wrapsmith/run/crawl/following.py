@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from wrapsmith.run.crawl.frontier import Gaps
 from wrapsmith.run.crawl.plan import Download, Level
 from wrapsmith.run.crawl.reading import CrawledPage, LinkBase, PageReader
-from wrapsmith.run.results import PageResult, counted, failure, with_doubt
+from wrapsmith.run.results import PageResult, failure, with_doubt
 from wrapsmith.sinks.columns import Row
 from wrapsmith.sources.downloads import DownloadFolder
 from wrapsmith.sources.http import FetchError
 from wrapsmith.values.currencies import merged_signs
+from wrapsmith.values.text import counted
 
 _REMEMBERED = 10_000  # linked pages, since many records may share one, such as their author's
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from wrapsmith.run.history.equality import NO_KEY, differences, digest, unread
 from wrapsmith.run.history.history import History
 from wrapsmith.run.history.index import KeyGroup
-from wrapsmith.run.results import counted
 from wrapsmith.sinks.columns import Row
+from wrapsmith.values.text import counted
 
 _COUNTED_AS = {"added": "new", "changed": "changed", "unchanged": "unchanged"}
 

@@ -14,13 +14,13 @@ from wrapsmith.run.history.equality import Equality
 from wrapsmith.run.history.index import Index
 from wrapsmith.run.history.metadata import Checkpoint, Metadata, SiteMetadata, columns_from, decoded, described, sidecar
 from wrapsmith.run.history.store import Store, UnreadableRow, entry, open_store, set_entry
-from wrapsmith.run.results import counted
 from wrapsmith.run.spool import Spool
 from wrapsmith.sinks.columns import Columns
 from wrapsmith.sinks.format import OtherColumns, OutputFormat
 from wrapsmith.sinks.schema import OWN, paths, union
 from wrapsmith.sinks.sqlite import Sqlite, connected
 from wrapsmith.sinks.text import Json, JsonLines
+from wrapsmith.values.text import counted
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ class LikeSiblings:
         self._parts = frozenset().union(*map(build_of, hypothesis.nodes))
         parts = {(part.tag, build_of(part)) for part in hypothesis.parts if part.parent in self._parents}
         self._builds = {(node.tag, build_of(node)) for node in hypothesis.nodes} - parts
+        self._cells = set(map(_cells, hypothesis.nodes))
 
     def lacks_parts(self, node: IndexedNode) -> bool:
         """Whether it has nothing that no example has, and only lacks some of what they have."""
@@ -35,6 +36,11 @@ class LikeSiblings:
         """Whether it differs as an advert does: it has parts that no example has, and few of the fields."""
         share = contents.found + contents.found_by_rivals
         return share < 0.5 and not contents.optional and not build_of(node) <= self._parts
+
+    def has_the_same_cells(self, node: IndexedNode, contents: Contents) -> bool:
+        """Whether it differs from an example only inside its cells, as in emphasis, and opens with a usual value."""
+        is_alike = node.parent in self._parents and len(node.children) > 1 and _cells(node) in self._cells
+        return is_alike and not (self._hypothesis.is_spread or contents.lacks_first or contents.odd or is_hidden(node))
 
     def is_boxed(self, node: IndexedNode) -> bool:
         """Whether it is built like the examples, and stands among them alone in a box that marks no advert."""
@@ -50,6 +56,10 @@ class LikeSiblings:
             return False
         is_shown = not is_hidden(node) or any(map(is_hidden, self._hypothesis.nodes))
         return self._names <= names_of(node) and is_shown and not may_be_header(node, self._fields) and not is_sum(node)
+
+
+def _cells(node: IndexedNode) -> tuple[object, ...]:
+    return tuple((each.tag, names_of(each), bool(each.size)) for each in (node, *node.children))
 
 
 def is_only_a_part(hypothesis: RecordHypothesis, whole: RecordHypothesis, features: Features) -> bool:
