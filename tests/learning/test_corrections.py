@@ -52,6 +52,26 @@ def test_rejecting_a_record_removes_those_that_differ_in_the_same_way(seed):
     assert ["1 more, such as" in note for note in wrapper.notes] == [True]
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("is_update", [False, True])
+def test_rejecting_a_row_of_one_section_keeps_the_other_sections(seed, is_update):
+    rng = random.Random(seed)
+    years = {year: [each | {"name": f"{each['name']} {year}"} for each in priced(rng)] for year in range(2020, 2025)}
+    row = "<tr><td>{name}</td><td>{price}</td></tr>"
+    tables = (
+        f"<dt>{y}</dt><dd><table>{''.join(row.format(**r) for r in own)}</table></dd>" for y, own in years.items()
+    )
+    archive, records = page(f"<dl>{''.join(tables)}</dl>"), [each for own in years.values() for each in own]
+    wrapper = wrapsmith.learn(archive, records[:2])
+    assert wrapper.extract(archive) == records
+    marked = rng.choice(years[2022])
+    wrapper = wrapsmith.learn(archive, [*records[:2], Not(marked)], update=wrapper if is_update else None)
+    rows = wrapper.extract(archive)
+    assert marked not in rows and all(each in rows for each in records if each not in years[2022])
+    others = len(records) - 1 - len(rows)
+    assert [f": {others} more" in note for note in wrapper.notes if "left out too" in note] == [True] * bool(others)
+
+
 @pytest.mark.parametrize("marks", [[], [Not({"time": "Time"})]])
 def test_a_row_with_other_markup_in_its_cells_stays(marks):
     rows = [

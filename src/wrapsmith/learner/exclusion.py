@@ -92,9 +92,11 @@ def _without(
     good = [node for node in kept if node not in bad]
     found = guards(good, [node for node in nodes if node in bad], context.tests, by_text=rejected, are_marked=True)
     predicates = "".join(f"[{guard.predicate}]" for guard in found)
-    _require_dropped(rejected, predicates)
+    staying = set(_passing(nodes, predicates))
+    if wrong := [node for node in rejected if node in staying]:
+        raise NoRule(not_left_out(wrong[0]))
     rule, stats = _narrowed(rule, known, predicates)
-    notes = [*notes_on(found, "a record"), *notes_on_unmarked([node for node in kept if node in bad])]
+    notes = [*notes_on(found, "a record"), *notes_on_unmarked([node for node in kept if node not in staying])]
     return rule, stats, Findings([], {}, notes)
 
 
@@ -109,11 +111,11 @@ def exclusions_of(rule: Locator | None) -> list[str]:
 
 def with_exclusions(listed: LearnedList, earlier: Locator | None) -> LearnedList:
     """Records that are learned again keep out what was marked on other pages, which are no longer at hand."""
-    rule, nodes = Records(**listed.keys), [record.anchor.dom for record in listed.records]
+    rule, nodes = Records(**listed.keys), [record.anchor for record in listed.records]
     kept = [
         each
         for each in exclusions_of(earlier)
-        if each not in exclusions_of(rule) and None not in first_matches(f"self::*[{each}]", nodes)
+        if each not in exclusions_of(rule) and _passing(nodes, f"[{each}]") == nodes
     ]
     if kept:
         rule, listed.stats = _narrowed(rule, listed.stats, "".join(f"[{each}]" for each in kept))
@@ -147,10 +149,9 @@ def _require_given(context: LearnContext, mark: Example, rows: Sequence[Row], no
         )
 
 
-def _require_dropped(rejected: Sequence[IndexedNode], predicates: str) -> None:
-    for node, result in zip(rejected, first_matches(f"self::*{predicates}", [n.dom for n in rejected]), strict=True):
-        if result is not None:
-            raise NoRule(not_left_out(node))
+def _passing(nodes: Sequence[IndexedNode], predicates: str) -> list[IndexedNode]:
+    results = first_matches(f"self::*{predicates}", [node.dom for node in nodes])
+    return [node for node, result in zip(nodes, results, strict=True) if result is not None]
 
 
 def _guarded(locator: L, predicates: str) -> L:

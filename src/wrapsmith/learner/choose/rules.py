@@ -105,9 +105,7 @@ def list_from(
     confidence = round(models.confidence[Kind.RECORDS].probability(records_confidence(ranking, membership)), 2)
     path = prior.field.schema.path
     doubts = [] if path else list(doubts_about_records(ranking, membership, confidence))
-    unmarked = [node for node in membership.unmarked if node.tag == anchors[0].tag]
-    notes = [*notes_on(ranking.best.path.guards, "a record"), *notes_on_unmarked(unmarked)]
-    findings = Findings(doubts, {path or RECORDS: confidence}, notes)
+    findings = Findings(doubts, {path or RECORDS: confidence}, notes_on(ranking.best.path.guards, "a record"))
     return LearnedList(keys, stats, fields, records, findings)
 
 

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice, product
 
 from wrapsmith.learner.choose.learned import LearnedField, LearnedList
-from wrapsmith.learner.choose.rules import list_from
+from wrapsmith.learner.choose.rules import list_from, notes_on_unmarked
 from wrapsmith.learner.errors import NoRule, not_apart, not_left_out
 from wrapsmith.learner.examples import Example, FieldSchema, rejected_records_in
 from wrapsmith.learner.features.field_view import FieldView
@@ -27,7 +28,7 @@ from wrapsmith.learner.rank.laws import by_their_keys, has_nested_runs, takes_ev
 from wrapsmith.learner.rank.model import Kind
 from wrapsmith.learner.rank.priors import Prior, in_turns
 from wrapsmith.learner.rank.ranking import Ranking
-from wrapsmith.learner.rank.records import Members, Membership, rank_rules
+from wrapsmith.learner.rank.records import Members, Membership, overlaps, rank_rules
 
 _KEPT = 50
 _BROADEST = 5  # times as many elements as look like records
@@ -59,6 +60,7 @@ class RecordLearner:
         self.prior = Prior(context.models.locator[Kind.RECORDS], FieldView(schema, labels, (), {}), ())
         self._members: dict[tuple[Candidate, IndexedRecord], Members] = {}
         self._records: dict[tuple[IndexedNode, int], IndexedRecord] = {}
+        self._also_left_out: list[IndexedNode] = []
         self.pool = self._first_round()
 
     def members(self, candidate: Candidate, parent: IndexedRecord) -> Members:
@@ -75,7 +77,7 @@ class RecordLearner:
             for node, scope in zip(nodes, scopes, strict=True):
                 record = IndexedRecord(scope, node, examples.get(node, {}))
                 found.append(self._records.setdefault((node, len(scope.run or ())), record))
-        return found
+        return list(dict.fromkeys(found))  # a rule may find the same ones from every parent
 
     def first_guess(self) -> Candidate:
         """The rule that takes most of what looks like the examples, and least else. Far broader ones are dropped."""
@@ -102,22 +104,38 @@ class RecordLearner:
             *context.not_records,
             *(n for e in self._rejected for n in rejected_nodes(context, e, ordered, self.hypothesis.nodes, read)),
         ]
-        membership = Membership(context.models, self.hypothesis, ordered, read, fields, rejected)
+        membership = partial(Membership, context.models, self.hypothesis, ordered, read, fields)
+        before = self._rank_for(membership([]))
         if rejected:
-            self._rank_for(Membership(context.models, self.hypothesis, ordered, read, fields, []))
-            membership.keep(self._all_members(self.ranking.best))
-        self._rank_for(membership)
-        wrong = (node for node in self._all_members(self.ranking.best) if node in self.membership.barred)
-        if node := next((node for node in wrong if any(map(node.contains, rejected))), None):
-            raise NoRule(not_left_out(node))
+            self._obey(membership, rejected, [node for node in before if self.membership.is_record(node)])
+            after = {*self._all_members(self.ranking.best), *self.membership.blank}
+            self._also_left_out = [node for node in before if node not in after and not overlaps(node, rejected)]
         return self.ranking
 
-    def _rank_for(self, membership: Membership) -> None:
+    def _obey(
+        self, membership: Callable[..., Membership], rejected: Sequence[IndexedNode], records: Sequence[IndexedNode]
+    ) -> None:
+        """Leave out what is like the rejected too, unless no rule can do that and keep the other `records`."""
+        outcomes = []
+        for with_likes in (True, False):
+            taken = set(self._rank_for(membership(rejected, with_likes=with_likes)))
+            wrong = [node for node in rejected if any(each.contains(node) for each in taken & self.membership.barred)]
+            lost = set(records) - taken - self.membership.barred
+            outcomes.append((len(wrong), len(lost), self.membership, self.ranking, wrong))
+            if not wrong and not lost:
+                break
+        *_, self.membership, self.ranking, wrong = min(outcomes, key=lambda each: each[:2])
+        if wrong:
+            raise NoRule(not_left_out(wrong[0]))
+
+    def _rank_for(self, membership: Membership) -> Members:
+        """What the best rule takes."""
         self.membership = membership
         self.ranking = self._ranked(self.pool)
         for vary in (self._guarded, self._united) if self._context.is_robust else ():
             if new := self._fitting(vary()):
                 self.ranking = self._ranked([*self.ranking.outputs, *new])
+        return self._all_members(self.ranking.best)
 
     @property
     def _rejected(self) -> list[Example]:
@@ -126,7 +144,9 @@ class RecordLearner:
         return [each for parent in self.sample for each in rejected_records_in(parent.example, self._schema.path)]
 
     def learned(self, fields: dict[str, LearnedField], records: list[IndexedRecord]) -> LearnedList:
-        return list_from(self.ranking, self.membership, fields, records, self.prior, self._context.models)
+        listed = list_from(self.ranking, self.membership, fields, records, self.prior, self._context.models)
+        listed.findings.notes.extend(notes_on_unmarked(self._also_left_out))
+        return listed
 
     def _all_members(self, candidate: Candidate) -> Members:
         return tuple([node for parent in self.sample for node in self.members(candidate, parent)])

@@ -37,21 +37,14 @@ class Membership:
         read: Callable[[IndexedNode], Contents | None],
         fields: Sequence[str],
         rejected: Sequence[IndexedNode],
+        *,
+        with_likes: bool = True,
     ) -> None:
         self._examples, self._paths = hypothesis.nodes, set(map(tag_path, hypothesis.nodes))
-        self.barred = {
-            n for n in nodes if n in hypothesis.parts or any(n.contains(no) or no.contains(n) for no in rejected)
-        }
-        self.barred -= set(self._examples)
-        like_rejected = like_the_rejected(
-            [node for node in nodes if node in self.barred and node not in hypothesis.parts],
-            nodes,
-            self._examples,
-            hypothesis.is_elsewhere,
-        )
-        self.unmarked = [node for node in nodes if node in like_rejected and node not in self.barred and rejected]
-        """Those that are left out only because they are like one that was rejected."""
-        self.barred |= like_rejected
+        self.barred = {n for n in nodes if n in hypothesis.parts or overlaps(n, rejected)} - set(self._examples)
+        if with_likes:
+            marked = [node for node in nodes if node in self.barred and node not in hypothesis.parts]
+            self.barred |= like_the_rejected(marked, nodes, self._examples, hypothesis.is_elsewhere)
         groups: dict[object, list[IndexedNode]] = {}
         for node in nodes:
             if node not in self.barred and self._may_be_a_record(node):
@@ -91,11 +84,6 @@ class Membership:
         self.certain |= {n for n in self.features if self.contents[n].found == 1 and like.is_boxed(n)} - self.excluded
         self.certain |= {n for n in self.features if like.has_the_same_cells(n, self.contents[n])} - self.excluded
 
-    def keep(self, records: Collection[IndexedNode]) -> None:
-        """Siblings of the examples that were `records` before a rejection stay so, unless it is about them."""
-        lists = {example.parent for example in self._examples}
-        self.certain |= {node for node in records if node.parent in lists and node in self.odds} - self.excluded
-
     def _may_be_a_record(self, node: IndexedNode) -> bool:
         if any(node is not each and (node.contains(each) or each.contains(node)) for each in self._examples[:12]):
             return any(
@@ -118,6 +106,10 @@ class Membership:
         blank = len(taken & self.blank)
         strangers = len(taken - self.odds.keys() - self.certain) - blank
         return outputs.of_records(missed, wrong, blank, strangers)
+
+
+def overlaps(node: IndexedNode, others: Sequence[IndexedNode]) -> bool:
+    return any(node.contains(other) or other.contains(node) for other in others)
 
 
 def _some_of(group: Sequence[IndexedNode]) -> Sequence[IndexedNode]:
