@@ -122,6 +122,38 @@ def test_an_update_says_which_other_values_it_changes():
     assert wrapsmith.learn(sale, [records[0] | {"sale": f"{records[0]['price']}.50"}], update=wrapper).notes == []
 
 
+@pytest.mark.parametrize(
+    "other", ['<i class="sold">Sold out</i>', "<em>Sold out</em>", '<p><a href="/n">Notify me</a></p>']
+)
+def test_a_row_with_something_else_for_its_price_stays(other):
+    records = priced(random.Random(1))
+    shown = [each | {"price": f'<i class="price">{each["price"]}</i>'} for each in records]
+    shown[4]["price"] = other
+    shop = cards(shown, "<li><h2>{name}</h2>{price}</li>")
+    rows = wrapsmith.learn(shop, records[:2]).check(shop).records
+    assert [row["name"] for row in rows] == [each["name"] for each in records]
+
+
+def test_an_absent_value_alone_updates_a_wrapper():
+    records = priced(random.Random(1))
+    records[4]["price"] = "Sold out"
+    wrapper = wrapsmith.learn(cards(records), records[:2])
+    assert wrapper.check(cards(records)).records == records
+    corrected = records[4] | {"price": None}
+    wrapper = wrapsmith.learn(cards(records), [corrected], update=wrapper)
+    assert wrapper.check(cards(records)).records == [*records[:4], corrected, *records[5:]]
+
+
+def test_an_update_rejects_a_row_that_only_a_late_text_tells():
+    records = priced(random.Random(1))
+    forum = cards(
+        records, f"<li><i>Ann</i><i>Member</i><i>Today</i><p>{'Hello again. ' * 12}</p><h2>{{name}}</h2></li>"
+    )
+    titles = [{"name": each["name"]} for each in records]
+    wrapper = wrapsmith.learn(forum, [Not(titles[4])], update=wrapsmith.learn(forum, titles[:2]))
+    assert wrapper.extract(forum) == [*titles[:4], *titles[5:]]
+
+
 def test_a_mark_alone_updates_a_wrapper():
     records = priced(random.Random(1))
     wrapper = wrapsmith.learn(cards(records), records[:2])

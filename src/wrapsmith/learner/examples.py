@@ -17,7 +17,7 @@ from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.lesson import Pick
 from wrapsmith.values.negation import Not
 from wrapsmith.values.spellings import spellings
-from wrapsmith.values.text import collapse, fold
+from wrapsmith.values.text import collapse, fold, quoted
 from wrapsmith.wrapper.validation import MAX_NESTING, check_name
 
 MAX_FIELDS = 200
@@ -128,7 +128,7 @@ def as_example(value: str | tuple[str, ...] | None) -> str | list[str] | None:
 
 
 def describe(example: Example) -> str:
-    return "{" + ", ".join(f"{value.name}: {value.text[:40]!r}" for value in list(all_values(example))[:3]) + "}"
+    return "{" + ", ".join(f"{value.name}: {quoted(value.text)}" for value in list(all_values(example))[:3]) + "}"
 
 
 def read_example(

@@ -172,18 +172,20 @@ def _confirm_others(
     records: Sequence[IndexedRecord],
     rules: Mapping[str, Field],
 ) -> None:
-    """A rejection alone does not say where a field is, so the wrapper's first other values serve as examples."""
+    """A rejected or absent value does not say where a field is, so the wrapper's first others serve as examples."""
     rows = [row for _, inspection in pages for row in inspection.rows]
     for name, schema in schemas.items():
         if schema.has_values or schema.fields or name not in rules:
             continue
         wrong = [value for record in records for value in rejected_in(record.example, name)]
+        is_corrected = bool(wrong) or any(name in record.example for record in records)
         schema.is_whole = schema.many  # so that what it left out before stays out
         given = (
             (r, [t for t in several(row.cells[name].value or ()) if not any(v.matches(t) for v in wrong)])
             for r, row in zip(records, rows, strict=True)
+            if wrong or name not in r.example
         )
-        for record, texts in islice((each for each in given if each[1]), 2 * bool(wrong)):
+        for record, texts in islice((each for each in given if each[1]), 2 * is_corrected):
             record.example = record.example | read_example(
                 {name: texts if schema.many else texts[0]}, {name: schema}, record.index, {}
             )

@@ -136,11 +136,13 @@ def _by_text(
 
 
 def _by_identity(bad: Sequence[IndexedNode]) -> Iterator[tuple[str, Iterable[str]]]:
-    """For a marked row whose every text is another row's too."""
+    """For a marked row whose first texts are another row's too."""
     wholes = (node.dom.text for node in bad if len(node.spans) > 1 and node.size < _LONGEST)
     yield BY_ITS_TEXT, (f"not({_is_text(text)})" for text in wholes)
     links = (inner.attributes.get("href") for node in bad for inner in (node, *node.descendants(40)))
     yield BY_ITS_TEXT, (f"not(.//@href[. = {literal(link)}])" for link in links if link)
+    later = sorted((span.raw for node in bad for span in node.spans[3:_TRIED_ON]), key=len, reverse=True)
+    yield BY_ITS_TEXT, (f"not(.//text()[{_is_text(text)}])" for text in later)
 
 
 def _is_text(text: str) -> str:

@@ -82,7 +82,8 @@ class Membership:
             node for node in self.odds if is_filled(node) and node in like and node not in self.excluded
         }.union(self._examples)
         self.certain |= {n for n in self.features if self.contents[n].found == 1 and like.is_boxed(n)} - self.excluded
-        self.certain |= {n for n in self.features if like.has_the_same_cells(n, self.contents[n])} - self.excluded
+        for is_alike in (like.has_the_same_cells, like.has_one_other_cell):
+            self.certain |= {n for n in self.features if is_alike(n, self.contents[n])} - self.excluded
 
     def _may_be_a_record(self, node: IndexedNode) -> bool:
         if any(node is not each and (node.contains(each) or each.contains(node)) for each in self._examples[:12]):

@@ -1,6 +1,7 @@
 """Which elements are records."""
 
 from collections.abc import Callable, Collection, Sequence
+from operator import ne
 
 from wrapsmith.learner.features import Features
 from wrapsmith.learner.features.membership import Contents
@@ -41,6 +42,14 @@ class LikeSiblings:
         """Whether it differs from an example only inside its cells, as in emphasis, and opens with a usual value."""
         is_alike = node.parent in self._parents and len(node.children) > 1 and _cells(node) in self._cells
         return is_alike and not (self._hypothesis.is_spread or contents.lacks_first or contents.odd or is_hidden(node))
+
+    def has_one_other_cell(self, node: IndexedNode, contents: Contents) -> bool:
+        """Whether it opens as an example does, and one later cell is of another kind, as "Sold out" for a price is."""
+        if node.parent not in self._parents or self._hypothesis.is_spread or contents.lacks_first or is_hidden(node):
+            return False
+        own = _cells(node)
+        alike = (cells for cells in self._cells if len(cells) == len(own) and cells[:2] == own[:2])
+        return any(sum(map(ne, cells, own)) == 1 for cells in alike)
 
     def is_boxed(self, node: IndexedNode) -> bool:
         """Whether it is built like the examples, and stands among them alone in a box that marks no advert."""
