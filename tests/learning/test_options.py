@@ -66,6 +66,16 @@ def test_each_method_of_the_papers_learns_one_locator_for_each_field(method):
     assert "backups" not in of_list.to_toml() + of_page.to_toml()
 
 
+@pytest.mark.parametrize("method", ["align", "absolute", "anchored"])
+def test_a_papers_method_reads_json_only_for_what_the_markup_lacks(method):
+    def book(stated, shown, code):
+        data = f'<script type="application/ld+json">{{"@type": "Book", "name": "{stated}", "sku": "{code}"}}</script>'
+        return page(f"{data}<div><div>{shown}</div><div>In stock</div></div>")
+
+    wrapper = wrapsmith.learn(book("Dune", "Dune", "A-77"), {"name": "Dune", "sku": "A-77"}, method=method)
+    assert wrapper.check(book("Emma (1815)", "Emma", "B-12")).records == [{"name": "Emma", "sku": "B-12"}]
+
+
 @pytest.mark.parametrize(("method", "price"), [("absolute", None), ("anchored", "£7.95"), ("robust", "£7.95")])
 def test_an_anchor_survives_a_move_that_breaks_an_absolute_path(method, price):
     wrapper = wrapsmith.learn(*taught(OLD, "price", 0), method=method)

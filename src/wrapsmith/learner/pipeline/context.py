@@ -43,8 +43,13 @@ class LearnContext:
         open_documents([self.finder(value) for example in examples for value in all_values(example)])
 
     def by_method(self, candidates: Sequence[Candidate]) -> list[Sequence[Candidate]]:
-        """Those that the method could have made, and then what has to do where it has no anchor, or no merge."""
+        """Those that the method could have made, and then what has to do where it has no anchor, or no merge.
+
+        The papers read a page's own markup, so a document inside it, such as JSON, is the last resort.
+        """
         if self.is_robust:
             return [candidates]
         methods = dict.fromkeys((self.method, "absolute", "align"))
-        return [[each for each in candidates if each.method == method and not each.path.is_loose] for method in methods]
+        strict = [each for each in candidates if not each.path.is_loose]
+        in_markup = [each for each in strict if each.holder is None]
+        return [[each for each in pool if each.method == method] for pool in (in_markup, strict) for method in methods]
