@@ -101,6 +101,13 @@ def test_tags_are_one_column():
     assert first_table(site(f"<ul>{cards}</ul>")) == wanted
 
 
+def test_the_last_of_a_few_plain_tags_is_not_lost():
+    tags = [[f"{word}-{number}" for word in ("epic", "space", "sand")[: 2 + (number % 6 == 1)]] for number in range(30)]
+    rows = [(f"Book {n}", f"${n + 3}.50", "</em> <em>".join(own)) for n, own in enumerate(tags)]
+    cards = each("<li><h2>{}</h2><span>{}</span><p><em>{}</em></p></li>", rows)
+    assert [row["tags"] for row in first_table(site(f"<ul>{cards}</ul>"))] == tags
+
+
 def test_a_title_that_is_cut_short_is_read_in_full():
     books = [(f"{title} by {author}", f"{title} by {author}"[:12] + "...", price) for title, author, price in BOOKS]
     rows = first_table(site(each('<article><h3><a title="{}">{}</a></h3><p class="price">{}</p></article>', books)))

@@ -7,7 +7,7 @@ from importlib.resources import files
 from itertools import islice
 
 from wrapsmith.learner.features import Features
-from wrapsmith.learner.index.names import is_struck
+from wrapsmith.learner.index.names import is_struck, names_of
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.rank.model import Model, Tables, softmax
@@ -15,6 +15,7 @@ from wrapsmith.learner.suggesting.columns import Column, columns_of
 from wrapsmith.learner.suggesting.facts import are_facts, record_features
 from wrapsmith.learner.suggesting.features import column_features, set_features
 from wrapsmith.learner.suggesting.lists import RepeatedSet, is_markup, repeated_sets
+from wrapsmith.page.text import BLOCKS
 from wrapsmith.values.suggest import suggest_type
 
 WEIGHTS = "suggestion_weights.toml"
@@ -78,7 +79,7 @@ def chosen_columns(records: Sequence[IndexedRecord]) -> list[Column]:
         distinct += [] if any(_repeats(column, other) for other in distinct) else [column]
     apart = _without_overlaps(distinct, likelihood | dict.fromkeys(cells, 1.0))
     others = [each for each in distinct if each in apart and not each.is_whole_cell]
-    kept = apart.difference(others[_MOST_COLUMNS:])
+    kept = _with_whole_runs(apart.difference(others[_MOST_COLUMNS:]), columns)
     return [each for each in columns if each in kept]
 
 
@@ -117,6 +118,17 @@ def _without_items(columns: Sequence[Column], likelihood: Mapping[Column, float]
         for each in columns
         if each.many or not any(node in items for node in islice(each.first.node.ancestors_or_self(), 3))
     ]
+
+
+def _with_whole_runs(kept: set[Column], columns: Sequence[Column]) -> set[Column]:
+    """Columns for only the first few of a run of like inline elements would lose the rest, so it is one column."""
+    for run in (each for each in columns if each.many and each.first.node.tag not in BLOCKS):
+        nodes = {place.node for places in run.cells.values() for place in places if any(map(str.isalnum, place.folded))}
+        items = {each for each in kept if not each.many and not each.first.part and each.first.node in nodes}
+        is_cut_short = len(items) > 1 and sum(len(each.cells) for each in items) < len(nodes)
+        if is_cut_short and len({(names_of(node), len(node.spans)) for node in nodes}) == 1:
+            kept = kept - items | {run}
+    return kept
 
 
 def _without_overlaps(columns: Sequence[Column], likelihood: Mapping[Column, float]) -> set[Column]:
