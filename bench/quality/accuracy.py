@@ -11,7 +11,7 @@ from training.sites import is_sealed
 
 NEEDS_CORPUS = True
 SECONDS_A_CASE = 60
-COMPARISONS = {"wrapsmith-align": ("list", "detail-1"), "wrapsmith-repaired": ("drift",)}
+COMPARISONS = {"wrapsmith-align": ("list", "detail-1"), "wrapsmith-repaired": ("drift", "list-drift")}
 # The scorer does not ask a repaired wrapper what it doubts.
 NOT_MEASURED = {"wrapsmith-repaired": {"silently_wrong", "false_alarm"}}
 
