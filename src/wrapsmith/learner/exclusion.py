@@ -40,8 +40,9 @@ def without_rejected(
     for page, seen in pages:
         for mark in page.rejected:
             _require_given(context, mark, seen.rows, nodes)
-        if not rejects_a_copy(page, seen.rows):
-            rejected += page.index.find_all([row.scope.node for row in _giving(page.rejected, seen.rows)])
+        marked = _giving(page.rejected, seen.rows)
+        if not rejects_a_copy(page, marked):
+            rejected += page.index.find_all([row.scope.node for row in marked])
     if not rejected or layout.records is None:
         return None
     known = layout.learned.records if layout.learned else None

@@ -165,7 +165,7 @@ class ValueFeatures:
             for other in node.index.nodes[max(node.order - 40, 0) : node.order + 40]
             if other.tag == node.tag and bool(other.size) == bool(node.size)
             if record.contains(other) or node.index is not record.index
-            if not any(other.contains(each.node) or each.node.contains(other) for each in self._targets)
+            if not any(other.overlaps(each.node) for each in self._targets)
             if not (node.size and other.text == node.text)
         ]
         return sorted(others, key=lambda other: abs(other.order - node.order))[:_DECOYS]

@@ -113,6 +113,9 @@ class IndexedNode:
     def contains(self, other: "IndexedNode") -> bool:
         return self.order <= other.order <= self.last and self.index is other.index
 
+    def overlaps(self, other: "IndexedNode") -> bool:
+        return self.contains(other) or other.contains(self)
+
     def ancestors_or_self(self) -> Iterator["IndexedNode"]:
         node: IndexedNode | None = self
         while node:

@@ -265,7 +265,7 @@ def _options(example: LocatedExample, model: IndexedNode) -> list[IndexedNode]:
         node
         for node in above
         if _kinds(node) == _kinds(model) and not node.contains(example.parent.anchor)
-        if not (node.contains(model) or model.contains(node))
+        if not node.overlaps(model)
     ]
     alike = [node for node in apart if node.tag == model.tag or {node.tag, model.tag} <= CELLS]
     alike.sort(key=lambda node: (tag_path(node) != tag_path(model), -similarity(node, model).score))

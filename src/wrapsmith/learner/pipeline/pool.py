@@ -135,7 +135,7 @@ class Pool:
         if candidate.locator.cuts and not candidate.many and len(candidate.select(record)) > _MOST_CUT:
             return False
         hits = candidate.on(record).hits
-        return any(node and (node.contains(match.node) or match.node.contains(node)) for node, _, _ in hits)
+        return any(node and node.overlaps(match.node) for node, _, _ in hits)
 
     def _mended(self, kept: Sequence[Candidate]) -> list[Candidate]:
         """A weak rule may fit by luck where a sound one only needs a guard, or a second for some records."""

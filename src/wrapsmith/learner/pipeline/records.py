@@ -28,7 +28,7 @@ from wrapsmith.learner.rank.laws import by_their_keys, has_nested_runs, takes_ev
 from wrapsmith.learner.rank.model import Kind
 from wrapsmith.learner.rank.priors import Prior, in_turns
 from wrapsmith.learner.rank.ranking import Ranking
-from wrapsmith.learner.rank.records import Members, Membership, overlaps, rank_rules
+from wrapsmith.learner.rank.records import Members, Membership, rank_rules
 
 _KEPT = 50
 _BROADEST = 5  # times as many elements as look like records
@@ -109,7 +109,7 @@ class RecordLearner:
         if rejected:
             self._obey(membership, rejected, [node for node in before if self.membership.is_record(node)])
             after = {*self._all_members(self.ranking.best), *self.membership.blank}
-            self._also_left_out = [node for node in before if node not in after and not overlaps(node, rejected)]
+            self._also_left_out = [n for n in before if n not in after and not any(map(n.overlaps, rejected))]
         return self.ranking
 
     def _obey(

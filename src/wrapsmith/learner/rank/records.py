@@ -41,7 +41,9 @@ class Membership:
         with_likes: bool = True,
     ) -> None:
         self._examples, self._paths = hypothesis.nodes, set(map(tag_path, hypothesis.nodes))
-        self.barred = {n for n in nodes if n in hypothesis.parts or overlaps(n, rejected)} - set(self._examples)
+        self.barred = {n for n in nodes if n in hypothesis.parts or any(map(n.overlaps, rejected))} - set(
+            self._examples
+        )
         if with_likes:
             marked = [node for node in nodes if node in self.barred and node not in hypothesis.parts]
             self.barred |= like_the_rejected(marked, nodes, self._examples, hypothesis.is_elsewhere)
@@ -86,7 +88,7 @@ class Membership:
             self.certain |= {n for n in self.features if is_alike(n, self.contents[n])} - self.excluded
 
     def _may_be_a_record(self, node: IndexedNode) -> bool:
-        if any(node is not each and (node.contains(each) or each.contains(node)) for each in self._examples[:12]):
+        if any(node is not each and node.overlaps(each) for each in self._examples[:12]):
             return any(
                 kind_of(node) == kind_of(each) and similarity(node, each).score > 0.5 for each in self._examples[:3]
             )
@@ -107,10 +109,6 @@ class Membership:
         blank = len(taken & self.blank)
         strangers = len(taken - self.odds.keys() - self.certain) - blank
         return outputs.of_records(missed, wrong, blank, strangers)
-
-
-def overlaps(node: IndexedNode, others: Sequence[IndexedNode]) -> bool:
-    return any(node.contains(other) or other.contains(node) for other in others)
 
 
 def _some_of(group: Sequence[IndexedNode]) -> Sequence[IndexedNode]:

@@ -125,7 +125,7 @@ class Column:
         if not self.many or (counts := len(set(map(len, self.cells.values())))) < 2:
             return False
         nodes = [place.node for places in self.cells.values() for place in places[:6]]
-        builds = Counter((names_of(node), len(node.spans)) for node in nodes)
+        builds = Counter(map(item_build, nodes))
         (names, spans), count = builds.most_common(1)[0]
         is_an_item = nodes[0].tag in ("a", "li") or ((bool(names) or counts > 2) and nodes[0].tag != "p")
         return is_an_item and spans < 3 and count > 0.9 * len(nodes)
@@ -145,6 +145,11 @@ class Column:
     @property
     def is_whole_cell(self) -> bool:
         return self.slot is not None and self.slot.is_cell and self.reading is Reading.ELEMENT
+
+
+def item_build(node: IndexedNode) -> tuple[frozenset[str], int]:
+    """What the items of a series have in common: their names, and their number of texts."""
+    return names_of(node), len(node.spans)
 
 
 def _is_one_value(column: Column) -> bool:

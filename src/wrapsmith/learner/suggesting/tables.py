@@ -7,11 +7,11 @@ from importlib.resources import files
 from itertools import islice
 
 from wrapsmith.learner.features import Features
-from wrapsmith.learner.index.names import is_struck, names_of
+from wrapsmith.learner.index.names import is_struck
 from wrapsmith.learner.index.pages import PageIndex
 from wrapsmith.learner.locate.records import IndexedRecord
 from wrapsmith.learner.rank.model import Model, Tables, softmax
-from wrapsmith.learner.suggesting.columns import Column, columns_of
+from wrapsmith.learner.suggesting.columns import Column, columns_of, item_build
 from wrapsmith.learner.suggesting.facts import are_facts, record_features
 from wrapsmith.learner.suggesting.features import column_features, set_features
 from wrapsmith.learner.suggesting.lists import RepeatedSet, is_markup, repeated_sets
@@ -126,7 +126,7 @@ def _with_whole_runs(kept: set[Column], columns: Sequence[Column]) -> set[Column
         nodes = {place.node for places in run.cells.values() for place in places if any(map(str.isalnum, place.folded))}
         items = {each for each in kept if not each.many and not each.first.part and each.first.node in nodes}
         is_cut_short = len(items) > 1 and sum(len(each.cells) for each in items) < len(nodes)
-        if is_cut_short and len({(names_of(node), len(node.spans)) for node in nodes}) == 1:
+        if is_cut_short and len(set(map(item_build, nodes))) == 1:
             kept = kept - items | {run}
     return kept
 

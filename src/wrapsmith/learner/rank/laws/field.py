@@ -54,7 +54,7 @@ def _reads_the_clicked_element(candidate: Candidate, targets: Targets) -> bool:
         for value in values_of(record.example, targets.field.schema.name):
             picked = value.picked
             if picked and not any(
-                attribute == value.attribute and (node.contains(picked) or picked.contains(node))
+                attribute == value.attribute and node.overlaps(picked)
                 for node, _, attribute in candidate.on(record).hits
                 if node
             ):
